@@ -1,0 +1,62 @@
+//! The authority's rules.
+
+use smart_default::SmartDefault;
+
+use crate::bytes::Bool;
+
+/// What an authority lets one command do. The defaults suit a public server: hand tools and paint only.
+#[derive(Clone, Copy, Debug, SmartDefault, PartialEq, Eq)]
+#[repr(C)]
+pub struct SculptLimits {
+    /// The largest radius of any brush but a stamp.
+    #[default(16_000)]
+    pub max_radius_mm: u32,
+    /// The largest strength, up or down, of any height brush but a stamp.
+    #[default(1_000)]
+    pub max_strength_mm: u32,
+    /// The largest radius of a stamp.
+    #[default(64_000)]
+    pub max_stamp_radius_mm: u32,
+    /// The largest strength, up or down, of a stamp.
+    #[default(20_000)]
+    pub max_stamp_height_mm: u32,
+    /// The most edit tiles under a stamp, as `BrushTileCount` counts them.
+    #[default(64)]
+    pub max_stamp_tiles: u32,
+    /// A guard: ground this close to a feature's outline is left alone.
+    #[default(1_000)]
+    pub keep_out_margin_mm: u32,
+    /// A guard: how far below the authored ground a post may go. The default is no limit.
+    #[default(4_294_967_295)]
+    pub max_dig_mm: u32,
+    /// A guard: how far above the authored ground a post may go. The default is no limit.
+    #[default(4_294_967_295)]
+    pub max_pile_mm: u32,
+    /// The highest layer that `Paint` may lay.
+    #[default(15)]
+    pub max_paint_layer: u8,
+    /// Whether stamps are allowed.
+    pub stamps: Bool,
+    /// Whether `PaintChannel` may set ground classes.
+    pub paint_ground_class: Bool,
+    /// Whether it may cut holes. Without this, existing holes and their posts are guarded too.
+    pub paint_holes: Bool,
+}
+
+impl SculptLimits {
+    /// Limits that refuse only what the record format does.
+    pub const UNLIMITED: Self = Self {
+        max_radius_mm: u32::MAX,
+        max_strength_mm: u32::MAX,
+        max_stamp_radius_mm: u32::MAX,
+        max_stamp_height_mm: u32::MAX,
+        max_stamp_tiles: u32::MAX,
+        keep_out_margin_mm: 0,
+        max_dig_mm: u32::MAX,
+        max_pile_mm: u32::MAX,
+        max_paint_layer: u8::MAX,
+        stamps: Bool::TRUE,
+        paint_ground_class: Bool::TRUE,
+        paint_holes: Bool::TRUE,
+    };
+}

@@ -1,0 +1,19 @@
+//! The sculpt command: its record, its wire form and the authority's check. Knows no world.
+
+pub mod channels;
+mod check;
+mod limits;
+mod masks;
+mod outline;
+mod record;
+mod refusal;
+mod wire;
+
+pub use check::check;
+pub use limits::SculptLimits;
+pub use masks::{MAX_MASK_SIDE, Mask, MaskRegistry};
+pub(crate) use outline::Outline;
+pub use outline::brush_tile_count;
+pub use record::*;
+pub use refusal::SculptRefusal;
+pub use wire::{Encoded, SCULPT_COMMAND_MAX_BYTES, decode, encode};

@@ -1,0 +1,68 @@
+//! Why a command is not applied.
+
+use crate::bytes::byte_enum;
+
+byte_enum! {
+    /// Why a command was refused. A refused command changes nothing.
+    pub enum SculptRefusal {
+        /// The command is allowed.
+        None = 0,
+        /// The command comes from another version of the game.
+        BadVersion = 1,
+        /// The command names a kind of edit, or a brush setting, that does not exist.
+        BadKind = 2,
+        /// The command belongs to no stroke.
+        BadStroke = 3,
+        /// The brush has no size.
+        ZeroRadius = 4,
+        /// The brush is too large.
+        RadiusTooLarge = 5,
+        /// The stamp is too large, or stamps are not allowed.
+        StampTooLarge = 6,
+        /// The brush is too far from the world's origin.
+        CentreOutOfRange = 7,
+        /// That channel cannot be painted.
+        UnknownChannel = 8,
+        /// Changing the kind of ground is not allowed.
+        ChannelNotAllowed = 9,
+        /// There is no such kind of ground.
+        BadChannelValue = 10,
+        /// Cutting holes is not allowed.
+        HolesNotAllowed = 11,
+        /// That paint layer is not available.
+        LayerTooHigh = 12,
+        /// The brush is too strong.
+        TooStrong = 13,
+        /// The brush needs a mask that is not loaded.
+        UnknownMask = 14,
+        /// The command is cut short, too long or garbled.
+        Malformed = 15,
+        /// There is no terrain to edit.
+        NoWorld = 16,
+        /// The ground cannot be edited from inside one of its own listeners.
+        InsideListener = 17,
+        /// The edit hit a fault in the library and was not made.
+        Internal = 18,
+        /// That stroke is unknown, or too old to undo.
+        UnknownStroke = 19,
+        /// That stroke is already undone.
+        AlreadyUndone = 20,
+        /// That stroke has not been undone.
+        NotUndone = 21,
+    }
+}
+
+impl From<Result<(), SculptRefusal>> for SculptRefusal {
+    #[inline]
+    fn from(verdict: Result<(), Self>) -> Self {
+        verdict.err().unwrap_or(Self::None)
+    }
+}
+
+impl SculptRefusal {
+    /// This refusal, unless the rule `holds`.
+    #[inline]
+    pub(crate) fn unless(self, holds: bool) -> Result<(), Self> {
+        if holds { Ok(()) } else { Err(self) }
+    }
+}

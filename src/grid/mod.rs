@@ -1,0 +1,112 @@
+//! Posts, cells, tiles and the ranges over them.
+
+mod angle;
+mod range;
+mod rect;
+
+pub(crate) use angle::cos_sin;
+pub use range::{TileRange, TileXY};
+pub(crate) use rect::Rect;
+
+use smart_default::SmartDefault;
+
+use crate::error::{Result, ensure};
+
+/// Counts one machine's publishes.
+pub type Revision = u64;
+
+/// Cells along each side of a world's edit tile.
+pub const EDIT_TILE_CELLS: u32 = 32;
+
+/// A place on the map, in metres.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+pub struct WorldXY {
+    /// Metres.
+    pub x: f64,
+    /// Metres.
+    pub y: f64,
+}
+
+/// A point in metres, or a direction. Z is up.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+pub struct WorldXYZ {
+    /// Metres.
+    pub x: f64,
+    /// Metres.
+    pub y: f64,
+    /// Metres, upward.
+    pub z: f64,
+}
+
+/// Where the posts stand, and how the cells between them group into edit tiles.
+#[derive(Clone, Copy, Debug, SmartDefault, PartialEq, Eq)]
+#[repr(C)]
+pub struct TerrainGrid {
+    /// World X of post (0, 0).
+    pub origin_x_mm: i32,
+    /// World Y of post (0, 0).
+    pub origin_y_mm: i32,
+    /// Distance between neighbouring posts.
+    #[default(1000)]
+    pub spacing_mm: u32,
+    /// Cells along X. There is one more post than cells.
+    pub cells_x: u32,
+    /// Cells along Y.
+    pub cells_y: u32,
+    /// Cells along each side of an edit tile. A world takes only the default.
+    #[default(EDIT_TILE_CELLS)]
+    pub tile_cells: u32,
+}
+
+impl TerrainGrid {
+    /// A grid at the origin with one-metre cells.
+    pub fn with_cells(cells_x: u32, cells_y: u32) -> Self {
+        Self { cells_x, cells_y, ..Self::default() }
+    }
+
+    /// Whether the grid describes any ground, with tiles that `TileXY` can number.
+    pub(crate) fn makes_sense(&self) -> bool {
+        let numbered = |cells: u32| cells != 0 && u64::from(cells) <= u64::from(self.tile_cells) << 31;
+        self.spacing_mm != 0 && numbered(self.cells_x) && numbered(self.cells_y)
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        ensure!(
+            self.makes_sense(),
+            BadGrid,
+            "a grid needs Spacing_mm, CellsX, CellsY and TileCells above 0, and at most 2^31 tiles a side; \
+             this one has {} mm spacing, {} x {} cells and {} cells a tile",
+            self.spacing_mm,
+            self.cells_x,
+            self.cells_y,
+            self.tile_cells
+        );
+        Ok(())
+    }
+
+    /// Every edit tile of a valid grid.
+    pub fn tiles(&self) -> TileRange {
+        let last = |cells: u32| ((cells - 1) / self.tile_cells) as i32;
+        TileRange::new(0, 0, last(self.cells_x), last(self.cells_y))
+    }
+
+    pub(crate) fn posts(&self) -> Rect {
+        Rect::new(0, 0, self.cells_x as i32, self.cells_y as i32)
+    }
+
+    pub(crate) fn cells(&self) -> Rect {
+        Rect::new(0, 0, self.cells_x as i32 - 1, self.cells_y as i32 - 1)
+    }
+
+    /// The lower and upper corner of the whole tiles in `range`.
+    pub fn corners(&self, range: TileRange) -> (WorldXY, WorldXY) {
+        let tile_mm = f64::from(self.tile_cells) * f64::from(self.spacing_mm);
+        let corner = |tile: TileXY, past: f64| WorldXY {
+            x: (f64::from(self.origin_x_mm) + (f64::from(tile.x) + past) * tile_mm) / 1000.0,
+            y: (f64::from(self.origin_y_mm) + (f64::from(tile.y) + past) * tile_mm) / 1000.0,
+        };
+        (corner(range.min, 0.0), corner(range.max, 1.0))
+    }
+}

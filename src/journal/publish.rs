@@ -1,0 +1,88 @@
+//! What a writer tells the journal, and the entries that follow from it.
+
+use super::{ChangeCause, FAR_ALL_LEVELS, GroundChangeWhat as What, far};
+use crate::error::{Result, ensure};
+use crate::grid::{Revision, TileRange};
+
+/// Tiles whose far ground may have changed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct FarChange {
+    /// The tiles.
+    pub edit_tiles: TileRange,
+    /// The far levels that changed. Read for `Stream` and `Residency` only: an edit changes every level.
+    pub levels: u16,
+    /// Unused.
+    pub padding: u16,
+}
+
+/// One publish, as its writer describes it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Publish<'a> {
+    /// Must be above the last publish's, until the journal is reset.
+    pub revision: Revision,
+    /// The newest server record in the publish.
+    pub seq: u64,
+    /// Why it happened.
+    pub cause: ChangeCause,
+    /// The range that listeners get.
+    pub changed: TileRange,
+    /// What a sculpt moved.
+    pub moved: What,
+    /// The footprint of every feature that the ops touched, before and after.
+    pub feature_tiles: &'a [TileRange],
+    /// Where the far ground changed.
+    pub far_changes: &'a [FarChange],
+}
+
+impl Publish<'_> {
+    #[inline]
+    pub(super) fn validate(&self, last_revision: Option<Revision>) -> Result<()> {
+        let Self { revision, cause, moved, .. } = *self;
+        if let Some(last) = last_revision {
+            ensure!(revision > last, BadPublish, "revision {revision} does not rise above the last one, {last}");
+        }
+        ensure!(cause.is_known(), BadPublish, "{} is not a known cause", cause.0);
+        ensure!(
+            self.feature_tiles.is_empty() || cause.edits_features(),
+            BadPublish,
+            "features change only under the causes Commit and Undo, not {cause:?}"
+        );
+        ensure!(
+            cause != ChangeCause::Sculpt || (moved.has_only_known_bits() && !moved.intersects(What::Features)),
+            BadPublish,
+            "Moved is {:#04x}, but a sculpt moves only Heights, GroundClass, Paint and Detail",
+            moved.0
+        );
+        Ok(())
+    }
+
+    /// Gives `add` the tiles, bits and far levels of each entry, in journal order.
+    #[inline]
+    pub(super) fn for_each_entry(&self, map: TileRange, far_data: bool, mut add: impl FnMut(TileRange, What, u16)) {
+        let changed = self.changed.intersection(map);
+        let what = match self.cause {
+            ChangeCause::Sculpt => self.moved,
+            ChangeCause::Commit | ChangeCause::Undo => What::Heights | What::GroundClass,
+            _ => What::Heights | What::GroundClass | What::Paint | What::Detail,
+        };
+        if !changed.is_empty() && what != What::None {
+            add(changed, what, 0);
+        }
+
+        let footprints = self.feature_tiles.iter().map(|footprint| footprint.intersection(map));
+        let features = footprints.fold(TileRange::EMPTY, TileRange::union);
+        if !features.is_empty() {
+            add(features, What::Features, 0);
+        }
+
+        if far_data {
+            let on_the_map = self.far_changes.iter().filter_map(|change| {
+                let edit_tiles = change.edit_tiles.intersection(map);
+                let levels = if self.cause.is_local() { change.levels } else { FAR_ALL_LEVELS };
+                (levels != 0 && !edit_tiles.is_empty()).then_some(FarChange { edit_tiles, levels, padding: 0 })
+            });
+            far::for_each_merged(on_the_map, |change| add(change.edit_tiles, What::Heights, change.levels));
+        }
+    }
+}
