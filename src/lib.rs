@@ -6,8 +6,17 @@
 #[cfg(not(all(target_endian = "little", target_pointer_width = "64")))]
 compile_error!("hashes, wire formats and record layouts assume a 64-bit little-endian target");
 
+mod brush;
 pub mod bytes;
 pub mod command;
 pub mod error;
+mod ffi;
+mod file;
 pub mod grid;
+pub mod ground;
+#[cfg(feature = "heightmap")]
+pub mod heightmap;
 pub mod journal;
+pub mod query;
+pub mod snapshot;
+pub mod world;

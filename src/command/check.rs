@@ -25,7 +25,8 @@ pub fn check(
     Refusal::ZeroRadius.unless(command.radius_mm != 0)?;
     let is_stamp = command.brush == BrushKind::Stamp;
     if is_stamp {
-        Refusal::StampTooLarge.unless(limits.stamps.get() && command.radius_mm <= limits.max_stamp_radius_mm)?;
+        Refusal::StampTooLarge
+            .unless(limits.stamps.get() && command.radius_mm <= limits.max_stamp_radius_mm)?;
     } else {
         Refusal::RadiusTooLarge.unless(command.radius_mm <= limits.max_radius_mm)?;
     }

@@ -27,10 +27,10 @@ pub struct SculptLimits {
     #[default(1_000)]
     pub keep_out_margin_mm: u32,
     /// A guard: how far below the authored ground a post may go. The default is no limit.
-    #[default(4_294_967_295)]
+    #[default(u32::MAX)]
     pub max_dig_mm: u32,
     /// A guard: how far above the authored ground a post may go. The default is no limit.
-    #[default(4_294_967_295)]
+    #[default(u32::MAX)]
     pub max_pile_mm: u32,
     /// The highest layer that `Paint` may lay.
     #[default(15)]

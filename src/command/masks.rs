@@ -16,9 +16,9 @@ pub const MAX_MASK_SIDE: u32 = 4096;
 pub struct Mask {
     width: u32,
     height: u32,
-    /// Each sample with the one in the next row, so that one load fetches all four of a bilinear tap.
+    /// Each sample with the next row's above it, so that one load fetches all four of a bilinear tap.
     /// Rows are one longer than `width`; the last row and column repeat.
-    pairs: Vec<[u16; 2]>,
+    pairs: Vec<u32>,
 }
 
 impl Mask {
@@ -38,7 +38,9 @@ impl Mask {
         pairs.try_reserve_exact(samples.len() + height as usize)?;
         let row = |y: u32| &samples[(y.min(height - 1) * width) as usize..][..width as usize];
         for y in 0..height {
-            pairs.extend(row(y).iter().zip(row(y + 1)).map(|(&here, &next)| [here, next]));
+            pairs.extend(
+                row(y).iter().zip(row(y + 1)).map(|(&here, &next)| u32::from(here) | u32::from(next) << 16),
+            );
             pairs.extend_from_within(pairs.len() - 1..);
         }
         Ok(Self { width, height, pairs })
@@ -49,7 +51,7 @@ impl Mask {
         (self.width, self.height)
     }
 
-    pub(crate) fn pairs(&self) -> &[[u16; 2]] {
+    pub(crate) fn pairs(&self) -> &[u32] {
         &self.pairs
     }
 }

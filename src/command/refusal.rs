@@ -1,6 +1,7 @@
 //! Why a command is not applied.
 
 use crate::bytes::byte_enum;
+use crate::error::{Error, TerrainStatus};
 
 byte_enum! {
     /// Why a command was refused. A refused command changes nothing.
@@ -64,5 +65,15 @@ impl SculptRefusal {
     #[inline]
     pub(crate) fn unless(self, holds: bool) -> Result<(), Self> {
         if holds { Ok(()) } else { Err(self) }
+    }
+
+    /// The refusal that stands for a failure of the whole call.
+    pub(crate) fn for_failure(failure: &Error) -> Self {
+        match failure.status {
+            TerrainStatus::EmptyObject => Self::NoWorld,
+            TerrainStatus::InsideListener => Self::InsideListener,
+            TerrainStatus::InvalidArgument => Self::Malformed,
+            _ => Self::Internal,
+        }
     }
 }

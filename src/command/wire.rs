@@ -117,7 +117,9 @@ fn transfer_brush_settings(wire: &mut impl Wire, command: &mut SculptCommand) ->
     match command.brush {
         BrushKind::Flatten => wire.field(&mut command.target_mm),
         BrushKind::Paint => wire.field(&mut command.paint_layer).and(wire.field(&mut command.opacity)),
-        BrushKind::PaintChannel => wire.field(&mut command.channel).and(wire.field(&mut command.channel_value)),
+        BrushKind::PaintChannel => {
+            wire.field(&mut command.channel).and(wire.field(&mut command.channel_value))
+        }
         BrushKind::Noise => wire.field(&mut command.seed).and(wire.field(&mut command.scale_mm)),
         BrushKind::Terrace => wire.field(&mut command.target_mm).and(wire.field(&mut command.scale_mm)),
         BrushKind::Erode => wire.field(&mut command.repose),

@@ -54,7 +54,17 @@ impl Log {
         let seq = if cause.is_local() { 0 } else { publish.seq };
         publish.for_each_entry(self.map, self.far_data, |edit_tiles, what, levels| {
             let (min, max) = self.grid.corners(edit_tiles);
-            self.writer.push(GroundChange { revision, seq, edit_tiles, min, max, cause, what, levels, padding: 0 });
+            self.writer.push(GroundChange {
+                revision,
+                seq,
+                edit_tiles,
+                min,
+                max,
+                cause,
+                what,
+                levels,
+                padding: 0,
+            });
         });
         self.writer.commit();
         self.last_revision = Some(revision);

@@ -40,7 +40,11 @@ impl Publish<'_> {
     pub(super) fn validate(&self, last_revision: Option<Revision>) -> Result<()> {
         let Self { revision, cause, moved, .. } = *self;
         if let Some(last) = last_revision {
-            ensure!(revision > last, BadPublish, "revision {revision} does not rise above the last one, {last}");
+            ensure!(
+                revision > last,
+                BadPublish,
+                "revision {revision} does not rise above the last one, {last}"
+            );
         }
         ensure!(cause.is_known(), BadPublish, "{} is not a known cause", cause.0);
         ensure!(
@@ -49,7 +53,8 @@ impl Publish<'_> {
             "features change only under the causes Commit and Undo, not {cause:?}"
         );
         ensure!(
-            cause != ChangeCause::Sculpt || (moved.has_only_known_bits() && !moved.intersects(What::Features)),
+            cause != ChangeCause::Sculpt
+                || (moved.has_only_known_bits() && !moved.intersects(What::Features)),
             BadPublish,
             "Moved is {:#04x}, but a sculpt moves only Heights, GroundClass, Paint and Detail",
             moved.0
@@ -59,7 +64,12 @@ impl Publish<'_> {
 
     /// Gives `add` the tiles, bits and far levels of each entry, in journal order.
     #[inline]
-    pub(super) fn for_each_entry(&self, map: TileRange, far_data: bool, mut add: impl FnMut(TileRange, What, u16)) {
+    pub(super) fn for_each_entry(
+        &self,
+        map: TileRange,
+        far_data: bool,
+        mut add: impl FnMut(TileRange, What, u16),
+    ) {
         let changed = self.changed.intersection(map);
         let what = match self.cause {
             ChangeCause::Sculpt => self.moved,
@@ -80,7 +90,11 @@ impl Publish<'_> {
             let on_the_map = self.far_changes.iter().filter_map(|change| {
                 let edit_tiles = change.edit_tiles.intersection(map);
                 let levels = if self.cause.is_local() { change.levels } else { FAR_ALL_LEVELS };
-                (levels != 0 && !edit_tiles.is_empty()).then_some(FarChange { edit_tiles, levels, padding: 0 })
+                (levels != 0 && !edit_tiles.is_empty()).then_some(FarChange {
+                    edit_tiles,
+                    levels,
+                    padding: 0,
+                })
             });
             far::for_each_merged(on_the_map, |change| add(change.edit_tiles, What::Heights, change.levels));
         }

@@ -58,15 +58,18 @@ impl Journal {
         JournalView { end: window.end(), window }
     }
 
-    /// Whether `cursor` has nothing to read.
-    #[inline]
-    pub fn is_caught_up(&self, cursor: &GroundCursor) -> bool {
-        cursor.epoch == self.epoch && cursor.position == self.end.0.load(Ordering::Acquire)
-    }
-
     /// [`JournalView::changes_since`] on the newest view.
     #[inline]
     pub fn changes_since(&self, cursor: &mut GroundCursor, out: &mut [GroundChange]) -> ChangesRead {
+        if cursor.epoch == self.epoch && cursor.position == self.end.0.load(Ordering::Acquire) {
+            return ChangesRead::default();
+        }
+        self.read_newest(cursor, out)
+    }
+
+    /// Out of line, so that an empty poll saves no registers.
+    #[inline(never)]
+    fn read_newest(&self, cursor: &mut GroundCursor, out: &mut [GroundChange]) -> ChangesRead {
         let window = self.window.load();
         window.copy(window.end(), cursor, out)
     }

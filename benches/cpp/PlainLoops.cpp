@@ -1,0 +1,3 @@
+#include "LoopBodies.h"
+
+const FLoops PlainLoops = TLoopBodies<true>::Loops;

@@ -1,0 +1,109 @@
+// The hand-written half of Native/TerrainWorld.h. Include that header, not this one.
+#pragma once
+
+/// The enumerator's name, for logs.
+inline const char* NameOf(EVectorLevel Level) { return orrery_vector_level_name(Level); }
+
+/// Editable ground. Any thread may call it: edits take turns, and reads never wait.
+/// It is empty until `Create`, and must not be moved or destroyed while another call on it runs.
+class FTerrainWorld {
+public:
+    FTerrainWorld() = default;
+    FTerrainWorld(const FTerrainWorld&) = delete;
+    FTerrainWorld(FTerrainWorld&& Other) noexcept { *this = static_cast<FTerrainWorld&&>(Other); }
+    FTerrainWorld& operator=(const FTerrainWorld&) = delete;
+    FTerrainWorld& operator=(FTerrainWorld&& Other) noexcept {
+        if (this != &Other) {
+            Handle = static_cast<FHandle&&>(Other.Handle);
+            Masks.Adopt(Other.Masks.Slot);
+            Other.Masks.Slot = nullptr;
+        }
+        return *this;
+    }
+    ~FTerrainWorld() = default;
+
+    /// Makes a world from (CellsX + 1) * (CellsY + 1) heights, row by row. Null heights give level ground at 0.
+    static ETerrainStatus Create(const FTerrainGrid& Grid, const int32_t* Heights_mm, FTerrainWorld& Out) {
+        return Create(Grid, Heights_mm, FTerrainWorldOptions{}, Out);
+    }
+
+    static ETerrainStatus Create(const FTerrainGrid& Grid, const int32_t* Heights_mm,
+                                 const FTerrainWorldOptions& Options, FTerrainWorld& Out) {
+        const FTerrainGridRecord Record = OrreryGridRecord(Grid);
+        return Out.CreateWith(
+            [&](const OrreryWorld** Made) { return orrery_world_create_abi1(&Record, Heights_mm, &Options, Made); });
+    }
+
+    /// Becomes the world that one of the C functions makes, if that succeeds.
+    template <typename TMake> ETerrainStatus CreateWith(TMake Make) {
+        const ETerrainStatus Status = Handle.Replace(Make);
+        if (Status == ETerrainStatus::Ok) {
+            Masks.Adopt(orrery_world_masks(Native()));
+        }
+        return Status;
+    }
+
+    /// What the C functions take. Null if this world is empty.
+    const OrreryWorld* Native() const { return Handle.Get(); }
+
+    /// The newest snapshot.
+    FGroundQuery Query() const { return FGroundQuery(orrery_world_query(Native())); }
+
+    /// The masks that this world's brushes may name. `Create` starts it empty.
+    FBrushMaskRegistry& BrushMasks() { return Masks; }
+    const FBrushMaskRegistry& BrushMasks() const { return Masks; }
+
+    /// Checks and applies a command of any kind, as one publish. Without limits, only the record format and the
+    /// world's own ceilings apply, and no guard.
+    ESculptRefusal ApplyBrush(const FSculptCommand& Command, const FSculptLimits* Limits = nullptr) {
+        return orrery_world_apply_brush(Native(), &Command, Limits);
+    }
+
+    /// Applies commands in order as one publish, skipping those that are refused. Returns how many were accepted.
+    /// `OutRefusals`, if given, gets one verdict for each command.
+    size_t ApplyBrushes(const FSculptCommand* Commands, size_t Count, const FSculptLimits* Limits = nullptr,
+                        ESculptRefusal* OutRefusals = nullptr) {
+        return orrery_world_apply_brushes(Native(), Commands, Count, Limits, OutRefusals);
+    }
+
+    /// Whether later publishes add far entries. Off at first. Cursors are not reset: rebuild after turning it on.
+    void SetFarData(bool bOn) { orrery_world_set_far_data(Native(), bOn); }
+
+    /// The server record that later publishes include, for `FGroundChange::Seq`.
+    void SetRecordSeq(uint64_t Seq) { orrery_world_set_record_seq(Native(), Seq); }
+
+    /// `FGroundQuery::ChangesSince` on the newest snapshot. A `Query` taken afterwards shows every entry read.
+    FChangesRead FarChanges(FGroundCursor& Cursor, FGroundChange* Out, size_t Capacity) const {
+        FChangesRead Read;
+        orrery_world_far_changes(Native(), &Cursor, Out, Capacity, &Read);
+        return Read;
+    }
+
+    /// The newest snapshot's hash. It costs what changed since it was last asked for.
+    uint64_t StateHash() const { return orrery_world_state_hash(Native()); }
+
+    /// The vector instructions that this world's brushes run on.
+    EVectorLevel VectorLevel() const { return orrery_world_vector_level(Native()); }
+
+    /// Calls `Listener` after each publish, on the publishing thread. Returns its id, or 0 on failure.
+    uint64_t AddListener(FGroundListener Listener, void* Context) {
+        return orrery_world_add_listener(Native(), Listener, Context);
+    }
+
+    /// The same for a callable that takes a `const FGroundNotice&`. It is not copied: keep it until it is removed.
+    template <typename TCallable> uint64_t AddListener(TCallable* Listener) {
+        const auto Call = [](void* Context, const FGroundNotice* Notice) {
+            (*static_cast<TCallable*>(Context))(*Notice);
+        };
+        return AddListener(Call, const_cast<void*>(static_cast<const void*>(Listener)));
+    }
+
+    /// Whether there was such a listener. Once this returns it is not called again. A listener may remove itself.
+    bool RemoveListener(uint64_t Id) { return orrery_world_remove_listener(Native(), Id); }
+
+private:
+    using FHandle = OrreryDetail::THandle<OrreryWorld, orrery_world_release>;
+
+    FHandle Handle;
+    FBrushMaskRegistry Masks;
+};

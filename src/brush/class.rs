@@ -1,0 +1,24 @@
+//! The PaintChannel brush.
+
+use triomphe::Arc;
+
+use crate::ground::Classes;
+use crate::ground::lanes::{Patch, Plane};
+use crate::ground::layout::SIDE;
+
+/// Sets the class of each cell whose weight, taken at its centre, is at least a half.
+pub(super) fn set_class(
+    old: &Option<Arc<Classes>>,
+    patch: &Patch,
+    weights: &Plane<f32>,
+    class: u8,
+) -> Option<Arc<Classes>> {
+    let mut cells = *Classes::of(old).cells();
+    for row in patch.rows.start..patch.rows.end.min(SIDE) {
+        let run = row * SIDE + patch.columns.start..row * SIDE + patch.columns.end.min(SIDE);
+        for (cell, &weight) in cells[run.clone()].iter_mut().zip(&weights.0[run]) {
+            *cell = if weight >= 0.5 { class } else { *cell };
+        }
+    }
+    Classes::new(cells)
+}

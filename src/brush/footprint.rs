@@ -1,0 +1,189 @@
+//! Which posts a brush covers, and the weight that its shape and falloff give each.
+
+use fearless_simd::prelude::*;
+
+use super::falloff::{Falloff, bell};
+use crate::command::{BrushFalloff, BrushKind, Outline, SculptCommand};
+use crate::grid::{Rect, TerrainGrid, TileXY};
+use crate::ground::lanes::{Lanes, Line, Patch, Plane, WIDEST, for_lanes};
+use crate::ground::layout::SIDE;
+
+/// Larger than `f32` rounding. It keeps a post exactly on the rim out of a round brush, and in a stamp.
+const RIM_BIAS: f32 = 1.0 / (1 << 20) as f32;
+/// Added to a squared distance to put a post outside the brush.
+const SHUT_OUT: f32 = 4.0;
+
+/// One map axis, in the brush's terms.
+#[derive(Clone, Copy)]
+struct Axis {
+    /// The centre is at post `nearest + rest`. Split, so that precision does not depend on where it is.
+    nearest: i32,
+    rest: f32,
+    /// One post along this axis, in half-lengths and in half-widths.
+    along: f32,
+    across: f32,
+    /// The posts under the brush and on the map.
+    first: i32,
+    last: i32,
+}
+
+pub(super) struct Footprint {
+    /// The posts, or for `PaintChannel` the cells, that may get any weight.
+    pub rect: Rect,
+    axes: [Axis; 2],
+    falloff: Falloff,
+    is_rectangle: bool,
+    is_upright: bool,
+}
+
+impl Footprint {
+    pub fn new(command: &SculptCommand, grid: &TerrainGrid) -> Self {
+        let outline = Outline::of(command);
+        let on_cells = command.brush == BrushKind::PaintChannel;
+        let (map, shift) = if on_cells { (grid.cells(), 0.5) } else { (grid.posts(), 0.0) };
+        let spacing = f64::from(grid.spacing_mm);
+        let per_length = spacing / outline.half_length_mm;
+        let per_width = spacing / outline.half_width_mm;
+
+        let axis = |centre_mm: i32, origin_mm: i32, reach_mm: f64, last: i32, (along, across): (f64, f64)| {
+            let centre_mm = f64::from(centre_mm) - f64::from(origin_mm) - shift * spacing;
+            let nearest = ((centre_mm / spacing + 0.5) as i32).clamp(0, last);
+            // A thousandth of a millimetre settles posts that lie exactly on the rim.
+            let reach_mm = reach_mm + if outline.is_rectangle { 0.001 } else { -0.001 };
+            let (low, high) = ((centre_mm - reach_mm) / spacing, (centre_mm + reach_mm) / spacing);
+            Axis {
+                nearest,
+                rest: ((centre_mm - f64::from(nearest) * spacing) / spacing) as f32,
+                along: (along * per_length) as f32,
+                across: (across * per_width) as f32,
+                first: if low < 0.0 { 0 } else { (low as i32).min(last) + 1 },
+                last: if high < 0.0 { -1 } else { (high as i32).min(last) },
+            }
+        };
+        let [reach_x, reach_y] = outline.reach_mm();
+        let x = axis(command.centre_x_mm, grid.origin_x_mm, reach_x, map.max_x, (outline.cos, -outline.sin));
+        let y = axis(command.centre_y_mm, grid.origin_y_mm, reach_y, map.max_y, (outline.sin, outline.cos));
+        // A class is all or nothing, so it fills the outline whatever the falloff.
+        let curve = if on_cells { BrushFalloff::Constant } else { command.falloff };
+        Self {
+            rect: Rect::new(x.first, y.first, x.last, y.last),
+            axes: [x, y],
+            falloff: Falloff::new(curve, command.hardness),
+            is_rectangle: outline.is_rectangle,
+            is_upright: outline.cos == 0.0 || outline.sin == 0.0,
+        }
+    }
+
+    pub fn nearest_post(&self) -> [u32; 2] {
+        self.axes.map(|axis| axis.nearest as u32)
+    }
+
+    /// False if no post of the tile gets any weight. Spares a round brush its corners, and a thin one more.
+    pub fn may_reach(&self, tile: TileXY) -> bool {
+        let [x, y] = self.axes;
+        let half = (SIDE / 2) as f32;
+        let middle = |axis: Axis, tile: i32| (tile * SIDE as i32 - axis.nearest) as f32 + half - axis.rest;
+        let (middle_x, middle_y) = (middle(x, tile.x), middle(y, tile.y));
+        let gap = |per_x: f32, per_y: f32| {
+            // The extra post of slack is far more than rounding can add up to.
+            ((middle_x * per_x + middle_y * per_y).abs() - (half + 1.0) * (per_x.abs() + per_y.abs()))
+                .max(0.0)
+        };
+        let (along, across) = (gap(x.along, y.along), gap(x.across, y.across));
+        if self.is_rectangle { along.max(across) <= 1.0 } else { along * along + across * across <= 1.0 }
+    }
+}
+
+/// What each column, or each row, of one tile adds to a post's place in the brush.
+#[derive(Default)]
+struct AxisLines {
+    along: Line<f32>,
+    across: Line<f32>,
+    /// 0 under the brush, and `SHUT_OUT` elsewhere.
+    gate: Line<f32>,
+    /// The squared distance and the gate together, which is all that an upright round brush needs.
+    squared: Line<f32>,
+}
+
+impl AxisLines {
+    #[inline(always)]
+    fn fill<S: Simd>(&mut self, simd: S, axis: Axis, tile: i32, scale: f32) {
+        const STEPS: [i32; WIDEST] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+        let (open, shut) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, SHUT_OUT));
+        for vector in 0..=SIDE / S::i32s::LEN {
+            let lanes = vector * S::i32s::LEN..(vector + 1) * S::i32s::LEN;
+            let post =
+                S::i32s::from_slice(simd, &STEPS[..S::i32s::LEN]) + (tile * SIDE as i32 + lanes.start as i32);
+            let offset = (post - axis.nearest).to_float::<S::f32s>() - axis.rest;
+            let (along, across) = (offset * (axis.along * scale), offset * (axis.across * scale));
+            let gate = (post.simd_ge(axis.first) & post.simd_le(axis.last)).select(open, shut);
+            along.store_slice(&mut self.along.0[lanes.clone()]);
+            across.store_slice(&mut self.across.0[lanes.clone()]);
+            gate.store_slice(&mut self.gate.0[lanes.clone()]);
+            (along * along + across * across + gate).store_slice(&mut self.squared.0[lanes]);
+        }
+    }
+}
+
+/// Where the posts of one tile lie in the brush.
+#[derive(Default)]
+pub(super) struct Placing {
+    columns: AxisLines,
+    rows: AxisLines,
+}
+
+impl Placing {
+    /// Along the brush's length and across its width, each from -1 to 1 inside it.
+    #[inline(always)]
+    pub fn of<S: Simd>(&self, lanes: Lanes<S>) -> (S::f32s, S::f32s) {
+        (
+            sum(lanes, &self.columns.along, &self.rows.along),
+            sum(lanes, &self.columns.across, &self.rows.across),
+        )
+    }
+
+    #[inline(always)]
+    fn gate<S: Simd>(&self, lanes: Lanes<S>) -> S::f32s {
+        sum(lanes, &self.columns.gate, &self.rows.gate)
+    }
+
+    #[inline(always)]
+    fn upright_squared<S: Simd>(&self, lanes: Lanes<S>) -> S::f32s {
+        sum(lanes, &self.columns.squared, &self.rows.squared)
+    }
+}
+
+#[inline(always)]
+fn sum<S: Simd>(lanes: Lanes<S>, columns: &Line<f32>, rows: &Line<f32>) -> S::f32s {
+    lanes.by_column::<S::f32s>(columns) + lanes.by_row::<S::f32s>(rows)
+}
+
+/// Places `tile` in the brush, and writes the weight of each post of `patch`.
+#[inline(always)]
+pub(super) fn weigh<S: Simd>(
+    simd: S,
+    footprint: &Footprint,
+    (tile, patch): (TileXY, &Patch),
+    placing: &mut Placing,
+    weights: &mut Plane<f32>,
+) {
+    let scale = if footprint.is_rectangle { 1.0 - RIM_BIAS } else { 1.0 + RIM_BIAS };
+    placing.columns.fill(simd, footprint.axes[0], tile.x, scale);
+    placing.rows.fill(simd, footprint.axes[1], tile.y, scale);
+    let (placing, falloff) = (&*placing, footprint.falloff);
+
+    if footprint.is_rectangle {
+        for_lanes!(simd, patch, |lanes| {
+            let (along, across) = placing.of(lanes);
+            let along = falloff.weight(simd, along * along + placing.gate(lanes));
+            lanes.store(weights, along * falloff.weight(simd, across * across));
+        });
+    } else if footprint.is_upright && falloff.is_soft_bell() {
+        for_lanes!(simd, patch, |lanes| lanes.store(weights, bell(simd, placing.upright_squared(lanes))));
+    } else {
+        for_lanes!(simd, patch, |lanes| {
+            let (along, across) = placing.of(lanes);
+            lanes.store(weights, falloff.weight(simd, along * along + across * across + placing.gate(lanes)));
+        });
+    }
+}

@@ -1,0 +1,128 @@
+//! The kernels that move posts straight from their weights.
+
+use fearless_simd::prelude::*;
+
+use super::window::Window;
+use crate::command::FlattenDirection;
+use crate::ground::lanes::{Lanes, Patch, Plane, round};
+use crate::ground::{Heights, Posts};
+
+/// One tile's part of a step.
+pub(super) struct Pass<'a> {
+    pub old: &'a Posts,
+    pub new: &'a mut Heights,
+    pub patch: &'a Patch,
+    pub weights: &'a Plane<f32>,
+}
+
+/// How far down and how far up one step may move a post.
+#[derive(Clone, Copy)]
+pub(super) struct Stride {
+    down: f32,
+    up: f32,
+}
+
+impl Stride {
+    pub const ANY: Self = Self { down: f32::MIN, up: f32::MAX };
+
+    pub fn up_to(millimetres: u32) -> Self {
+        // Beyond this an `f32` could round up, past the limit.
+        let most = millimetres.min(1 << f32::MANTISSA_DIGITS) as f32;
+        Self { down: -most, up: most }
+    }
+
+    pub fn only(self, direction: FlattenDirection) -> Self {
+        match direction {
+            FlattenDirection::RaiseOnly => Self { down: 0.0, ..self },
+            FlattenDirection::LowerOnly => Self { up: 0.0, ..self },
+            _ => self,
+        }
+    }
+}
+
+impl Pass<'_> {
+    /// Adds `rise` times its weight to each post.
+    #[inline(always)]
+    pub fn add<S: Simd>(self, simd: S, mut rise: impl FnMut(Lanes<S>) -> S::f32s) {
+        self.new.derive(
+            simd,
+            self.old,
+            self.patch,
+            #[inline(always)]
+            |lanes, old| old + round::<S>(lanes.load::<S::f32s>(self.weights) * rise(lanes)),
+        );
+    }
+
+    /// Closes each post's `gap` to its goal, by the stride times its weight. A negative weight does nothing.
+    #[inline(always)]
+    pub fn approach<S: Simd>(
+        self,
+        simd: S,
+        stride: Stride,
+        mut gap: impl FnMut(Lanes<S>, S::i32s) -> S::f32s,
+    ) {
+        self.new.derive(
+            simd,
+            self.old,
+            self.patch,
+            #[inline(always)]
+            |lanes, old| {
+                let weight = lanes.load::<S::f32s>(self.weights).max(0.0);
+                old + round::<S>(weight * gap(lanes, old).max(stride.down).min(stride.up))
+            },
+        );
+    }
+}
+
+#[inline(always)]
+pub(super) fn raise<S: Simd>(simd: S, pass: Pass<'_>, strength: f32) {
+    pass.add(
+        simd,
+        #[inline(always)]
+        |_| S::f32s::splat(simd, strength),
+    );
+}
+
+#[inline(always)]
+pub(super) fn flatten<S: Simd>(simd: S, pass: Pass<'_>, target: i32, stride: Stride) {
+    pass.approach(
+        simd,
+        stride,
+        #[inline(always)]
+        |_, old| (S::i32s::splat(simd, target) - old).to_float(),
+    );
+}
+
+/// Approaches `shape` times `height`, stood on `footing`.
+#[inline(always)]
+pub(super) fn stamp<S: Simd>(
+    simd: S,
+    pass: Pass<'_>,
+    shape: &Plane<f32>,
+    footing: i32,
+    height: f32,
+    stride: Stride,
+) {
+    pass.approach(
+        simd,
+        stride,
+        #[inline(always)]
+        |lanes, old| (round::<S>(lanes.load::<S::f32s>(shape) * height) + footing - old).to_float(),
+    );
+}
+
+/// Approaches the 1-2-1 mean of the 3 x 3 posts around, which damps every ripple and flips none.
+#[inline(always)]
+pub(super) fn smooth<S: Simd>(simd: S, pass: Pass<'_>, window: &Window, stride: Stride) {
+    pass.approach(
+        simd,
+        stride,
+        #[inline(always)]
+        |lanes, old| {
+            let around = window.around(lanes);
+            let sides = around.at(-1, 0) + around.at(1, 0) + around.at(0, -1) + around.at(0, 1);
+            let corners = around.at(-1, -1) + around.at(1, -1) + around.at(-1, 1) + around.at(1, 1);
+            (corners + sides + sides - old * 12).to_float::<S::f32s>() * (1.0 / 16.0)
+        },
+    );
+}

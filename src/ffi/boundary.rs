@@ -1,0 +1,185 @@
+//! The one place where panics stop, errors become statuses and pointers become references.
+
+use std::any::Any;
+use std::cell::Cell;
+use std::ffi::CStr;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::Arc;
+
+use libc::c_char;
+
+use super::status::TerrainProgress;
+use crate::error::{Error, Result, TerrainStatus, ensure, error};
+
+const MESSAGE_BYTES: usize = 1024;
+
+thread_local! {
+    // A plain array has no destructor, so nothing of ours runs when a thread exits after the library is unloaded.
+    static LAST_ERROR: Cell<[u8; MESSAGE_BYTES]> = const { Cell::new([0; MESSAGE_BYTES]) };
+}
+
+pub(super) fn last_error() -> *const c_char {
+    LAST_ERROR.with(|message| message.as_ptr().cast_const().cast())
+}
+
+#[cold]
+fn remember(failure: &Error) {
+    let fits = |end: &usize| failure.message.is_char_boundary(*end);
+    let end = (0..MESSAGE_BYTES).rev().find(fits).unwrap_or(0);
+    let mut message = [0; MESSAGE_BYTES];
+    message[..end].copy_from_slice(&failure.message.as_bytes()[..end]);
+    LAST_ERROR.set(message);
+}
+
+#[cold]
+fn from_panic(panic: Box<dyn Any + Send>) -> Error {
+    let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+    error!(Internal, "the library panicked: {}", text.unwrap_or("no message"))
+}
+
+/// Runs an export's body. A failure or a panic leaves its message for `orrery_last_error`.
+#[inline(always)]
+pub(super) fn attempt<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| Err(from_panic(panic))).inspect_err(remember)
+}
+
+#[inline(always)]
+pub(super) fn status(body: impl FnOnce() -> Result<()>) -> TerrainStatus {
+    attempt(body).map_or_else(|failure| failure.status, |()| TerrainStatus::Ok)
+}
+
+/// For an export that has no status to return: on failure it gives 0, false or null.
+#[inline(always)]
+pub(super) fn or_default<T: Default>(body: impl FnOnce() -> Result<T>) -> T {
+    attempt(body).unwrap_or_default()
+}
+
+/// The object behind a C++ wrapper.
+#[inline(always)]
+pub(super) fn object<'a, T>(handle: Option<&'a T>, class: &str) -> Result<&'a T> {
+    handle
+        .ok_or_else(|| error!(EmptyObject, "this {class} is empty: it was never created, or was moved from"))
+}
+
+#[inline(always)]
+pub(super) fn required<T>(argument: Option<T>, name: &str) -> Result<T> {
+    argument.ok_or_else(|| error!(InvalidArgument, "{name} is null"))
+}
+
+#[inline(always)]
+fn check_array<T>(first: *const T, count: usize, name: &str) -> Result<()> {
+    ensure!(!first.is_null(), InvalidArgument, "{name} is null, but its count is {count}");
+    ensure!(first.is_aligned(), InvalidArgument, "{name} is not aligned to {} bytes", align_of::<T>());
+    ensure!(count <= isize::MAX as usize / size_of::<T>(), TooLarge, "no {name} can have {count} elements");
+    Ok(())
+}
+
+/// # Safety
+/// Unless null, `first` points to `count` values that stay unchanged for `'a`.
+#[inline(always)]
+pub(super) unsafe fn array<'a, T>(first: *const T, count: usize, name: &str) -> Result<&'a [T]> {
+    if count == 0 {
+        return Ok(&[]);
+    }
+    check_array(first, count, name)?;
+    // SAFETY: checked above, and promised by the caller.
+    Ok(unsafe { std::slice::from_raw_parts(first, count) })
+}
+
+/// # Safety
+/// Unless null, `first` points to room for `count` values that nothing else uses for `'a`.
+#[inline(always)]
+pub(super) unsafe fn buffer<'a, T>(first: *mut T, count: usize, name: &str) -> Result<&'a mut [T]> {
+    if count == 0 {
+        return Ok(&mut []);
+    }
+    check_array(first, count, name)?;
+    // SAFETY: checked above, and promised by the caller.
+    Ok(unsafe { std::slice::from_raw_parts_mut(first, count) })
+}
+
+/// # Safety
+/// Unless null, `utf8` points to text that ends in a NUL and stays unchanged for `'a`.
+pub(super) unsafe fn path<'a>(utf8: *const c_char) -> Result<&'a Path> {
+    ensure!(!utf8.is_null(), InvalidArgument, "Utf8Path is null");
+    // SAFETY: checked above, and promised by the caller.
+    let text = unsafe { CStr::from_ptr(utf8) };
+    text.to_str().map(Path::new).map_err(|_| error!(InvalidArgument, "the path {text:?} is not UTF-8"))
+}
+
+/// Makes a handle, which owns one reference.
+pub(super) fn into_handle<T>(value: impl Into<Arc<T>>) -> *const T {
+    Arc::into_raw(value.into())
+}
+
+/// # Safety
+/// `handle` is null, or came from `into_handle` and has not been released.
+pub(super) unsafe fn retain<T>(handle: *const T) {
+    if !handle.is_null() {
+        // SAFETY: promised by the caller.
+        unsafe { Arc::increment_strong_count(handle) }
+    }
+}
+
+/// # Safety
+/// `handle` is null, or owns a reference that is not used again.
+pub(super) unsafe fn release<T>(handle: *const T) {
+    if !handle.is_null() {
+        // SAFETY: promised by the caller.
+        unsafe { Arc::decrement_strong_count(handle) }
+    }
+}
+
+/// A host's `void*`, which it gave us to hand back to its callback on any thread.
+#[derive(Clone, Copy)]
+pub(super) struct HostContext(*mut libc::c_void);
+
+// SAFETY: we never look behind the pointer, and the host is told which threads call it back.
+unsafe impl Send for HostContext {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for HostContext {}
+
+impl HostContext {
+    pub fn new(context: *mut libc::c_void) -> Self {
+        Self(context)
+    }
+
+    pub fn get(self) -> *mut libc::c_void {
+        self.0
+    }
+}
+
+/// A host's progress callback as a closure.
+///
+/// # Safety
+/// The callback may be called with `context` for as long as the result lives.
+pub(super) unsafe fn progress(
+    callback: TerrainProgress,
+    context: *mut libc::c_void,
+) -> impl FnMut(u64, u64) -> bool {
+    // SAFETY: promised by the caller.
+    move |done, total| callback.is_none_or(|callback| unsafe { callback(context, done, total) }.get())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn last_message() -> String {
+        // SAFETY: the buffer always ends in a NUL.
+        unsafe { CStr::from_ptr(last_error()) }.to_str().unwrap().to_owned()
+    }
+
+    #[test]
+    fn a_panic_becomes_a_status_with_its_message() {
+        assert_eq!(status(|| panic!("tile {} is missing", 7)), TerrainStatus::Internal);
+        assert_eq!(last_message(), "the library panicked: tile 7 is missing");
+    }
+
+    #[test]
+    fn a_long_message_is_cut_between_characters() {
+        assert_eq!(status(|| Err(error!(Io, "{}", "é".repeat(2000)))), TerrainStatus::Io);
+        assert_eq!(last_message(), "é".repeat(511));
+    }
+}

@@ -1,0 +1,1 @@
+//! Heightmap and mask files.

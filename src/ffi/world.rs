@@ -1,0 +1,179 @@
+//! The world: creation, settings, listeners and brushes.
+
+use std::sync::Arc;
+
+use libc::{c_char, c_void};
+
+use super::boundary::{
+    HostContext, array, attempt, buffer, into_handle, object, or_default, release, required, status,
+};
+use super::journal::read_changes;
+use crate::bytes::Bool;
+use crate::command::{MaskRegistry, SculptCommand, SculptLimits, SculptRefusal};
+use crate::error::{Result, TerrainStatus};
+use crate::grid::TerrainGrid;
+use crate::ground::Base;
+use crate::journal::{ChangesRead, GroundChange, GroundCursor};
+use crate::snapshot::Snapshot;
+use crate::world::{GroundNotice, TerrainWorldOptions, VectorLevel, World};
+
+pub(super) const WORLD: &str = "FTerrainWorld";
+
+/// Runs after each publish, on the publishing thread. It may query the world, but not edit or destroy it.
+pub type GroundListener = Option<unsafe extern "C" fn(context: *mut c_void, notice: *const GroundNotice)>;
+
+/// The end of every export that makes a world. Null options are the defaults.
+pub(super) fn create_world(
+    options: Option<&TerrainWorldOptions>,
+    out: Option<&mut *const World>,
+    base: impl FnOnce() -> Result<Base>,
+) -> Result<()> {
+    let out = required(out, "Out")?;
+    *out = into_handle(World::new(Arc::new(base()?), &options.copied().unwrap_or_default())?);
+    Ok(())
+}
+
+/// `FTerrainWorld::Create`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn orrery_world_create_abi1(
+    grid: Option<&TerrainGrid>,
+    heights_mm: *const i32,
+    options: Option<&TerrainWorldOptions>,
+    out: Option<&mut *const World>,
+) -> TerrainStatus {
+    status(|| {
+        let grid = *required(grid, "Grid")?;
+        Base::validate_grid(&grid)?;
+        let posts = (grid.cells_x as usize + 1) * (grid.cells_y as usize + 1);
+        create_world(options, out, || match heights_mm.is_null() {
+            true => Base::level(grid),
+            // SAFETY: the caller's array.
+            false => Base::from_heights(grid, unsafe { array(heights_mm, posts, "Heights_mm") }?),
+        })
+    })
+}
+
+/// Destroys a world. Its snapshots live on.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn orrery_world_release(world: *const World) {
+    // SAFETY: the caller's handle.
+    unsafe { release(world) }
+}
+
+/// `FTerrainWorld::Query`. The caller releases the result.
+#[unsafe(no_mangle)]
+pub extern "C" fn orrery_world_query(world: Option<&World>) -> *const Snapshot {
+    or_default(|| Ok(into_handle::<Snapshot>(object(world, WORLD)?.query())))
+}
+
+/// The world's mask registry, to fill a slot with. The caller releases the result.
+#[unsafe(no_mangle)]
+pub extern "C" fn orrery_world_masks(world: Option<&World>) -> *const MaskRegistry {
+    or_default(|| Ok(into_handle::<MaskRegistry>(object(world, WORLD)?.masks().clone())))
+}
+
+/// `FTerrainWorld::ApplyBrush`.
+#[unsafe(no_mangle)]
+pub extern "C" fn orrery_world_apply_brush(
+    world: Option<&World>,
+    command: Option<&SculptCommand>,
+    limits: Option<&SculptLimits>,
+) -> SculptRefusal {
+    attempt(|| Ok(object(world, WORLD)?.apply(required(command, "Command")?, limits).into()))
+        .unwrap_or_else(|failure| SculptRefusal::for_failure(&failure))
+}
+
+/// `FTerrainWorld::ApplyBrushes`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn orrery_world_apply_brushes(
+    world: Option<&World>,
+    commands: *const SculptCommand,
+    count: usize,
+    limits: Option<&SculptLimits>,
+    out_refusals: *mut SculptRefusal,
+) -> usize {
+    or_default(|| {
+        let wanted = if out_refusals.is_null() { 0 } else { count };
+        // SAFETY: the caller's array and buffer.
+        let (commands, refusals) =
+            unsafe { (array(commands, count, "Commands")?, buffer(out_refusals, wanted, "OutRefusals")?) };
+        refusals.fill(SculptRefusal::None);
+        let mut accepted = count;
+        let refused = |index: usize, refusal| {
+            accepted -= 1;
+            if let Some(slot) = refusals.get_mut(index) {
+                *slot = refusal;
+            }
+        };
+        attempt(|| object(world, WORLD)?.apply_batch(commands, limits, refused))
+            .inspect_err(|failure| refusals.fill(SculptRefusal::for_failure(failure)))?;
+        Ok(accepted)
+    })
+}
+
+/// `FTerrainWorld::SetFarData`.
+#[unsafe(no_mangle)]
+pub extern "C" fn orrery_world_set_far_data(world: Option<&World>, on: Bool) {
+    or_default(|| object(world, WORLD).map(|world| world.set_far_data(on.get())))
+}
+
+/// `FTerrainWorld::SetRecordSeq`.
+#[unsafe(no_mangle)]
+pub extern "C" fn orrery_world_set_record_seq(world: Option<&World>, seq: u64) {
+    or_default(|| object(world, WORLD).map(|world| world.set_record_seq(seq)))
+}
+
+/// `FTerrainWorld::FarChanges`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn orrery_world_far_changes(
+    world: Option<&World>,
+    cursor: Option<&mut GroundCursor>,
+    out: *mut GroundChange,
+    capacity: usize,
+    out_read: Option<&mut ChangesRead>,
+) {
+    // SAFETY: the caller's buffer.
+    unsafe {
+        read_changes(cursor, (out, capacity), out_read, |cursor, out| {
+            Ok(object(world, WORLD)?.far_changes(cursor, out))
+        })
+    }
+}
+
+/// `FTerrainWorld::StateHash`.
+#[unsafe(no_mangle)]
+pub extern "C" fn orrery_world_state_hash(world: Option<&World>) -> u64 {
+    or_default(|| Ok(object(world, WORLD)?.state_hash()))
+}
+
+/// `FTerrainWorld::VectorLevel`.
+#[unsafe(no_mangle)]
+pub extern "C" fn orrery_world_vector_level(world: Option<&World>) -> VectorLevel {
+    or_default(|| Ok(object(world, WORLD)?.vector_level()))
+}
+
+/// The enumerator's name. Static text.
+#[unsafe(no_mangle)]
+pub extern "C" fn orrery_vector_level_name(level: VectorLevel) -> *const c_char {
+    level.name().as_ptr()
+}
+
+/// `FTerrainWorld::AddListener`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn orrery_world_add_listener(
+    world: Option<&World>,
+    listener: GroundListener,
+    context: *mut c_void,
+) -> u64 {
+    or_default(|| {
+        let (listener, context) = (required(listener, "Listener")?, HostContext::new(context));
+        // SAFETY: the host keeps the callback and its context valid until it removes the listener.
+        Ok(object(world, WORLD)?.add_listener(move |notice| unsafe { listener(context.get(), notice) }))
+    })
+}
+
+/// `FTerrainWorld::RemoveListener`.
+#[unsafe(no_mangle)]
+pub extern "C" fn orrery_world_remove_listener(world: Option<&World>, id: u64) -> Bool {
+    or_default(|| Ok(object(world, WORLD)?.remove_listener(id).into()))
+}

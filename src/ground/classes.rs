@@ -1,0 +1,49 @@
+//! One tile's ground classes.
+
+use triomphe::Arc;
+
+use super::digest::{CachedDigest, digest_of};
+use super::layout::CELLS;
+use crate::command::HOLE_CLASS;
+
+/// The class of each cell of a tile, row by row. Cells past the map's rim are 0.
+pub(crate) struct Classes {
+    has_holes: bool,
+    digest: CachedDigest,
+    cells: [u8; CELLS],
+}
+
+static ALL_ZERO: Classes = Classes { has_holes: false, digest: CachedDigest::new(), cells: [0; CELLS] };
+
+impl Classes {
+    /// `None` if every cell is class 0: such a tile stores nothing.
+    pub fn new(cells: [u8; CELLS]) -> Option<Arc<Self>> {
+        let has_holes = cells.contains(&HOLE_CLASS);
+        (cells != ALL_ZERO.cells).then(|| Arc::new(Self { has_holes, digest: CachedDigest::new(), cells }))
+    }
+
+    #[inline]
+    pub fn of(stored: &Option<Arc<Self>>) -> &Self {
+        stored.as_deref().unwrap_or(&ALL_ZERO)
+    }
+
+    #[inline]
+    pub fn cells(&self) -> &[u8; CELLS] {
+        &self.cells
+    }
+
+    #[inline]
+    pub fn has_holes(&self) -> bool {
+        self.has_holes
+    }
+
+    pub fn digest(&self) -> u64 {
+        self.digest.get_or(|| digest_of(&self.cells))
+    }
+}
+
+impl PartialEq for Classes {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other) || self.cells == other.cells
+    }
+}

@@ -1,0 +1,183 @@
+//! Walks a tile one vector at a time, at whatever width the CPU has.
+//!
+//! Everything here must inline into the `dispatch!` that picks the width.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+
+use super::layout::{EAST, POSTS, SIDE};
+use crate::grid::{Rect, TileXY};
+
+/// Lanes in the widest vector.
+pub const WIDEST: usize = 16;
+
+/// A working value for each post of a tile, with room for the last vector to overhang.
+pub type Plane<T> = Padded<T, { POSTS - 1 + WIDEST }>;
+/// A working value for each column, or each row, of a tile.
+pub type Line<T> = Padded<T, { SIDE + WIDEST }>;
+
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+pub struct Padded<T, const N: usize>(pub [T; N]);
+
+impl<T: Copy + Default, const N: usize> Default for Padded<T, N> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self([T::default(); N])
+    }
+}
+
+/// The posts of one tile that an edit may touch. The kernels round it out to whole vectors.
+#[derive(Clone, Debug)]
+pub struct Patch {
+    pub columns: Range<usize>,
+    pub rows: Range<usize>,
+}
+
+impl Patch {
+    pub const WHOLE: Self = Self { columns: 0..SIDE + 1, rows: 0..SIDE + 1 };
+
+    /// The part of `rect` in `tile`.
+    #[inline]
+    pub fn of(rect: Rect, tile: TileXY) -> Self {
+        let rect = rect.within(tile);
+        let clip = |index: i32| index.clamp(0, SIDE as i32 + 1) as usize;
+        Self { columns: clip(rect.min_x)..clip(rect.max_x + 1), rows: clip(rect.min_y)..clip(rect.max_y + 1) }
+    }
+
+    /// Calls `visit` for each vector of the patch.
+    #[inline(always)]
+    pub fn for_each<S: Simd>(&self, simd: S, mut visit: impl FnMut(Lanes<S>)) {
+        for row in self.row_range() {
+            for lanes in Lanes::of_row(simd, row) {
+                if self.covers(lanes) {
+                    visit(lanes);
+                }
+            }
+        }
+        if self.reaches_east() {
+            Lanes::for_each_east(simd, visit);
+        }
+    }
+
+    /// `rows`, in a form that lets the compiler drop bounds checks.
+    #[inline(always)]
+    pub(super) fn row_range(&self) -> Range<usize> {
+        self.rows.start.min(SIDE + 1)..self.rows.end.min(SIDE + 1)
+    }
+
+    #[inline(always)]
+    pub(super) fn covers<S: Simd>(&self, lanes: Lanes<S>) -> bool {
+        (lanes.first + S::i32s::LEN > self.columns.start) & (lanes.first < self.columns.end)
+    }
+
+    #[inline(always)]
+    pub(super) fn reaches_east(&self) -> bool {
+        self.columns.end > SIDE
+    }
+}
+
+/// One vector of posts: a run along a row, or along the east column.
+#[derive(Clone, Copy)]
+pub struct Lanes<S> {
+    pub simd: S,
+    /// `None` in the east column.
+    pub row: Option<usize>,
+    /// How far along its row or column the first lane is.
+    pub first: usize,
+}
+
+impl<S: Simd> Lanes<S> {
+    #[inline(always)]
+    pub(super) fn of_row(simd: S, row: usize) -> impl Iterator<Item = Self> {
+        (0..SIDE / S::i32s::LEN).map(move |vector| Self {
+            simd,
+            row: Some(row),
+            first: vector * S::i32s::LEN,
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn for_each_east(simd: S, mut visit: impl FnMut(Self)) {
+        for vector in 0..SIDE / S::i32s::LEN {
+            visit(Self { simd, row: None, first: vector * S::i32s::LEN });
+        }
+        visit(Self { simd, row: None, first: SIDE });
+    }
+
+    /// Whether this is the tile's last post, of which only the first lane is real.
+    #[inline(always)]
+    pub(super) fn is_corner(self) -> bool {
+        self.row.is_none() && self.first == SIDE
+    }
+
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        self.row.map_or(EAST, |row| row * SIDE) + self.first
+    }
+
+    #[inline(always)]
+    pub fn load<V: SimdBase<S>>(self, plane: &Plane<V::Element>) -> V {
+        V::from_slice(self.simd, &plane.0[self.index()..][..V::LEN])
+    }
+
+    #[inline(always)]
+    pub fn store<V: SimdBase<S>>(self, plane: &mut Plane<V::Element>, value: V) {
+        value.store_slice(&mut plane.0[self.index()..][..V::LEN]);
+    }
+
+    /// These posts of a stored tile, which has no room for overhang.
+    #[inline(always)]
+    pub fn posts(self, posts: &[i32; POSTS]) -> S::i32s {
+        if self.is_corner() {
+            S::i32s::splat(self.simd, posts[POSTS - 1])
+        } else {
+            S::i32s::from_slice(self.simd, &posts[self.index()..][..S::i32s::LEN])
+        }
+    }
+
+    /// Each post's entry in a table by column.
+    #[inline(always)]
+    pub fn by_column<V: SimdBase<S>>(self, line: &Line<V::Element>) -> V {
+        match self.row {
+            Some(_) => V::from_slice(self.simd, &line.0[self.first..][..V::LEN]),
+            None => V::splat(self.simd, line.0[SIDE]),
+        }
+    }
+
+    /// Each post's entry in a table by row.
+    #[inline(always)]
+    pub fn by_row<V: SimdBase<S>>(self, line: &Line<V::Element>) -> V {
+        match self.row {
+            Some(row) => V::splat(self.simd, line.0[row]),
+            None => V::from_slice(self.simd, &line.0[self.first..][..V::LEN]),
+        }
+    }
+}
+
+/// Rounds to the nearest whole number, the same way for both signs, so that a dig mirrors a raise.
+#[inline(always)]
+pub fn round<S: Simd>(value: S::f32s) -> S::i32s {
+    value.round_ties_even().to_int()
+}
+
+/// Calls an `#[inline(always)]` kernel, whose first argument is the vector width, at the given level.
+macro_rules! vectorized {
+    ($level:expr, $kernel:ident($($argument:expr),* $(,)?)) => {
+        fearless_simd::dispatch!($level, simd => $kernel(simd, $($argument),*))
+    };
+}
+pub(crate) use vectorized;
+
+/// `Patch::for_each` with a body that is sure to inline.
+macro_rules! for_lanes {
+    ($simd:expr, $patch:expr, |$lanes:ident| $body:expr) => {
+        $patch.for_each(
+            $simd,
+            #[inline(always)]
+            |$lanes| $body,
+        )
+    };
+}
+pub(crate) use for_lanes;

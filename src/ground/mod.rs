@@ -1,0 +1,23 @@
+//! The ground as copy-on-write tiles, with their height bounds and content hashes.
+
+mod base;
+mod bounds;
+mod classes;
+mod digest;
+mod heights;
+pub(crate) mod lanes;
+pub(crate) mod layout;
+mod paint;
+mod tile;
+mod tree;
+
+pub use base::{Base, BaseBuilder, MAX_WORLD_CELLS};
+pub(crate) use bounds::Bounds;
+pub(crate) use classes::Classes;
+pub(crate) use digest::digest_of;
+pub use heights::MAX_HEIGHT_MM;
+pub(crate) use heights::{Heights, HeightsPool, Posts};
+pub use paint::PAINT_LAYERS;
+pub(crate) use paint::{Paint, Weights};
+pub(crate) use tile::{Layer, Tile};
+pub(crate) use tree::Ground;

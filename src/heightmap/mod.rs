@@ -1,0 +1,1 @@
+//! Other tools' heightmap and mask files.

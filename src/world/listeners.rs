@@ -1,0 +1,74 @@
+//! Callbacks that hear of each publish.
+
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+
+use crate::bytes::Bool;
+use crate::grid::{Revision, TileRange};
+use crate::journal::ChangeCause;
+
+/// What a listener is told after a publish.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct GroundNotice {
+    /// The revision of the snapshot that was just published.
+    pub revision: Revision,
+    /// The changed range. It is empty if the publish wrote no tile.
+    pub changed: TileRange,
+    /// Why the publish happened.
+    pub cause: ChangeCause,
+    /// The whole ground was replaced, and the journal reset.
+    pub reset: Bool,
+    /// Unused.
+    pub padding: [u8; 6],
+}
+
+type Listener = Arc<dyn Fn(&GroundNotice) + Send + Sync>;
+
+/// Listeners may add and remove listeners, themselves included, while they are being told.
+#[derive(Default)]
+pub(super) struct Listeners {
+    by_rising_id: RefCell<Vec<(u64, Listener)>>,
+    last_id: Cell<u64>,
+    running: Cell<bool>,
+}
+
+impl Listeners {
+    pub fn add(&self, listener: Listener) -> u64 {
+        self.last_id.set(self.last_id.get() + 1);
+        self.by_rising_id.borrow_mut().push((self.last_id.get(), listener));
+        self.last_id.get()
+    }
+
+    pub fn remove(&self, id: u64) -> bool {
+        let mut listeners = self.by_rising_id.borrow_mut();
+        listeners.binary_search_by_key(&id, |(id, _)| *id).map(|index| listeners.remove(index)).is_ok()
+    }
+
+    pub fn are_running(&self) -> bool {
+        self.running.get()
+    }
+
+    /// Tells each listener that was there at the publish and still is, oldest first.
+    pub fn tell(&self, notice: &GroundNotice) {
+        struct Running<'a>(&'a Cell<bool>);
+        impl Drop for Running<'_> {
+            fn drop(&mut self) {
+                self.0.set(false);
+            }
+        }
+
+        self.running.set(true);
+        let _running = Running(&self.running);
+        let (mut told, newest) = (0, self.last_id.get());
+        while let Some((id, listener)) = self.first_after(told).filter(|(id, _)| *id <= newest) {
+            listener(notice);
+            told = id;
+        }
+    }
+
+    fn first_after(&self, told: u64) -> Option<(u64, Listener)> {
+        let listeners = self.by_rising_id.borrow();
+        listeners.get(listeners.partition_point(|(id, _)| *id <= told)).cloned()
+    }
+}
