@@ -17,6 +17,9 @@ struct OrreryWorld;
 /// The most cells along either side of a world.
 constexpr const uint32_t kMaxWorldCells = 262144;
 
+/// The memory that a world gives to undo history unless told otherwise.
+constexpr const size_t kDefaultHistoryBytes = 67108864;
+
 /// The most tiles under one brush step, whatever the limits: a square of 8,192 cells.
 constexpr const uint32_t kMaxBrushTiles = 65536;
 
@@ -42,6 +45,8 @@ enum class EVectorLevel : uint8_t {
 struct FTerrainWorldOptions {
     /// The journal keeps at least this many of the newest entries, and at most about twice as many.
     size_t JournalCapacity = kDefaultJournalCapacity;
+    /// The most memory that undo history takes; the oldest strokes are forgotten first. 0 turns undo off.
+    size_t HistoryBytes = kDefaultHistoryBytes;
     /// Forces the brushes' vector level, for tests. Creation fails if the CPU lacks it.
     EVectorLevel VectorLevel = {};
     /// Unused.

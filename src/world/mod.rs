@@ -13,7 +13,7 @@ use arc_swap::ArcSwap;
 use parking_lot::ReentrantMutex;
 
 pub use listeners::GroundNotice;
-pub use options::{TerrainWorldOptions, VectorLevel};
+pub use options::{DEFAULT_HISTORY_BYTES, TerrainWorldOptions, VectorLevel};
 pub use sculpt::MAX_BRUSH_TILES;
 
 use crate::command::{MaskRegistry, SculptCommand, SculptLimits, SculptRefusal};

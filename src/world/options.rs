@@ -7,6 +7,9 @@ use crate::bytes::byte_enum;
 use crate::error::{Result, error};
 use crate::journal::DEFAULT_JOURNAL_CAPACITY;
 
+/// The memory that a world gives to undo history unless told otherwise.
+pub const DEFAULT_HISTORY_BYTES: usize = 67_108_864;
+
 byte_enum! {
     /// A set of vector instructions. Every level gives the same ground, bit for bit.
     pub enum VectorLevel {
@@ -34,6 +37,9 @@ pub struct TerrainWorldOptions {
     /// The journal keeps at least this many of the newest entries, and at most about twice as many.
     #[default(DEFAULT_JOURNAL_CAPACITY)]
     pub journal_capacity: usize,
+    /// The most memory that undo history takes; the oldest strokes are forgotten first. 0 turns undo off.
+    #[default(DEFAULT_HISTORY_BYTES)]
+    pub history_bytes: usize,
     /// Forces the brushes' vector level, for tests. Creation fails if the CPU lacks it.
     pub vector_level: VectorLevel,
     /// Unused.

@@ -1,0 +1,28 @@
+// Brush steps as sides of a row.
+#pragma once
+
+#include "Ground.h"
+#include "Loops.h"
+#include "Rows.h"
+
+/// A brush whose radius is this many posts.
+FSculptCommand BrushOf(EBrushKind Kind, uint32_t RadiusPosts, const FTerrainGrid& Grid);
+
+/// Limits that every benchmarked step passes, with the default guards.
+FSculptLimits GenerousLimits();
+
+struct FStepping {
+    bool bScattered = false;
+    /// Each stroke is ended after this many steps.
+    uint32_t StrokeLength = 64;
+    FSculptLimits Limits = GenerousLimits();
+};
+
+/// Whole steps through `ApplyBrush`: check, apply, bounds, history, publish and journal.
+FSide WorldSteps(const std::shared_ptr<FTerrainWorld>& World, FSculptCommand Brush, const FStepping& How = {});
+
+/// The same steps by one of the loops.
+FSide LoopSteps(const FLoops& Loops, const FGround& Ground, const FSculptCommand& Brush, bool bScattered = false);
+
+/// Options for a world that keeps no undo history, as the loops keep none.
+FTerrainWorldOptions WithoutHistory();
