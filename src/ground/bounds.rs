@@ -1,5 +1,7 @@
 //! The lowest and highest post of some ground.
 
+use super::tree::FAN;
+
 /// A range of heights in millimetres, both ends included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Bounds {
@@ -23,5 +25,34 @@ impl Bounds {
     #[inline]
     pub fn contains(self, other: Self) -> bool {
         self.low <= other.low && other.high <= self.high
+    }
+}
+
+/// The bounds of a node's children, row by row. Lows and highs are apart, so that a ray loads a row as vectors.
+#[derive(Clone)]
+pub(crate) struct ChildBounds {
+    pub lows: [i32; FAN * FAN],
+    pub highs: [i32; FAN * FAN],
+}
+
+impl ChildBounds {
+    pub(super) fn all(bounds: Bounds) -> Self {
+        Self { lows: [bounds.low; _], highs: [bounds.high; _] }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> Bounds {
+        Bounds { low: self.lows[index], high: self.highs[index] }
+    }
+
+    #[inline]
+    pub(super) fn replace(&mut self, index: usize, new: Bounds) -> Bounds {
+        let old = self.get(index);
+        (self.lows[index], self.highs[index]) = (new.low, new.high);
+        old
+    }
+
+    pub(super) fn union(&self) -> Bounds {
+        (0..FAN * FAN).fold(Bounds::EMPTY, |all, index| all.union(self.get(index)))
     }
 }

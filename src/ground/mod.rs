@@ -20,4 +20,4 @@ pub(crate) use heights::{Heights, HeightsPool, Posts};
 pub use paint::PAINT_LAYERS;
 pub(crate) use paint::{Paint, Weights};
 pub(crate) use tile::{Layer, Tile};
-pub(crate) use tree::Ground;
+pub(crate) use tree::{FAN, Ground, Rank};

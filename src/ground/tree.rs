@@ -4,9 +4,10 @@
 
 use triomphe::Arc;
 
+use super::bounds::ChildBounds;
 use super::digest::{CachedDigest, digest_of};
 use super::{Bounds, Tile};
-use crate::grid::{TerrainGrid, TileXY};
+use crate::grid::{EDIT_TILE_CELLS, TerrainGrid, TileRange, TileXY};
 
 const FAN_BITS: u32 = 3;
 /// Children along each side of a node.
@@ -23,6 +24,8 @@ pub(crate) trait Square: Clone {
     fn update<R>(&mut self, at: TileXY, change: impl FnOnce(&mut Tile) -> R) -> R;
     fn bounds(&self) -> Bounds;
     fn digest(&self) -> u64;
+    /// Visits the tiles that are not the same in memory in both squares, which start at tile `first`.
+    fn visit_unshared(&self, other: &Self, first: TileXY, visit: &mut impl FnMut(TileXY, &Tile, &Tile));
 }
 
 impl Square for Tile {
@@ -50,6 +53,20 @@ impl Square for Tile {
     fn digest(&self) -> u64 {
         Tile::digest(self)
     }
+
+    #[inline]
+    fn visit_unshared(&self, other: &Self, at: TileXY, visit: &mut impl FnMut(TileXY, &Tile, &Tile)) {
+        fn address<T>(part: &Option<Arc<T>>) -> Option<*const T> {
+            part.as_ref().map(Arc::as_ptr)
+        }
+        // Destructured, so that a new part of a tile cannot be left out.
+        let addresses = |Tile { heights, classes, paint }: &Tile| {
+            (Arc::as_ptr(heights), address(classes), address(paint))
+        };
+        if addresses(self) != addresses(other) {
+            visit(at, self, other);
+        }
+    }
 }
 
 /// `FAN` x `FAN` squares, row by row. Their bounds and hashes are kept here, so that a scan stays in the node.
@@ -57,7 +74,7 @@ impl Square for Tile {
 pub(crate) struct Node<C> {
     bounds: Bounds,
     children: [C; FAN * FAN],
-    child_bounds: [Bounds; FAN * FAN],
+    child_bounds: ChildBounds,
     child_digests: [CachedDigest; FAN * FAN],
 }
 
@@ -68,16 +85,17 @@ impl<C: Square> Node<C> {
         along(at.y) * FAN + along(at.x)
     }
 
+    #[inline(always)]
+    fn child(&self, at: TileXY) -> &C {
+        &self.children[Self::index_of(at)]
+    }
+
     #[inline]
     fn set_child_bounds(&mut self, index: usize, new: Bounds) {
-        let old = std::mem::replace(&mut self.child_bounds[index], new);
+        let old = self.child_bounds.replace(index, new);
         let may_shrink = (old.low == self.bounds.low && new.low > old.low)
             || (old.high == self.bounds.high && new.high < old.high);
-        self.bounds = if may_shrink {
-            self.child_bounds.iter().fold(Bounds::EMPTY, |all, &child| all.union(child))
-        } else {
-            self.bounds.union(new)
-        };
+        self.bounds = if may_shrink { self.child_bounds.union() } else { self.bounds.union(new) };
     }
 }
 
@@ -88,7 +106,7 @@ impl<C: Square> Square for Arc<Node<C>> {
         let child = C::filled_with(tile);
         Arc::new(Node {
             bounds: child.bounds(),
-            child_bounds: [child.bounds(); _],
+            child_bounds: ChildBounds::all(child.bounds()),
             child_digests: std::array::from_fn(|_| CachedDigest::new()),
             children: std::array::from_fn(|_| child.clone()),
         })
@@ -96,7 +114,7 @@ impl<C: Square> Square for Arc<Node<C>> {
 
     #[inline(always)]
     fn tile(&self, at: TileXY) -> &Tile {
-        self.children[Node::<C>::index_of(at)].tile(at)
+        self.child(at).tile(at)
     }
 
     #[inline(always)]
@@ -116,6 +134,25 @@ impl<C: Square> Square for Arc<Node<C>> {
     fn digest(&self) -> u64 {
         sum_of_digests(&self.children, &self.child_digests)
     }
+
+    fn visit_unshared(&self, other: &Self, first: TileXY, visit: &mut impl FnMut(TileXY, &Tile, &Tile)) {
+        if !Arc::ptr_eq(self, other) {
+            visit_unshared_squares((&self.children, &other.children), FAN, first, visit);
+        }
+    }
+}
+
+#[inline]
+fn visit_unshared_squares<C: Square>(
+    (ours, theirs): (&[C], &[C]),
+    columns: usize,
+    first: TileXY,
+    visit: &mut impl FnMut(TileXY, &Tile, &Tile),
+) {
+    for (index, (ours, theirs)) in ours.iter().zip(theirs).enumerate() {
+        let [x, y] = [index % columns, index / columns].map(|along| (along as i32) << C::TILE_BITS);
+        ours.visit_unshared(theirs, TileXY::new(first.x + x, first.y + y), visit);
+    }
 }
 
 /// A sum, so that one changed child costs one small hash and not a hash of them all.
@@ -128,8 +165,41 @@ fn sum_of_digests(children: &[impl Square], cached: &[CachedDigest]) -> u64 {
 
 /// 256 cells a side.
 pub(crate) type Page = Arc<Node<Tile>>;
+/// 2,048 cells a side.
+type District = Arc<Node<Page>>;
 /// 16,384 cells a side.
-pub(crate) type Realm = Arc<Node<Arc<Node<Page>>>>;
+pub(crate) type Realm = Arc<Node<District>>;
+
+/// The three sizes of node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Rank {
+    Page,
+    District,
+    Realm,
+}
+
+impl Rank {
+    /// Cells along the side of such a node.
+    #[inline(always)]
+    pub const fn cells(self) -> u32 {
+        EDIT_TILE_CELLS
+            << match self {
+                Self::Page => Page::TILE_BITS,
+                Self::District => District::TILE_BITS,
+                Self::Realm => Realm::TILE_BITS,
+            }
+    }
+
+    /// The rank of the node's children, unless they are tiles.
+    #[inline(always)]
+    pub const fn below(self) -> Option<Self> {
+        match self {
+            Self::Page => None,
+            Self::District => Some(Self::Page),
+            Self::Realm => Some(Self::District),
+        }
+    }
+}
 
 /// Every tile of a map. Clones share all their nodes until one of them is changed.
 #[derive(Clone)]
@@ -137,6 +207,8 @@ pub(crate) struct Ground {
     realms: Box<[Realm]>,
     realms_x: usize,
     realm_digests: Box<[CachedDigest]>,
+    /// The tiles that are on the map. The nodes reach further.
+    map: TileRange,
 }
 
 impl Ground {
@@ -145,7 +217,7 @@ impl Ground {
         let [realms_x, realms_y] = [last.x, last.y].map(|tile| (tile as usize >> Realm::TILE_BITS) + 1);
         let count = realms_x * realms_y;
         let realms = vec![Realm::filled_with(tile); count].into();
-        Self { realms, realms_x, realm_digests: vec![CachedDigest::new(); count].into() }
+        Self { realms, realms_x, realm_digests: vec![CachedDigest::new(); count].into(), map: grid.tiles() }
     }
 
     #[inline(always)]
@@ -164,6 +236,31 @@ impl Ground {
         let index = self.index_of(at);
         self.realm_digests[index].forget();
         self.realms[index].update(at, change)
+    }
+
+    /// The bounds of the children of the node of this rank that holds tile `at`.
+    #[inline(always)]
+    pub fn child_bounds(&self, rank: Rank, at: TileXY) -> &ChildBounds {
+        let realm = &self.realms[self.index_of(at)];
+        match rank {
+            Rank::Realm => &realm.child_bounds,
+            Rank::District => &realm.child(at).child_bounds,
+            Rank::Page => &realm.child(at).child(at).child_bounds,
+        }
+    }
+
+    /// Calls `visit` with our tile and `other`'s wherever the two are not the same in memory, and skips
+    /// the nodes that they share. Such tiles may still hold equal values. Both grounds are on one grid.
+    ///
+    /// The order depends only on the tiles' places: row by row within each node.
+    pub fn for_each_unshared_tile(&self, other: &Self, mut visit: impl FnMut(TileXY, &Tile, &Tile)) {
+        debug_assert_eq!(self.map, other.map);
+        let mut on_map = |at, ours: &Tile, theirs: &Tile| {
+            if self.map.contains(at) {
+                visit(at, ours, theirs);
+            }
+        };
+        visit_unshared_squares((&self.realms, &other.realms), self.realms_x, self.map.min, &mut on_map);
     }
 
     /// A hash of every tile's content, at the cost of what changed since it was last asked for.
