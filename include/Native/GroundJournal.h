@@ -136,6 +136,18 @@ struct FChangesRead {
     uint8_t Padding[6] = {};
 };
 
+/// Which changes a reader wants. At first it lets every one through.
+struct FGroundFilter {
+    /// Only changes that touch these edit tiles.
+    FTileRange EditTiles = {{0, 0}, {2'147'483'647, 2'147'483'647}};
+    /// Only changes with one of these bits. `None` asks for no bit in particular, and so lets all through.
+    EGroundChangeWhat What = {};
+    /// Leaves out far entries, which repeat what the publish's first entry says.
+    bool bSkipFar = false;
+    /// Unused.
+    uint8_t Padding[2] = {};
+};
+
 extern "C" {
 
 /// `FGroundJournal::Create`.
@@ -160,6 +172,14 @@ void orrery_journal_changes_since(const OrreryJournal *Journal,
                                   size_t Capacity,
                                   FChangesRead *OutRead);
 
+/// `FGroundJournal::ChangesSince` with a filter.
+void orrery_journal_matching_changes_since(const OrreryJournal *Journal,
+                                           FGroundCursor *Cursor,
+                                           const FGroundFilter *Filter,
+                                           FGroundChange *Out,
+                                           size_t Capacity,
+                                           FChangesRead *OutRead);
+
 /// `FGroundJournal::View`. The caller releases the result.
 const OrreryJournalView *orrery_journal_view(const OrreryJournal *Journal);
 
@@ -175,6 +195,14 @@ void orrery_journal_view_changes_since(const OrreryJournalView *View,
                                        FGroundChange *Out,
                                        size_t Capacity,
                                        FChangesRead *OutRead);
+
+/// `FGroundJournalView::ChangesSince` with a filter.
+void orrery_journal_view_matching_changes_since(const OrreryJournalView *View,
+                                                FGroundCursor *Cursor,
+                                                const FGroundFilter *Filter,
+                                                FGroundChange *Out,
+                                                size_t Capacity,
+                                                FChangesRead *OutRead);
 
 }  // extern "C"
 

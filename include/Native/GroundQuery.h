@@ -18,6 +18,60 @@ constexpr const int32_t kMaxHeight_mm = 50000000;
 /// How many paint layers a world has. A post's weights always sum to 255.
 constexpr const uint8_t kPaintLayers = 16;
 
+/// An edit tile that differs between two snapshots. A post on a border counts for the tiles on both sides.
+struct FGroundTileChange {
+    /// The edit tile.
+    FTileXY Tile = {};
+    /// Which of `Heights`, `GroundClass` and `Paint` differ, among those that were asked about.
+    EGroundChangeWhat What = {};
+    /// Unused.
+    uint8_t Padding[3] = {};
+};
+
+/// A rectangle of posts, or of cells. Cell (x, y) lies between posts (x, y) and (x + 1, y + 1).
+struct FGroundRect {
+    /// The first column.
+    int32_t X = 0;
+    /// The first row.
+    int32_t Y = 0;
+    /// How many columns.
+    uint32_t Width = 0;
+    /// How many rows.
+    uint32_t Height = 0;
+};
+
+/// How far apart a copy's values go, counted in values and not in bytes.
+struct FGroundStrides {
+    /// From one row to the next. 0 packs the rows.
+    size_t Row = 0;
+    /// From one column to the next; 0 means 1. More than 1 interleaves or transposes, and is slower.
+    size_t Column = 0;
+};
+
+/// What a 16-bit height means: `Min_mm + Value * Step_mm`.
+struct FGroundHeightScale {
+    /// The height of value 0, within twice `kMaxHeight_mm` of 0.
+    int32_t Min_mm = 0;
+    /// The height between one value and the next. Above 0.
+    float Step_mm = 1.0;
+};
+
+/// A unit vector out of the ground. Z is up.
+struct FGroundNormal {
+    /// From -1 to 1.
+    float X = 0;
+    /// From -1 to 1.
+    float Y = 0;
+    /// Above 0.
+    float Z = 0;
+};
+
+/// The host's own byte for each ground class, such as a physics material.
+struct FGroundClassMap {
+    /// By class. The last is for holes.
+    uint8_t Material[16] = {};
+};
+
 extern "C" {
 
 /// Adds an owner to a snapshot.
@@ -41,20 +95,106 @@ uint64_t orrery_query_state_hash(const OrrerySnapshot *Query);
 /// `FGroundQuery::HeightAt`.
 bool orrery_query_height_at(const OrrerySnapshot *Query, double X, double Y, double *OutMetres);
 
-/// `FGroundQuery::CopyHeights`.
-ETerrainStatus orrery_query_copy_heights(const OrrerySnapshot *Query,
-                                         int32_t PostX,
-                                         int32_t PostY,
-                                         uint32_t Width,
-                                         uint32_t Height,
-                                         int32_t *Out_mm);
-
 /// `FGroundQuery::ChangesSince`.
 void orrery_query_changes_since(const OrrerySnapshot *Query,
                                 FGroundCursor *Cursor,
                                 FGroundChange *Out,
                                 size_t Capacity,
                                 FChangesRead *OutRead);
+
+/// `FGroundQuery::ChangesSince` with a filter.
+void orrery_query_matching_changes_since(const OrrerySnapshot *Query,
+                                         FGroundCursor *Cursor,
+                                         const FGroundFilter *Filter,
+                                         FGroundChange *Out,
+                                         size_t Capacity,
+                                         FChangesRead *OutRead);
+
+/// `FGroundQuery::ChangedTiles`.
+ETerrainStatus orrery_query_changed_tiles(const OrrerySnapshot *Query,
+                                          const OrrerySnapshot *Older,
+                                          const FGroundFilter *Filter,
+                                          FGroundTileChange *Out,
+                                          size_t Capacity,
+                                          size_t *OutCount);
+
+/// `FGroundQuery::CopyHeights`.
+ETerrainStatus orrery_query_copy_heights(const OrrerySnapshot *Query,
+                                         const FGroundRect *Rect,
+                                         int32_t *Out_mm,
+                                         const FGroundStrides *Strides);
+
+/// `FGroundQuery::CopyHeightsMetres`.
+ETerrainStatus orrery_query_copy_heights_metres(const OrrerySnapshot *Query,
+                                                const FGroundRect *Rect,
+                                                float *OutMetres,
+                                                const FGroundStrides *Strides);
+
+/// `FGroundQuery::MarkHolePosts`.
+ETerrainStatus orrery_query_mark_hole_posts(const OrrerySnapshot *Query,
+                                            const FGroundRect *Rect,
+                                            float Mark,
+                                            float *OutMetres,
+                                            const FGroundStrides *Strides);
+
+/// `FGroundQuery::CopyHeights16`.
+ETerrainStatus orrery_query_copy_heights_u16(const OrrerySnapshot *Query,
+                                             const FGroundRect *Rect,
+                                             const FGroundHeightScale *Scale,
+                                             uint16_t *Out,
+                                             const FGroundStrides *Strides);
+
+/// `FGroundQuery::CopyHeights16` for `int16_t`.
+ETerrainStatus orrery_query_copy_heights_i16(const OrrerySnapshot *Query,
+                                             const FGroundRect *Rect,
+                                             const FGroundHeightScale *Scale,
+                                             int16_t *Out,
+                                             const FGroundStrides *Strides);
+
+/// `FGroundQuery::CopyNormals`.
+ETerrainStatus orrery_query_copy_normals(const OrrerySnapshot *Query,
+                                         const FGroundRect *Rect,
+                                         FGroundNormal *Out,
+                                         const FGroundStrides *Strides);
+
+/// `FGroundQuery::CopyNormalsRgba`.
+ETerrainStatus orrery_query_copy_normals_rgba(const OrrerySnapshot *Query,
+                                              const FGroundRect *Rect,
+                                              uint32_t *Out,
+                                              const FGroundStrides *Strides);
+
+/// `FGroundQuery::CopyClasses`.
+ETerrainStatus orrery_query_copy_classes(const OrrerySnapshot *Query,
+                                         const FGroundRect *Rect,
+                                         uint8_t *Out,
+                                         const FGroundStrides *Strides);
+
+/// `FGroundQuery::CopyMaterials`.
+ETerrainStatus orrery_query_copy_materials(const OrrerySnapshot *Query,
+                                           const FGroundRect *Rect,
+                                           const FGroundClassMap *Map,
+                                           uint8_t *Out,
+                                           const FGroundStrides *Strides);
+
+/// `FGroundQuery::CopyHoles`.
+ETerrainStatus orrery_query_copy_holes(const OrrerySnapshot *Query,
+                                       const FGroundRect *Rect,
+                                       uint8_t *Out,
+                                       const FGroundStrides *Strides);
+
+/// `FGroundQuery::CopyPaint`.
+ETerrainStatus orrery_query_copy_paint(const OrrerySnapshot *Query,
+                                       const FGroundRect *Rect,
+                                       uint8_t Layer,
+                                       uint8_t *Out,
+                                       const FGroundStrides *Strides);
+
+/// `FGroundQuery::CopyPaintRgba`.
+ETerrainStatus orrery_query_copy_paint_rgba(const OrrerySnapshot *Query,
+                                            const FGroundRect *Rect,
+                                            uint8_t FirstLayer,
+                                            uint32_t *Out,
+                                            const FGroundStrides *Strides);
 
 }  // extern "C"
 

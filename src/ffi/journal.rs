@@ -5,11 +5,12 @@ use crate::bytes::Bool;
 use crate::error::{Result, TerrainStatus};
 use crate::grid::{Revision, TerrainGrid, TileRange};
 use crate::journal::{
-    ChangeCause, ChangesRead, FarChange, GroundChange, GroundChangeWhat, GroundCursor, Journal, JournalView,
-    Publish,
+    ChangeCause, ChangesRead, FarChange, GroundChange, GroundChangeWhat, GroundCursor, GroundFilter, Journal,
+    JournalView, Publish,
 };
 
 const JOURNAL: &str = "FGroundJournal";
+const VIEW: &str = "FGroundJournalView";
 
 /// One publish, as a host that keeps its own terrain describes it. Ranges are clipped to the map.
 #[derive(Clone, Copy, Debug)]
@@ -135,6 +136,24 @@ pub unsafe extern "C" fn orrery_journal_changes_since(
     }
 }
 
+/// `FGroundJournal::ChangesSince` with a filter.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn orrery_journal_matching_changes_since(
+    journal: Option<&Journal>,
+    cursor: Option<&mut GroundCursor>,
+    filter: Option<&GroundFilter>,
+    out: *mut GroundChange,
+    capacity: usize,
+    out_read: Option<&mut ChangesRead>,
+) {
+    // SAFETY: the caller's buffer.
+    unsafe {
+        read_changes(cursor, (out, capacity), out_read, |cursor, out| {
+            Ok(object(journal, JOURNAL)?.matching_changes_since(cursor, required(filter, "Filter")?, out))
+        });
+    }
+}
+
 /// `FGroundJournal::View`. The caller releases the result.
 #[unsafe(no_mangle)]
 pub extern "C" fn orrery_journal_view(journal: Option<&Journal>) -> *const JournalView {
@@ -167,7 +186,25 @@ pub unsafe extern "C" fn orrery_journal_view_changes_since(
     // SAFETY: the caller's buffer.
     unsafe {
         read_changes(cursor, (out, capacity), out_read, |cursor, out| {
-            Ok(object(view, "FGroundJournalView")?.changes_since(cursor, out))
+            Ok(object(view, VIEW)?.changes_since(cursor, out))
+        });
+    }
+}
+
+/// `FGroundJournalView::ChangesSince` with a filter.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn orrery_journal_view_matching_changes_since(
+    view: Option<&JournalView>,
+    cursor: Option<&mut GroundCursor>,
+    filter: Option<&GroundFilter>,
+    out: *mut GroundChange,
+    capacity: usize,
+    out_read: Option<&mut ChangesRead>,
+) {
+    // SAFETY: the caller's buffer.
+    unsafe {
+        read_changes(cursor, (out, capacity), out_read, |cursor, out| {
+            Ok(object(view, VIEW)?.matching_changes_since(cursor, required(filter, "Filter")?, out))
         });
     }
 }

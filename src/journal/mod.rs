@@ -13,4 +13,4 @@ pub(crate) use log::Log;
 pub use log::{DEFAULT_JOURNAL_CAPACITY, MAX_JOURNAL_CAPACITY};
 pub use publish::{FarChange, Publish};
 pub use shared::Journal;
-pub use view::{ChangesRead, GroundCursor, JournalView};
+pub use view::{ChangesRead, GroundCursor, GroundFilter, JournalView};

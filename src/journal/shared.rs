@@ -7,7 +7,7 @@ use arc_swap::ArcSwap;
 use parking_lot::Mutex;
 
 use super::view::Window;
-use super::{ChangesRead, GroundChange, GroundCursor, JournalView, Log, Publish};
+use super::{ChangesRead, GroundChange, GroundCursor, GroundFilter, JournalView, Log, Publish};
 use crate::error::Result;
 use crate::grid::TerrainGrid;
 
@@ -61,10 +61,29 @@ impl Journal {
     /// [`JournalView::changes_since`] on the newest view.
     #[inline]
     pub fn changes_since(&self, cursor: &mut GroundCursor, out: &mut [GroundChange]) -> ChangesRead {
-        if cursor.epoch == self.epoch && cursor.position == self.end.0.load(Ordering::Acquire) {
+        if self.is_at_end(cursor) {
             return ChangesRead::default();
         }
         self.read_newest(cursor, out)
+    }
+
+    /// [`JournalView::matching_changes_since`] on the newest view.
+    pub fn matching_changes_since(
+        &self,
+        cursor: &mut GroundCursor,
+        filter: &GroundFilter,
+        out: &mut [GroundChange],
+    ) -> ChangesRead {
+        if self.is_at_end(cursor) {
+            return ChangesRead::default();
+        }
+        let window = self.window.load();
+        window.copy_matching(window.end(), cursor, filter, out)
+    }
+
+    #[inline(always)]
+    fn is_at_end(&self, cursor: &GroundCursor) -> bool {
+        cursor.epoch == self.epoch && cursor.position == self.end.0.load(Ordering::Acquire)
     }
 
     /// Out of line, so that an empty poll saves no registers.

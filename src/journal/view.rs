@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
-use super::GroundChange;
+use smart_default::SmartDefault;
+
 use super::chunk::Chunk;
+use super::{GroundChange, GroundChangeWhat};
 use crate::bytes::Bool;
+use crate::grid::{TileRange, TileXY};
 
 /// One reader's place in a journal. A new cursor is told to reset on its first read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,6 +31,36 @@ pub struct ChangesRead {
     pub more: Bool,
     /// Unused.
     pub padding: [u8; 6],
+}
+
+/// Which changes a reader wants. At first it lets every one through.
+#[derive(Clone, Copy, Debug, SmartDefault, PartialEq, Eq)]
+#[repr(C)]
+pub struct GroundFilter {
+    /// Only changes that touch these edit tiles.
+    #[default(TileRange { min: TileXY { x: 0, y: 0 }, max: TileXY { x: 2_147_483_647, y: 2_147_483_647 } })]
+    pub edit_tiles: TileRange,
+    /// Only changes with one of these bits. `None` asks for no bit in particular, and so lets all through.
+    pub what: GroundChangeWhat,
+    /// Leaves out far entries, which repeat what the publish's first entry says.
+    pub skip_far: Bool,
+    /// Unused.
+    pub padding: [u8; 2],
+}
+
+impl GroundFilter {
+    /// The bits that the reader wants.
+    #[inline]
+    pub(crate) fn wanted(&self) -> GroundChangeWhat {
+        if self.what == GroundChangeWhat::None { GroundChangeWhat::EVERY } else { self.what }
+    }
+
+    #[inline]
+    fn passes(&self, entry: &GroundChange) -> bool {
+        entry.what.intersects(self.wanted())
+            && !self.edit_tiles.intersection(entry.edit_tiles).is_empty()
+            && (entry.levels == 0 || !self.skip_far.get())
+    }
 }
 
 /// The entries that are kept: a full chunk, then the one being written.
@@ -81,6 +114,26 @@ impl Window {
         });
         ChangesRead { count, ..read }
     }
+
+    /// Stops only at a wanted entry that has no room, so `more` is never a false alarm.
+    pub fn copy_matching(
+        &self,
+        end: u64,
+        cursor: &mut GroundCursor,
+        filter: &GroundFilter,
+        out: &mut [GroundChange],
+    ) -> ChangesRead {
+        let mut count = 0;
+        let read = self.read(end, cursor, |entries| {
+            for (index, entry) in entries.iter().enumerate().filter(|(_, entry)| filter.passes(entry)) {
+                let Some(slot) = out.get_mut(count) else { return index };
+                *slot = *entry;
+                count += 1;
+            }
+            entries.len()
+        });
+        ChangesRead { count, ..read }
+    }
 }
 
 /// The journal as of one publish. It never changes, however long it is held.
@@ -95,5 +148,15 @@ impl JournalView {
     #[inline]
     pub fn changes_since(&self, cursor: &mut GroundCursor, out: &mut [GroundChange]) -> ChangesRead {
         self.window.copy(self.end, cursor, out)
+    }
+
+    /// The same for the entries that pass `filter`, which come whole. The cursor moves past the others too.
+    pub fn matching_changes_since(
+        &self,
+        cursor: &mut GroundCursor,
+        filter: &GroundFilter,
+        out: &mut [GroundChange],
+    ) -> ChangesRead {
+        self.window.copy_matching(self.end, cursor, filter, out)
     }
 }

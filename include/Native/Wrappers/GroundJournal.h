@@ -20,6 +20,14 @@ public:
         return Read;
     }
 
+    /// The same for the entries that pass the filter, which come whole. The cursor moves past the others too.
+    FChangesRead ChangesSince(FGroundCursor& Cursor, const FGroundFilter& Filter, FGroundChange* Out,
+                              size_t Capacity) const {
+        FChangesRead Read;
+        orrery_journal_view_matching_changes_since(Handle.Get(), &Cursor, &Filter, Out, Capacity, &Read);
+        return Read;
+    }
+
 private:
     friend class FGroundJournal;
     explicit FGroundJournalView(const OrreryJournalView* Owned) : Handle(Owned) {}
@@ -53,6 +61,14 @@ public:
     FChangesRead ChangesSince(FGroundCursor& Cursor, FGroundChange* Out, size_t Capacity) const {
         FChangesRead Read;
         orrery_journal_changes_since(Handle.Get(), &Cursor, Out, Capacity, &Read);
+        return Read;
+    }
+
+    /// The same for the entries that pass the filter, which come whole. The cursor moves past the others too.
+    FChangesRead ChangesSince(FGroundCursor& Cursor, const FGroundFilter& Filter, FGroundChange* Out,
+                              size_t Capacity) const {
+        FChangesRead Read;
+        orrery_journal_matching_changes_since(Handle.Get(), &Cursor, &Filter, Out, Capacity, &Read);
         return Read;
     }
 

@@ -36,16 +36,103 @@ public:
         return orrery_query_height_at(Native(), Where.X, Where.Y, &OutMetres);
     }
 
-    /// Copies a rectangle of posts that lies on the map, row by row.
+    // Copies. The rectangle must lie on the map. Its first post or cell goes to `Out[0]`, and X runs fastest unless
+    // the strides say otherwise. Nothing between the values is touched, so threads may share one buffer.
+
+    /// Heights in millimetres, in packed rows. Posts in holes keep their heights.
     ETerrainStatus CopyHeights(int32_t PostX, int32_t PostY, uint32_t Width, uint32_t Height, int32_t* Out_mm) const {
-        return orrery_query_copy_heights(Native(), PostX, PostY, Width, Height, Out_mm);
+        return CopyHeights(FGroundRect{PostX, PostY, Width, Height}, Out_mm);
     }
+
+    /// Heights in millimetres.
+    ETerrainStatus CopyHeights(const FGroundRect& Posts, int32_t* Out_mm, const FGroundStrides& Strides = {}) const {
+        return orrery_query_copy_heights(Native(), &Posts, Out_mm, &Strides);
+    }
+
+    /// Heights in metres.
+    ETerrainStatus CopyHeightsMetres(const FGroundRect& Posts, float* OutMetres,
+                                     const FGroundStrides& Strides = {}) const {
+        return orrery_query_copy_heights_metres(Native(), &Posts, OutMetres, &Strides);
+    }
+
+    /// Writes `Mark` over each post that only holes touch, and leaves the rest. For physics with holes by post.
+    ETerrainStatus MarkHolePosts(const FGroundRect& Posts, float Mark, float* OutMetres,
+                                 const FGroundStrides& Strides = {}) const {
+        return orrery_query_mark_hole_posts(Native(), &Posts, Mark, OutMetres, &Strides);
+    }
+
+    /// Heights as the nearest count of steps above `Scale.Min_mm`, clamped to 0..65535.
+    ETerrainStatus CopyHeights16(const FGroundRect& Posts, const FGroundHeightScale& Scale, uint16_t* Out,
+                                 const FGroundStrides& Strides = {}) const {
+        return orrery_query_copy_heights_u16(Native(), &Posts, &Scale, Out, &Strides);
+    }
+
+    /// The same counts less 32768.
+    ETerrainStatus CopyHeights16(const FGroundRect& Posts, const FGroundHeightScale& Scale, int16_t* Out,
+                                 const FGroundStrides& Strides = {}) const {
+        return orrery_query_copy_heights_i16(Native(), &Posts, &Scale, Out, &Strides);
+    }
+
+    /// Smooth unit normals for shading, each from the four posts around.
+    ETerrainStatus CopyNormals(const FGroundRect& Posts, FGroundNormal* Out, const FGroundStrides& Strides = {}) const {
+        return orrery_query_copy_normals(Native(), &Posts, Out, &Strides);
+    }
+
+    /// The same as RGBA8 texels: the bytes are X, Y and Z as `127.5 * (N + 1)`, rounded, then 255.
+    ETerrainStatus CopyNormalsRgba(const FGroundRect& Posts, uint32_t* Out, const FGroundStrides& Strides = {}) const {
+        return orrery_query_copy_normals_rgba(Native(), &Posts, Out, &Strides);
+    }
+
+    /// The class of each cell; `kHoleClass` in a hole.
+    ETerrainStatus CopyClasses(const FGroundRect& Cells, uint8_t* Out, const FGroundStrides& Strides = {}) const {
+        return orrery_query_copy_classes(Native(), &Cells, Out, &Strides);
+    }
+
+    /// For each cell, the byte that `Map` gives its class.
+    ETerrainStatus CopyMaterials(const FGroundRect& Cells, const FGroundClassMap& Map, uint8_t* Out,
+                                 const FGroundStrides& Strides = {}) const {
+        return orrery_query_copy_materials(Native(), &Cells, &Map, Out, &Strides);
+    }
+
+    /// For each cell, 255 if it is a hole and 0 if not.
+    ETerrainStatus CopyHoles(const FGroundRect& Cells, uint8_t* Out, const FGroundStrides& Strides = {}) const {
+        return orrery_query_copy_holes(Native(), &Cells, Out, &Strides);
+    }
+
+    /// One paint layer's weights, out of 255.
+    ETerrainStatus CopyPaint(const FGroundRect& Posts, uint8_t Layer, uint8_t* Out,
+                             const FGroundStrides& Strides = {}) const {
+        return orrery_query_copy_paint(Native(), &Posts, Layer, Out, &Strides);
+    }
+
+    /// The weights of four layers in a row as RGBA8 texels, with `FirstLayer` in the first byte.
+    ETerrainStatus CopyPaintRgba(const FGroundRect& Posts, uint8_t FirstLayer, uint32_t* Out,
+                                 const FGroundStrides& Strides = {}) const {
+        return orrery_query_copy_paint_rgba(Native(), &Posts, FirstLayer, Out, &Strides);
+    }
+
+    // Changes.
 
     /// Copies the journal's entries after the cursor, up to this snapshot's revision, and moves the cursor past them.
     FChangesRead ChangesSince(FGroundCursor& Cursor, FGroundChange* Out, size_t Capacity) const {
         FChangesRead Read;
         orrery_query_changes_since(Native(), &Cursor, Out, Capacity, &Read);
         return Read;
+    }
+
+    /// The same for the entries that pass the filter, which come whole. The cursor moves past the others too.
+    FChangesRead ChangesSince(FGroundCursor& Cursor, const FGroundFilter& Filter, FGroundChange* Out,
+                              size_t Capacity) const {
+        FChangesRead Read;
+        orrery_query_matching_changes_since(Native(), &Cursor, &Filter, Out, Capacity, &Read);
+        return Read;
+    }
+
+    /// Lists the edit tiles whose heights, classes or paint differ from those of another snapshot on the same grid.
+    /// `OutCount` is how many there are, even if only the first `Capacity` fit.
+    ETerrainStatus ChangedTiles(const FGroundQuery& Older, FGroundTileChange* Out, size_t Capacity, size_t& OutCount,
+                                const FGroundFilter& Filter = {}) const {
+        return orrery_query_changed_tiles(Native(), Older.Native(), &Filter, Out, Capacity, &OutCount);
     }
 
 private:

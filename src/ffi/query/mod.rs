@@ -1,12 +1,14 @@
 //! Snapshots, and what they answer.
 
+mod copy;
+
 use super::boundary::{buffer, object, or_default, release, required, retain, status};
 use super::journal::read_changes;
 use crate::bytes::Bool;
 use crate::error::TerrainStatus;
 use crate::grid::{Revision, TerrainGrid, WorldXY};
-use crate::journal::{ChangesRead, GroundChange, GroundCursor};
-use crate::query::PostRect;
+use crate::journal::{ChangesRead, GroundChange, GroundCursor, GroundFilter};
+use crate::query::GroundTileChange;
 use crate::snapshot::Snapshot;
 
 pub(super) const QUERY: &str = "FGroundQuery";
@@ -69,23 +71,6 @@ pub extern "C" fn orrery_query_height_at(
     })
 }
 
-/// `FGroundQuery::CopyHeights`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn orrery_query_copy_heights(
-    query: Option<&Snapshot>,
-    post_x: i32,
-    post_y: i32,
-    width: u32,
-    height: u32,
-    out_mm: *mut i32,
-) -> TerrainStatus {
-    status(|| {
-        let (query, rect) = (object(query, QUERY)?, PostRect { x: post_x, y: post_y, width, height });
-        // SAFETY: the caller's buffer.
-        query.copy_heights(rect, unsafe { buffer(out_mm, query.count_posts(rect)?, "Out_mm") }?)
-    })
-}
-
 /// `FGroundQuery::ChangesSince`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_query_changes_since(
@@ -101,4 +86,45 @@ pub unsafe extern "C" fn orrery_query_changes_since(
             Ok(object(query, QUERY)?.journal().changes_since(cursor, out))
         });
     }
+}
+
+/// `FGroundQuery::ChangesSince` with a filter.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn orrery_query_matching_changes_since(
+    query: Option<&Snapshot>,
+    cursor: Option<&mut GroundCursor>,
+    filter: Option<&GroundFilter>,
+    out: *mut GroundChange,
+    capacity: usize,
+    out_read: Option<&mut ChangesRead>,
+) {
+    // SAFETY: the caller's buffer.
+    unsafe {
+        read_changes(cursor, (out, capacity), out_read, |cursor, out| {
+            Ok(object(query, QUERY)?.journal().matching_changes_since(
+                cursor,
+                required(filter, "Filter")?,
+                out,
+            ))
+        });
+    }
+}
+
+/// `FGroundQuery::ChangedTiles`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn orrery_query_changed_tiles(
+    query: Option<&Snapshot>,
+    older: Option<&Snapshot>,
+    filter: Option<&GroundFilter>,
+    out: *mut GroundTileChange,
+    capacity: usize,
+    out_count: Option<&mut usize>,
+) -> TerrainStatus {
+    status(|| {
+        let (out_count, filter) = (required(out_count, "OutCount")?, required(filter, "Filter")?);
+        // SAFETY: the caller's buffer.
+        let out = unsafe { buffer(out, capacity, "Out") }?;
+        *out_count = object(query, QUERY)?.changed_tiles(object(older, QUERY)?, filter, out)?;
+        Ok(())
+    })
 }

@@ -1,0 +1,133 @@
+//! Copies of ground classes, holes and paint.
+
+use super::raster::{GroundRect, Raster, copy_pieces};
+use super::tiles::tile_of;
+use crate::command::{GROUND_CLASSES, HOLE_CLASS};
+use crate::error::{Result, ensure};
+use crate::ground::layout::{POSTS, SIDE};
+use crate::ground::{PAINT_LAYERS, Paint, Weights};
+use crate::snapshot::Snapshot;
+
+/// The host's own byte for each ground class, such as a physics material.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct GroundClassMap {
+    /// By class. The last is for holes.
+    pub material: [u8; 16],
+}
+
+static NO_WEIGHT: Weights = [0; POSTS];
+static FULL_WEIGHT: Weights = [u8::MAX; POSTS];
+
+/// The weights of a layer above 0.
+#[inline(always)]
+fn upper_weights(paint: &Paint, layer: u8) -> &Weights {
+    paint.upper_layers().iter().find(|(used, _)| *used == layer).map_or(&NO_WEIGHT, |found| &found.1)
+}
+
+/// The weights of any layer. Only layer 0 of a painted tile has to be worked out, and that goes in `room`.
+#[inline(always)]
+fn weights_of<'a>(paint: &'a Paint, layer: u8, room: &'a mut Option<Weights>) -> &'a Weights {
+    match (layer, paint.upper_layers()) {
+        (0, []) => &FULL_WEIGHT,
+        (0, _) => room.insert(paint.weights(0)),
+        _ => upper_weights(paint, layer),
+    }
+}
+
+fn check_layers(first: u8, count: u8) -> Result<()> {
+    let last = u32::from(first) + u32::from(count) - 1;
+    ensure!(
+        last < PAINT_LAYERS.into(),
+        OutOfRange,
+        "there is no paint layer {last}: a world has {PAINT_LAYERS}"
+    );
+    Ok(())
+}
+
+impl Snapshot {
+    /// Copies each cell's class.
+    pub fn copy_classes<'a>(&self, cells: GroundRect, out: impl Into<Raster<'a, u8>>) -> Result<()> {
+        self.copy_by_class(cells, out.into(), |class| class)
+    }
+
+    /// Copies 255 for each cell that is a hole, and 0 for the others.
+    pub fn copy_holes<'a>(&self, cells: GroundRect, out: impl Into<Raster<'a, u8>>) -> Result<()> {
+        self.copy_by_class(cells, out.into(), |class| if class == HOLE_CLASS { u8::MAX } else { 0 })
+    }
+
+    /// Copies the byte that `map` gives each cell's class.
+    pub fn copy_materials<'a>(
+        &self,
+        cells: GroundRect,
+        map: &GroundClassMap,
+        out: impl Into<Raster<'a, u8>>,
+    ) -> Result<()> {
+        let material: [u8; GROUND_CLASSES as usize] = map.material;
+        self.copy_by_class(cells, out.into(), |class| material[usize::from(class % GROUND_CLASSES)])
+    }
+
+    fn copy_by_class(&self, rect: GroundRect, out: Raster<'_, u8>, convert: impl Fn(u8) -> u8) -> Result<()> {
+        self.check_cells(rect)?;
+        copy_pieces!(self, rect, out, |tile, piece| {
+            let cells = tile.classes().cells();
+            piece.fill_rows(SIDE, |index| convert(cells[index]));
+        })
+    }
+
+    /// Writes `mark` over each post that only holes touch, and leaves the others as they are.
+    pub fn mark_hole_posts<'a>(
+        &self,
+        posts: GroundRect,
+        mark: f32,
+        out: impl Into<Raster<'a, f32>>,
+    ) -> Result<()> {
+        self.copy_pieces(posts, out.into(), |tile, piece| {
+            if !tile.classes().has_holes() {
+                return;
+            }
+            let on_map = |tile: i32, within: usize| tile as u32 * SIDE as u32 + within as u32;
+            for y in piece.rows.clone() {
+                for x in piece.columns.clone() {
+                    if self.only_holes_touch(on_map(piece.at.x, x), on_map(piece.at.y, y)) {
+                        piece.set(x, y, mark);
+                    }
+                }
+            }
+        })
+    }
+
+    fn only_holes_touch(&self, post_x: u32, post_y: u32) -> bool {
+        let beside = |post: u32, cells: u32| [post.saturating_sub(1), post.min(cells - 1)];
+        let is_hole =
+            |x, y| self.read_tile(tile_of(x, y), |tile| tile.is_hole(x as usize % SIDE, y as usize % SIDE));
+        let (columns, rows) = (beside(post_x, self.grid.cells_x), beside(post_y, self.grid.cells_y));
+        rows.into_iter().all(|y| columns.into_iter().all(|x| is_hole(x, y)))
+    }
+
+    /// Copies one paint layer's weights.
+    pub fn copy_paint<'a>(&self, posts: GroundRect, layer: u8, out: impl Into<Raster<'a, u8>>) -> Result<()> {
+        check_layers(layer, 1)?;
+        copy_pieces!(self, posts, out, |tile, piece| {
+            let mut room = None;
+            let weights = weights_of(tile.paint(), layer, &mut room);
+            piece.fill(|index| weights[index]);
+        })
+    }
+
+    /// Copies the weights of four layers in a row, with `first_layer` in the lowest byte.
+    pub fn copy_paint_rgba<'a>(
+        &self,
+        posts: GroundRect,
+        first_layer: u8,
+        out: impl Into<Raster<'a, u32>>,
+    ) -> Result<()> {
+        check_layers(first_layer, 4)?;
+        copy_pieces!(self, posts, out, |tile, piece| {
+            let mut room = None;
+            let red = weights_of(tile.paint(), first_layer, &mut room);
+            let [green, blue, alpha] = [1, 2, 3].map(|next| upper_weights(tile.paint(), first_layer + next));
+            piece.fill(|index| u32::from_le_bytes([red[index], green[index], blue[index], alpha[index]]));
+        })
+    }
+}

@@ -1,0 +1,242 @@
+//! Rectangles of the map, the caller's memory that they are copied to, and the walk that joins the two.
+
+use std::cell::Cell;
+use std::ops::Range;
+
+use fearless_simd::Level;
+use fearless_simd::prelude::*;
+
+use super::tiles::TileView;
+use crate::error::{Result, ensure, error};
+use crate::grid::TileXY;
+use crate::ground::lanes::vectorized;
+use crate::ground::layout::{EAST, SIDE};
+use crate::snapshot::Snapshot;
+
+/// A rectangle of posts, or of cells. Cell (x, y) lies between posts (x, y) and (x + 1, y + 1).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct GroundRect {
+    /// The first column.
+    pub x: i32,
+    /// The first row.
+    pub y: i32,
+    /// How many columns.
+    pub width: u32,
+    /// How many rows.
+    pub height: u32,
+}
+
+/// How far apart a copy's values go, counted in values and not in bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct GroundStrides {
+    /// From one row to the next. 0 packs the rows.
+    pub row: usize,
+    /// From one column to the next; 0 means 1. More than 1 interleaves or transposes, and is slower.
+    pub column: usize,
+}
+
+impl GroundStrides {
+    /// The strides with their zeros filled in.
+    fn resolved(self, rect: GroundRect) -> Self {
+        let column = self.column.max(1);
+        Self {
+            row: if self.row == 0 { column.saturating_mul(rect.width as usize) } else { self.row },
+            column,
+        }
+    }
+
+    /// How many values lie from a copy's first to its last. Refuses strides that make values overlap.
+    pub fn span(self, rect: GroundRect) -> Result<usize> {
+        let (Self { row, column }, GroundRect { width, height, .. }) = (self.resolved(rect), rect);
+        if width == 0 || height == 0 {
+            return Ok(0);
+        }
+        let (along, across) =
+            (column.saturating_mul(width as usize - 1), row.saturating_mul(height as usize - 1));
+        ensure!(
+            row > along || column > across,
+            InvalidArgument,
+            "{width} x {height} values overlap at a row stride of {row} and a column stride of {column}"
+        );
+        let span = along.saturating_add(across).checked_add(1);
+        span.ok_or_else(|| error!(TooLarge, "no buffer has room for strides of {row} and {column}"))
+    }
+}
+
+/// Where a copy goes. A plain slice converts into one with packed rows.
+pub struct Raster<'a, T> {
+    values: &'a [Cell<T>],
+    strides: GroundStrides,
+}
+
+impl<'a, T> Raster<'a, T> {
+    /// A buffer that takes its values `strides` apart.
+    pub fn new(values: &'a mut [T], strides: GroundStrides) -> Self {
+        Self::of_cells(Cell::from_mut(values).as_slice_of_cells(), strides)
+    }
+
+    pub(crate) fn of_cells(values: &'a [Cell<T>], strides: GroundStrides) -> Self {
+        Self { values, strides }
+    }
+}
+
+impl<'a, T, Buffer: AsMut<[T]> + ?Sized> From<&'a mut Buffer> for Raster<'a, T> {
+    fn from(values: &'a mut Buffer) -> Self {
+        Self::new(values.as_mut(), GroundStrides::default())
+    }
+}
+
+/// The part of a rectangle that one tile answers for. Only on the map's rim does it reach the 33rd post.
+pub(super) struct Piece<'a, T> {
+    pub at: TileXY,
+    pub columns: Range<usize>,
+    pub rows: Range<usize>,
+    /// Starts at the piece's first value.
+    out: Raster<'a, T>,
+}
+
+impl<T: Copy + Default> Piece<'_, T> {
+    /// Writes `value(index)` for each post, where `index` is its place in the tile's layout.
+    #[inline(always)]
+    pub fn fill(&self, value: impl Fn(usize) -> T) {
+        self.fill_rows(SIDE + 1, &value);
+        if self.columns.end > SIDE {
+            self.rows.clone().for_each(|y| self.set(SIDE, y, value(EAST + y)));
+        }
+    }
+
+    /// The same without the east column, for a layout of `row_count` rows.
+    /// `value` is also asked about the rest of each row, since whole rows run on vectors.
+    #[inline(always)]
+    pub fn fill_rows(&self, row_count: usize, value: impl Fn(usize) -> T) {
+        let GroundStrides { row: row_stride, column: column_stride } = self.out.strides;
+        let columns = self.columns.start..self.columns.end.min(SIDE);
+        let rows = self.rows.start..self.rows.end.min(row_count);
+        if columns == (0..SIDE) && column_stride == 1 {
+            for y in rows {
+                let out = &self.out.values[(y - self.rows.start) * row_stride..][..SIDE];
+                out.iter().zip(&row_of(y, &value)).for_each(|(out, value)| out.set(*value));
+            }
+        } else {
+            for y in rows {
+                let (out, row) = (&self.out.values[(y - self.rows.start) * row_stride..], row_of(y, &value));
+                let values = &row[columns.clone()];
+                if column_stride == 1 {
+                    out.iter().zip(values).for_each(|(out, value)| out.set(*value));
+                } else {
+                    out.iter().step_by(column_stride).zip(values).for_each(|(out, value)| out.set(*value));
+                }
+            }
+        }
+    }
+
+    /// Writes the value for the tile's post or cell (`x`, `y`).
+    #[inline(always)]
+    pub fn set(&self, x: usize, y: usize, value: T) {
+        let GroundStrides { row, column } = self.out.strides;
+        self.out.values[(y - self.rows.start) * row + (x - self.columns.start) * column].set(value);
+    }
+}
+
+#[inline(always)]
+#[allow(clippy::needless_range_loop, reason = "`array::from_fn` is not sure to inline into a vector kernel")]
+fn row_of<T: Copy + Default>(y: usize, value: &impl Fn(usize) -> T) -> [T; SIDE] {
+    let mut row = [T::default(); SIDE];
+    for x in 0..SIDE {
+        row[x] = value(y * SIDE + x);
+    }
+    row
+}
+
+/// Cuts `count` posts from `first` at tile borders. Gives each tile, its share, and how many posts came before.
+#[inline(always)]
+fn split(first: i32, count: u32, last_tile: i32) -> impl Iterator<Item = (i32, Range<usize>, usize)> {
+    let (first, end) = (first as usize, first as usize + count as usize);
+    let mut next = first;
+    std::iter::from_fn(move || {
+        let (start, tile) = (next, (next / SIDE).min(last_tile as usize));
+        next = if tile == last_tile as usize { end } else { end.min((tile + 1) * SIDE) };
+        (start < end).then(|| (tile as i32, start - tile * SIDE..next - tile * SIDE, start - first))
+    })
+}
+
+impl Snapshot {
+    /// Refuses a rectangle of posts that does not lie on the map.
+    pub(crate) fn check_posts(&self, rect: GroundRect) -> Result<()> {
+        check_within(rect, "posts", self.grid.cells_x + 1, self.grid.cells_y + 1)
+    }
+
+    pub(super) fn check_cells(&self, rect: GroundRect) -> Result<()> {
+        check_within(rect, "cells", self.grid.cells_x, self.grid.cells_y)
+    }
+
+    /// Calls `copy` for each tile under `rect`. Mark it `#[inline(always)]` to have it compiled for wide vectors.
+    pub(super) fn copy_pieces<T>(
+        &self,
+        rect: GroundRect,
+        out: Raster<'_, T>,
+        mut copy: impl FnMut(TileView<'_>, &Piece<'_, T>),
+    ) -> Result<()> {
+        self.check_posts(rect)?;
+        let (room, span) = (out.values.len(), out.strides.span(rect)?);
+        ensure!(room >= span, InvalidArgument, "the buffer holds {room} values, but the copy spans {span}");
+        let out = Raster { strides: out.strides.resolved(rect), ..out };
+        vectorized!(Level::new(), for_each_piece(self, rect, &out, &mut copy));
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn for_each_piece<S: Simd, T>(
+    _: S,
+    snapshot: &Snapshot,
+    rect: GroundRect,
+    out: &Raster<'_, T>,
+    copy: &mut impl FnMut(TileView<'_>, &Piece<'_, T>),
+) {
+    let (last, strides) = (snapshot.grid.tiles().max, out.strides);
+    for (tile_y, rows, rows_before) in split(rect.y, rect.height, last.y) {
+        for (tile_x, columns, columns_before) in split(rect.x, rect.width, last.x) {
+            let values = &out.values[rows_before * strides.row + columns_before * strides.column..];
+            let at = TileXY::new(tile_x, tile_y);
+            let piece = Piece { at, columns, rows: rows.clone(), out: Raster { values, strides } };
+            snapshot.read_tile(
+                at,
+                #[inline(always)]
+                |tile| copy(tile, &piece),
+            );
+        }
+    }
+}
+
+fn check_within(rect: GroundRect, things: &str, columns: u32, rows: u32) -> Result<()> {
+    let GroundRect { x, y, width, height } = rect;
+    let fits = |first: i32, count: u32, all: u32| first >= 0 && first as u64 + u64::from(count) <= all.into();
+    ensure!(
+        fits(x, width, columns) && fits(y, height, rows),
+        OutOfRange,
+        "{width} x {height} {things} from ({x}, {y}) do not lie within the map's {columns} x {rows}"
+    );
+    Ok(())
+}
+
+/// `copy_pieces` with a body that is sure to inline.
+macro_rules! copy_pieces {
+    ($snapshot:expr, $rect:expr, $out:expr, |$tile:ident, $piece:ident| $body:expr) => {
+        $snapshot.copy_pieces(
+            $rect,
+            $out.into(),
+            #[inline(always)]
+            |$tile, $piece| $body,
+        )
+    };
+}
+pub(super) use copy_pieces;
+
+/// Rounds a value from 0 to 65,535. Unlike a cast, this runs on vectors: the sum's last bit is worth 1.
+#[inline(always)]
+pub(super) fn round_to_u16(value: f32) -> u16 {
+    (value + (1 << (f32::MANTISSA_DIGITS - 1)) as f32).to_bits() as u16
+}
