@@ -5,6 +5,7 @@
 //! library that disagree on a layout fail to link: raise the suffix when a record that they reach changes.
 #![allow(unsafe_code)]
 
+mod base;
 mod boundary;
 mod command;
 #[cfg(feature = "heightmap")]

@@ -1,5 +1,6 @@
 //! The ground as copy-on-write tiles, with their height bounds and content hashes.
 
+mod authored;
 mod base;
 mod bounds;
 mod classes;
@@ -11,6 +12,9 @@ mod paint;
 mod tile;
 mod tree;
 
+pub use authored::BaseLayers;
+#[cfg(feature = "heightmap")]
+pub(crate) use authored::bad_class;
 pub use base::{Base, BaseBuilder, MAX_WORLD_CELLS};
 pub(crate) use bounds::Bounds;
 pub(crate) use classes::Classes;

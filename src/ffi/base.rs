@@ -1,0 +1,72 @@
+//! Worlds whose base has classes, holes and paint as well as heights.
+
+use super::boundary::{array, required, status};
+use super::world::create_world;
+use crate::error::{Result, TerrainStatus};
+use crate::grid::TerrainGrid;
+use crate::ground::{Base, BaseLayers, PAINT_LAYERS};
+use crate::world::{TerrainWorldOptions, World};
+
+/// What is authored beside the heights. Each array runs row by row, is copied, and may be null.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct TerrainBaseLayers {
+    /// CellsX * CellsY ground classes, each below `kGroundClasses`.
+    pub classes: *const u8,
+    /// CellsX * CellsY bytes. A cell whose byte is not 0 is a hole, whatever its class.
+    pub holes: *const u8,
+    /// For each paint layer, (CellsX + 1) * (CellsY + 1) weights. Weights that sum past 255 are scaled down.
+    /// Layer 0 takes what the rest leave, unless it too is given: then they are also scaled up.
+    pub paint: [*const u8; 16],
+}
+
+const _: () = assert!(PAINT_LAYERS == 16, "the header needs the length of `paint` as a literal");
+
+impl TerrainBaseLayers {
+    /// # Safety
+    /// Each array that is not null has the length that the grid of `layers` calls for.
+    pub(super) unsafe fn add_to(&self, layers: &mut BaseLayers) -> Result<()> {
+        let [cells_x, cells_y] = layers.cells();
+        // SAFETY: promised by the caller.
+        let given =
+            |first: *const u8, count, name| (!first.is_null()).then(|| unsafe { array(first, count, name) });
+        if let Some(classes) = given(self.classes, cells_x * cells_y, "Classes") {
+            layers.set_classes(classes?)?;
+        }
+        if let Some(holes) = given(self.holes, cells_x * cells_y, "Holes") {
+            layers.cut_holes(holes?)?;
+        }
+        for (layer, first) in (0..).zip(self.paint) {
+            if let Some(weights) = given(first, (cells_x + 1) * (cells_y + 1), "Paint") {
+                layers.set_paint(layer, weights?)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `CreateAuthoredWorld`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn orrery_world_create_authored_abi1(
+    grid: Option<&TerrainGrid>,
+    heights_mm: *const i32,
+    layers: Option<&TerrainBaseLayers>,
+    options: Option<&TerrainWorldOptions>,
+    out: Option<&mut *const World>,
+) -> TerrainStatus {
+    status(|| {
+        create_world(options, out, || {
+            let grid = *required(grid, "Grid")?;
+            let mut authored = BaseLayers::new(grid)?;
+            // SAFETY: the caller's arrays.
+            unsafe { required(layers, "Layers")?.add_to(&mut authored) }?;
+            let posts = authored.cells().iter().map(|cells| cells + 1).product();
+            let base = match heights_mm.is_null() {
+                true => Base::level(grid),
+                // SAFETY: the caller's array.
+                false => Base::from_heights(grid, unsafe { array(heights_mm, posts, "Heights_mm") }?),
+            };
+            base?.with_layers(authored)
+        })
+    })
+}
