@@ -1,0 +1,83 @@
+//! `orrery-terrain convert`.
+
+use std::io::{Write, stdout};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use orrery_terrain_core::heightmap::{
+    self, ExportFormat, HeightmapExported, HeightmapInfo, HeightmapScale, HeightmapScaleKind, HeightmapVoids,
+};
+use serde_json::{Value, json};
+
+use crate::input::Input;
+use crate::{progress, scale};
+
+#[derive(Args)]
+pub struct Convert {
+    #[command(flatten)]
+    input: Input,
+    /// The file to write: .png, .r16, .raw, .tif or .tiff.
+    output: PathBuf,
+    /// The scale of a 16-bit output, in the forms of --scale. Without it a picture keeps its own, and other ground
+    /// gets one that fits.
+    #[arg(long, value_name = "SCALE", value_parser = scale::parse)]
+    output_scale: Option<HeightmapScale>,
+    /// Prints the size and scale as one JSON object.
+    #[arg(long)]
+    json: bool,
+}
+
+impl Convert {
+    pub fn run(self) -> Result<()> {
+        let format = ExportFormat::of(&self.output)?;
+        self.input.check_is_not(&self.output)?;
+        let (world, info) = self.input.load_world(HeightmapVoids::Fill)?;
+        let scale = self.output_scale.or_else(|| scale_to_keep(&info, format)).unwrap_or_default();
+        let written = heightmap::export(&world.query(), &self.output, &scale, &mut progress::bar("Writing"))?;
+        let report = if self.json { to_json(&written).to_string() } else { to_text(&written, format) };
+        Ok(writeln!(stdout(), "{report}")?)
+    }
+}
+
+/// From one picture to another, samples should not change.
+fn scale_to_keep(info: &HeightmapInfo, format: ExportFormat) -> Option<HeightmapScale> {
+    let HeightmapScale { low_metres, high_metres, kind, .. } = info.scale;
+    let fits = info.min_metres >= low_metres - 0.0005 && info.max_metres <= high_metres + 0.0005;
+    (format != ExportFormat::FloatTiff && kind == HeightmapScaleKind::Range && fits).then_some(info.scale)
+}
+
+fn to_json(written: &HeightmapExported) -> Value {
+    json!({
+        "width": written.width,
+        "height": written.height,
+        "low_metres": written.scale.low_metres,
+        "high_metres": written.scale.high_metres,
+        "step_metres": written.step_metres,
+        "unreal_xy_scale": written.unreal_xy_scale,
+        "unreal_z_scale": written.unreal_z_scale,
+        "unreal_location_z": written.unreal_location_z,
+    })
+}
+
+fn to_text(written: &HeightmapExported, format: ExportFormat) -> String {
+    let size = format!("size     {} x {}", written.width, written.height);
+    if format == ExportFormat::FloatTiff {
+        return format!("{size}\nsamples  metres");
+    }
+    let [low, high, height, xy, z, location] = [
+        written.scale.low_metres,
+        written.scale.high_metres,
+        written.scale.high_metres - written.scale.low_metres,
+        written.unreal_xy_scale,
+        written.unreal_z_scale,
+        written.unreal_location_z,
+    ]
+    .map(|value| (value * 1e7).round() / 1e7);
+    format!(
+        "{size}\n\
+         scale    range:{low}:{high}\n\
+         Unreal   X and Y scale {xy}, Z scale {z}, Z location {location}\n\
+         Unity    Terrain Height {height}, Y position {low}"
+    )
+}

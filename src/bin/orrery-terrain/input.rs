@@ -1,0 +1,124 @@
+//! The heightmap that every subcommand reads, and the options that describe it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, ValueEnum};
+use orrery_terrain_core::heightmap::{
+    self, DEFAULT_MAX_HEIGHTMAP_SAMPLES, HeightmapByteOrder, HeightmapImport, HeightmapInfo, HeightmapNoData,
+    HeightmapRawLayout, HeightmapRawSample, HeightmapScale, HeightmapVoids,
+};
+use orrery_terrain_core::world::{TerrainWorldOptions, World};
+
+use crate::{progress, scale};
+
+#[derive(Args)]
+pub struct Input {
+    /// The heightmap.
+    pub file: PathBuf,
+    #[arg(long, value_parser = scale::parse, help = format!("How samples become heights: {}", scale::FORMS))]
+    scale: Option<HeightmapScale>,
+    /// Metres between posts, if not what the file says or else 1.
+    #[arg(long, value_name = "METRES", value_parser = parse_spacing)]
+    spacing: Option<u32>,
+    /// The sample that marks a void, if not what the file says.
+    #[arg(long, value_name = "SAMPLE", allow_negative_numbers = true)]
+    nodata: Option<f64>,
+    /// Takes every finite sample for a height.
+    #[arg(long, conflicts_with = "nodata")]
+    no_voids: bool,
+    /// Samples in a row of a raw file that is not square.
+    #[arg(long, requires = "height")]
+    width: Option<u32>,
+    /// Rows of a raw file that is not square.
+    #[arg(long, requires = "width")]
+    height: Option<u32>,
+    /// The sample type of a raw file.
+    #[arg(long, value_name = "TYPE")]
+    sample_type: Option<Sample>,
+    /// The byte order of a raw file.
+    #[arg(long, value_name = "ORDER")]
+    byte_order: Option<ByteOrder>,
+    /// Refuses a file with more samples than this.
+    #[arg(long, value_name = "COUNT", default_value_t = DEFAULT_MAX_HEIGHTMAP_SAMPLES)]
+    max_samples: u64,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Sample {
+    U8,
+    U16,
+    I16,
+    F32,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ByteOrder {
+    Little,
+    Big,
+}
+
+fn parse_spacing(metres: &str) -> Result<u32> {
+    let spacing_mm = (metres.parse::<f64>().context("it is not a number such as 0.5")? * 1000.0).round();
+    ensure!((1.0..=f64::from(u32::MAX)).contains(&spacing_mm), "a spacing runs from 0.001 to 4294967 metres");
+    Ok(spacing_mm as u32)
+}
+
+impl Input {
+    pub fn options(&self) -> HeightmapImport {
+        let raw = HeightmapRawLayout {
+            width: self.width.unwrap_or(0),
+            height: self.height.unwrap_or(0),
+            sample: match self.sample_type {
+                None => HeightmapRawSample::FromExtension,
+                Some(Sample::U8) => HeightmapRawSample::Unsigned8,
+                Some(Sample::U16) => HeightmapRawSample::Unsigned16,
+                Some(Sample::I16) => HeightmapRawSample::Signed16,
+                Some(Sample::F32) => HeightmapRawSample::Float32,
+            },
+            byte_order: match self.byte_order {
+                None => HeightmapByteOrder::FromExtension,
+                Some(ByteOrder::Little) => HeightmapByteOrder::Little,
+                Some(ByteOrder::Big) => HeightmapByteOrder::Big,
+            },
+            ..HeightmapRawLayout::default()
+        };
+        HeightmapImport {
+            scale: self.scale.unwrap_or_default(),
+            spacing_mm: self.spacing.unwrap_or(0),
+            no_data: match self.nodata {
+                Some(_) => HeightmapNoData::Value,
+                None if self.no_voids => HeightmapNoData::Never,
+                None => HeightmapNoData::FromFile,
+            },
+            no_data_value: self.nodata.unwrap_or(0.0),
+            max_samples: self.max_samples,
+            raw,
+            ..HeightmapImport::default()
+        }
+    }
+
+    /// Imports the file, and says on standard error what was assumed or made up.
+    pub fn load_world(&self, voids: HeightmapVoids) -> Result<(World, HeightmapInfo)> {
+        let options = HeightmapImport { voids, ..self.options() };
+        let (base, info) = heightmap::import(&self.file, &options, &mut progress::bar("Reading"))?;
+        if info.scale_assumed.get() {
+            let HeightmapInfo { min_metres, max_metres, .. } = info;
+            eprintln!(
+                "note: the file has no scale, so it is read as {min_metres} to {max_metres} m; --scale sets one"
+            );
+        }
+        if info.voids > 0 {
+            let fate = if voids == HeightmapVoids::Holes { "made holes" } else { "filled" };
+            eprintln!("note: {} voids were {fate}", info.voids);
+        }
+        Ok((World::new(base, &TerrainWorldOptions::default())?, info))
+    }
+
+    /// Refuses an output that would destroy the heightmap.
+    pub fn check_is_not(&self, output: &Path) -> Result<()> {
+        let same = matches!((self.file.canonicalize(), output.canonicalize()), (Ok(a), Ok(b)) if a == b);
+        ensure!(!same, "{} is the file being read: write to another", output.display());
+        Ok(())
+    }
+}

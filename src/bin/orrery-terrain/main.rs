@@ -1,0 +1,36 @@
+//! `orrery-terrain`: heightmap tools for content pipelines. Each subcommand is a module with its arguments and a `run`.
+
+mod convert;
+mod info;
+mod input;
+mod progress;
+mod render;
+mod scale;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Describes, converts and draws heightmaps: PNG, .r16, .raw, .r32, SRTM .hgt, GeoTIFF and EXR.
+#[derive(Parser)]
+#[command(name = "orrery-terrain", version)]
+enum Command {
+    /// Prints a heightmap's size, range and voids.
+    Info(info::Info),
+    /// Writes a heightmap as 16-bit PNG, .r16 or float TIFF, with its voids filled.
+    Convert(convert::Convert),
+    /// Draws a heightmap as a shaded PNG.
+    Render(render::Render),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Info(info) => info.run(),
+        Command::Convert(convert) => convert.run(),
+        Command::Render(render) => render.run(),
+    };
+    if let Err(failure) = &outcome {
+        eprintln!("error: {failure:#}");
+    }
+    if outcome.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
