@@ -14,8 +14,9 @@ pub(super) fn set_class(
     class: u8,
 ) -> Option<Arc<Classes>> {
     let mut cells = *Classes::of(old).cells();
-    for row in patch.rows.start..patch.rows.end.min(SIDE) {
-        let run = row * SIDE + patch.columns.start..row * SIDE + patch.columns.end.min(SIDE);
+    let (rows, columns) = (patch.row_range(), patch.column_range());
+    for row in rows.start..rows.end.min(SIDE) {
+        let run = row * SIDE + columns.start..row * SIDE + columns.end.min(SIDE);
         for (cell, &weight) in cells[run.clone()].iter_mut().zip(&weights.0[run]) {
             *cell = if weight >= 0.5 { class } else { *cell };
         }

@@ -23,6 +23,10 @@ impl Falloff {
         self.curve == BrushFalloff::Smooth && self.core == 0.0
     }
 
+    pub fn is_constant(self) -> bool {
+        self.curve == BrushFalloff::Constant
+    }
+
     /// The weight at a squared distance, in radii. From 1 on it is 0.
     #[inline(always)]
     pub fn weight<S: Simd>(self, simd: S, squared: S::f32s) -> S::f32s {
@@ -30,19 +34,24 @@ impl Falloff {
         if self.is_soft_bell() {
             return bell(simd, squared);
         }
-        let weight = if self.curve == BrushFalloff::Constant {
-            one
-        } else {
-            let faded = ((squared.sqrt() - self.core) * self.per_fade).max(zero).min(one);
-            match self.curve {
-                BrushFalloff::Linear => one - faded,
-                BrushFalloff::Spherical => (one - faded * faded).sqrt(),
-                BrushFalloff::Tip => one - (one - (one - faded) * (one - faded)).sqrt(),
-                _ => bell(simd, faded * faded),
-            }
+        if self.is_constant() {
+            return disc(simd, squared);
+        }
+        let faded = ((squared.sqrt() - self.core) * self.per_fade).max(zero).min(one);
+        let weight = match self.curve {
+            BrushFalloff::Linear => one - faded,
+            BrushFalloff::Spherical => (one - faded * faded).sqrt(),
+            BrushFalloff::Tip => one - (one - (one - faded) * (one - faded)).sqrt(),
+            _ => bell(simd, faded * faded),
         };
         squared.simd_lt(one).select(weight, zero)
     }
+}
+
+/// 1 inside the rim, from the squared distance.
+#[inline(always)]
+pub(super) fn disc<S: Simd>(simd: S, squared: S::f32s) -> S::f32s {
+    squared.simd_lt(1.0).select(S::f32s::splat(simd, 1.0), S::f32s::splat(simd, 0.0))
 }
 
 /// (1 - t²)², from t².

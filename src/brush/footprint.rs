@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::falloff::{Falloff, bell};
+use super::falloff::{Falloff, bell, disc};
 use crate::command::{BrushFalloff, BrushKind, Outline, SculptCommand};
 use crate::grid::{Rect, TerrainGrid, TileXY};
 use crate::ground::lanes::{Lanes, Line, Patch, Plane, WIDEST, for_lanes};
@@ -172,7 +172,12 @@ pub(super) fn weigh<S: Simd>(
     placing.rows.fill(simd, footprint.axes[1], tile.y, scale);
     let (placing, falloff) = (&*placing, footprint.falloff);
 
-    if footprint.is_rectangle {
+    if footprint.is_rectangle && falloff.is_constant() {
+        for_lanes!(simd, patch, |lanes| {
+            let (along, across) = placing.of(lanes);
+            lanes.store(weights, disc(simd, (along * along + placing.gate(lanes)).max(across * across)));
+        });
+    } else if footprint.is_rectangle {
         for_lanes!(simd, patch, |lanes| {
             let (along, across) = placing.of(lanes);
             let along = falloff.weight(simd, along * along + placing.gate(lanes));

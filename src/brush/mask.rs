@@ -5,6 +5,7 @@ use fearless_simd::prelude::*;
 use super::footprint::Placing;
 use crate::command::{BrushMaskFlags, Mask, SculptCommand};
 use crate::ground::lanes::{Patch, Plane, for_lanes};
+use crate::ground::layout::POSTS;
 
 /// A mask as one command reads it.
 pub(super) struct MaskShape<'a> {
@@ -41,56 +42,68 @@ impl<'a> MaskShape<'a> {
     }
 }
 
+/// The vectors that have any weight, packed together.
 #[derive(Default)]
 pub(super) struct MaskScratch {
+    /// Where each vector starts in the tile, at its first lane.
+    starts: Plane<u16>,
     texels: Plane<i32>,
     fractions: [Plane<f32>; 2],
     /// The two columns of each bilinear tap, as the mask stores them.
     taps: Plane<[u32; 2]>,
 }
 
-/// Multiplies each weight of `patch` by the mask's value there, from -1 to 1.
+/// Multiplies the weights of `patch` by the mask's values, from -1 to 1. With `shape`, writes the values there instead.
 ///
 /// Three passes, because a vector load straight after the scalar stores that fill it would stall.
 #[inline(always)]
-pub(super) fn multiply<S: Simd>(
+pub(super) fn apply<S: Simd>(
     simd: S,
     mask: &MaskShape<'_>,
-    placing: &Placing,
-    patch: &Patch,
+    (placing, patch): (&Placing, &Patch),
     scratch: &mut MaskScratch,
     weights: &mut Plane<f32>,
+    shape: Option<&mut Plane<f32>>,
 ) {
-    let MaskScratch { texels, fractions: [fractions_x, fractions_y], taps } = scratch;
+    let MaskScratch { starts, texels, fractions: [fractions_x, fractions_y], taps } = scratch;
     let MaskShape { pairs, row_length, middle, per_half_axis, zero, per_unit } = *mask;
+    let width = S::i32s::LEN;
+    let mut packed = 0;
     for_lanes!(simd, patch, |lanes| {
-        let (along, across) = placing.of(lanes);
-        let x = (along * per_half_axis[0] + middle[0]).max(0.0).min(2.0 * middle[0]);
-        let y = (across * per_half_axis[1] + middle[1]).max(0.0).min(2.0 * middle[1]);
-        let (column, row) = (x.to_int::<S::i32s>(), y.to_int::<S::i32s>());
-        lanes.store(texels, row * row_length + column);
-        lanes.store(fractions_x, x - column.to_float::<S::f32s>());
-        lanes.store(fractions_y, y - row.to_float::<S::f32s>());
-    });
-
-    let Some(last_tap) = pairs.len().checked_sub(2) else { return };
-    for_lanes!(simd, patch, |lanes| {
-        for index in lanes.index()..lanes.index() + S::i32s::LEN {
-            let texel = texels.0[index] as u32 as usize;
-            assert!(texel <= last_tap);
-            taps.0[index].copy_from_slice(&pairs[texel..texel + 2]);
+        if lanes.load::<S::f32s>(weights).simd_gt(0.0).any_true() {
+            let (along, across) = placing.of(lanes);
+            let x = (along * per_half_axis[0] + middle[0]).max(0.0).min(2.0 * middle[0]);
+            let y = (across * per_half_axis[1] + middle[1]).max(0.0).min(2.0 * middle[1]);
+            let (column, row) = (x.to_int::<S::i32s>(), y.to_int::<S::i32s>());
+            let slot = packed.min(POSTS - 1);
+            starts.0[slot] = lanes.index() as u16;
+            (row * row_length + column).store_slice(&mut texels.0[slot..][..width]);
+            (x - column.to_float::<S::f32s>()).store_slice(&mut fractions_x.0[slot..][..width]);
+            (y - row.to_float::<S::f32s>()).store_slice(&mut fractions_y.0[slot..][..width]);
+            packed += width;
         }
     });
 
-    for_lanes!(simd, patch, |lanes| {
-        let words: &[i32] = bytemuck::cast_slice(&taps.0[lanes.index()..][..S::i32s::LEN]);
-        let (first, second) = words.split_at(S::i32s::LEN);
+    let Some(last_tap) = pairs.len().checked_sub(2) else { return };
+    for (taps, texels) in taps.0.chunks_exact_mut(width).zip(texels.0[..packed].chunks_exact(width)) {
+        for (tap, &texel) in taps.iter_mut().zip(texels) {
+            let texel = texel as u32 as usize;
+            assert!(texel <= last_tap);
+            tap.copy_from_slice(&pairs[texel..texel + 2]);
+        }
+    }
+
+    let (multiplies, out) = (shape.is_none(), shape.unwrap_or(weights));
+    for vector in 0..packed / width {
+        let slot = (vector * width).min(POSTS - 1);
+        let (first, second) = bytemuck::cast_slice::<_, i32>(&taps.0[slot..][..width]).split_at(width);
         let (west, east) = S::i32s::from_slice(simd, first).deinterleave(S::i32s::from_slice(simd, second));
-        let fraction_y = lanes.load::<S::f32s>(fractions_y);
+        let fraction_y = S::f32s::from_slice(simd, &fractions_y.0[slot..][..width]);
         let (west, east) = (between_rows::<S>(west, fraction_y), between_rows::<S>(east, fraction_y));
-        let sample = west + (east - west) * lanes.load::<S::f32s>(fractions_x);
-        lanes.store(weights, lanes.load::<S::f32s>(weights) * ((sample - zero) * per_unit));
-    });
+        let sample = west + (east - west) * S::f32s::from_slice(simd, &fractions_x.0[slot..][..width]);
+        let (value, out) = ((sample - zero) * per_unit, &mut out.0[usize::from(starts.0[slot])..][..width]);
+        (if multiplies { S::f32s::from_slice(simd, out) * value } else { value }).store_slice(out);
+    }
 }
 
 #[inline(always)]

@@ -84,17 +84,15 @@ impl<'a> Step<'a> {
     }
 
     fn weigh(&self, at: TileXY, patch: &Patch, level: Level, scratch: &mut Scratch) {
-        use {footprint::weigh, mask::multiply};
+        use {footprint::weigh, mask::apply};
         vectorized!(level, weigh(&self.footprint, (at, patch), &mut scratch.placing, &mut scratch.weights));
         if let Some(mask) = &self.mask {
             // A stamp that replaces the ground fades in by its falloff alone: its mask is the shape.
-            let shaped = if self.command.stamp_blend == StampBlend::Add {
-                &mut scratch.weights
-            } else {
-                scratch.shape.0.fill(1.0);
-                &mut scratch.shape
-            };
-            vectorized!(level, multiply(mask, &scratch.placing, patch, &mut scratch.mask, shaped));
+            let shape = (self.command.stamp_blend != StampBlend::Add).then_some(&mut scratch.shape);
+            vectorized!(
+                level,
+                apply(mask, (&scratch.placing, patch), &mut scratch.mask, &mut scratch.weights, shape)
+            );
         }
     }
 

@@ -29,6 +29,26 @@ impl Window {
     pub fn around<S: Simd>(&self, lanes: Lanes<S>) -> Around<'_, S> {
         Around { lanes, lines: &self.lines[lanes.row.unwrap_or(FIRST_COLUMN)..][..3] }
     }
+
+    #[inline(always)]
+    fn copy_row(&mut self, line: usize, source: &Source<'_>, y: usize) {
+        let Source { own, west: (west, west_x), east: (east, east_x) } = *source;
+        let posts = &mut self.lines[line].0;
+        posts[MARGIN - 1] = west[y * SIDE + west_x % SIDE];
+        posts[MARGIN..][..SIDE].copy_from_slice(&own[y * SIDE..][..SIDE]);
+        posts[MARGIN + SIDE] = own[EAST + y];
+        let columns = [own[y * SIDE + SIDE - 1], own[EAST + y], east[post_index(east_x, y)]];
+        for (column, post) in self.lines[FIRST_COLUMN..].iter_mut().zip(columns) {
+            column.0[MARGIN - 1 + line] = post;
+        }
+    }
+}
+
+/// A tile, and the tile and column that lie one step beyond it on each side.
+struct Source<'a> {
+    own: &'a Posts,
+    west: (&'a Posts, usize),
+    east: (&'a Posts, usize),
 }
 
 pub(super) struct Around<'a, S> {
@@ -60,35 +80,25 @@ pub(super) fn gather<'a, S: Simd>(
     let before = |tile: i32| if tile > 0 { (tile - 1, SIDE - 1) } else { (tile, 0) };
     let after = |tile: i32, last: i32| if tile < last { (tile + 1, 1) } else { (tile, SIDE) };
     let ((west, west_x), (east, east_x)) = (before(at.x), after(at.x, last.x));
-    let (reads_west, reads_east) = (patch.columns.start == 0, patch.columns.end > SIDE);
-
-    let mut copy_rows = |tile_y: i32, first_row: usize, lines: std::ops::Range<usize>| {
+    let neighbours = |tile_y: i32| {
         let tile = |tile_x: i32| posts_of(TileXY::new(tile_x, tile_y));
         let own = tile(at.x);
         // A neighbour that nothing reads is not worth its cache misses.
-        let west = if reads_west { tile(west) } else { own };
-        let east = if reads_east { tile(east) } else { own };
-        for (line, y) in lines.zip(first_row..=SIDE) {
-            let posts = &mut window.lines[line].0;
-            posts[MARGIN - 1] = west[post_index(west_x, y)];
-            posts[MARGIN..][..SIDE].copy_from_slice(&own[y * SIDE..][..SIDE]);
-            posts[MARGIN + SIDE] = own[EAST + y];
-            if reads_east {
-                let columns = [own[y * SIDE + SIDE - 1], own[EAST + y], east[post_index(east_x, y)]];
-                for (column, post) in window.lines[FIRST_COLUMN..].iter_mut().zip(columns) {
-                    column.0[MARGIN - 1 + line] = post;
-                }
-            }
-        }
+        let west = if patch.column_range().start == 0 { tile(west) } else { own };
+        let east = if patch.reaches_east() { tile(east) } else { own };
+        Source { own, west: (west, west_x), east: (east, east_x) }
     };
-    let own_rows = patch.rows.start.saturating_sub(1)..(patch.rows.end + 1).min(SIDE + 1);
-    copy_rows(at.y, own_rows.start, own_rows.start + 1..own_rows.end + 1);
-    if patch.rows.start == 0 {
-        let (south, y) = before(at.y);
-        copy_rows(south, y, 0..1);
+
+    let (rows, source) = (patch.row_range(), neighbours(at.y));
+    for y in rows.start.saturating_sub(1)..(rows.end + 1).min(SIDE + 1) {
+        window.copy_row(y + 1, &source, y.min(SIDE));
     }
-    if patch.rows.end > SIDE {
+    if rows.start == 0 {
+        let (south, y) = before(at.y);
+        window.copy_row(0, &neighbours(south), y);
+    }
+    if rows.end > SIDE {
         let (north, y) = after(at.y, last.y);
-        copy_rows(north, y, SIDE + 2..SIDE + 3);
+        window.copy_row(SIDE + 2, &neighbours(north), y);
     }
 }

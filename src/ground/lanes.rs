@@ -29,26 +29,33 @@ impl<T: Copy + Default, const N: usize> Default for Padded<T, N> {
 }
 
 /// The posts of one tile that an edit may touch. The kernels round it out to whole vectors.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Patch {
-    pub columns: Range<usize>,
-    pub rows: Range<usize>,
+    /// A bit for each column, so that a kernel's inner loop tests one register.
+    columns: u64,
+    first_row: u8,
+    end_row: u8,
 }
 
 impl Patch {
-    pub const WHOLE: Self = Self { columns: 0..SIDE + 1, rows: 0..SIDE + 1 };
+    pub const WHOLE: Self = Self { columns: (1 << (SIDE + 1)) - 1, first_row: 0, end_row: SIDE as u8 + 1 };
 
     /// The part of `rect` in `tile`.
     #[inline]
     pub fn of(rect: Rect, tile: TileXY) -> Self {
         let rect = rect.within(tile);
-        let clip = |index: i32| index.clamp(0, SIDE as i32 + 1) as usize;
-        Self { columns: clip(rect.min_x)..clip(rect.max_x + 1), rows: clip(rect.min_y)..clip(rect.max_y + 1) }
+        let clip = |index: i32| index.clamp(0, SIDE as i32 + 1) as u8;
+        let columns_before = |index: i32| (1 << clip(index)) - 1;
+        Self {
+            columns: columns_before(rect.max_x + 1) & !columns_before(rect.min_x),
+            first_row: clip(rect.min_y),
+            end_row: clip(rect.max_y + 1),
+        }
     }
 
     /// Calls `visit` for each vector of the patch.
     #[inline(always)]
-    pub fn for_each<S: Simd>(&self, simd: S, mut visit: impl FnMut(Lanes<S>)) {
+    pub fn for_each<S: Simd>(self, simd: S, mut visit: impl FnMut(Lanes<S>)) {
         for row in self.row_range() {
             for lanes in Lanes::of_row(simd, row) {
                 if self.covers(lanes) {
@@ -61,20 +68,23 @@ impl Patch {
         }
     }
 
-    /// `rows`, in a form that lets the compiler drop bounds checks.
     #[inline(always)]
-    pub(super) fn row_range(&self) -> Range<usize> {
-        self.rows.start.min(SIDE + 1)..self.rows.end.min(SIDE + 1)
+    pub fn row_range(self) -> Range<usize> {
+        usize::from(self.first_row).min(SIDE + 1)..usize::from(self.end_row).min(SIDE + 1)
+    }
+
+    pub fn column_range(self) -> Range<usize> {
+        self.columns.trailing_zeros() as usize..(u64::BITS - self.columns.leading_zeros()) as usize
     }
 
     #[inline(always)]
-    pub(super) fn covers<S: Simd>(&self, lanes: Lanes<S>) -> bool {
-        (lanes.first + S::i32s::LEN > self.columns.start) & (lanes.first < self.columns.end)
+    pub(super) fn covers<S: Simd>(self, lanes: Lanes<S>) -> bool {
+        self.columns >> lanes.first & ((1 << S::i32s::LEN) - 1) != 0
     }
 
     #[inline(always)]
-    pub(super) fn reaches_east(&self) -> bool {
-        self.columns.end > SIDE
+    pub fn reaches_east(self) -> bool {
+        self.columns >> SIDE != 0
     }
 }
 
@@ -91,6 +101,8 @@ pub struct Lanes<S> {
 impl<S: Simd> Lanes<S> {
     #[inline(always)]
     pub(super) fn of_row(simd: S, row: usize) -> impl Iterator<Item = Self> {
+        // Changes nothing, but lets the compiler drop every bounds check in the row.
+        let row = row.min(SIDE);
         (0..SIDE / S::i32s::LEN).map(move |vector| Self {
             simd,
             row: Some(row),

@@ -51,6 +51,10 @@ impl ChunkWriter {
         self.written
     }
 
+    pub fn room(&self) -> usize {
+        self.chunk.slots.len()
+    }
+
     /// Writes an entry that readers see only after `commit`.
     #[inline]
     pub fn push(&mut self, entry: GroundChange) {

@@ -17,6 +17,9 @@ pub const MAX_JOURNAL_CAPACITY: usize = 16_777_216;
 /// The changed range, the features and the far entries. A publish is never split between chunks.
 const MOST_PER_PUBLISH: usize = 2 + FAR_JOURNAL_MAX_PER_PUBLISH as usize;
 
+/// A journal starts this small, so that a large capacity costs nothing until it is used.
+const FIRST_ROOM: usize = 2 * MOST_PER_PUBLISH;
+
 /// Turns publishes into entries. Holds at most two chunks, each a little over the capacity.
 pub(crate) struct Log {
     grid: TerrainGrid,
@@ -37,7 +40,7 @@ impl Log {
             "a journal capacity of {capacity} entries is past the limit of {MAX_JOURNAL_CAPACITY}"
         );
         let capacity = capacity.max(MOST_PER_PUBLISH);
-        let writer = ChunkWriter::with_room_for(capacity + MOST_PER_PUBLISH)?;
+        let writer = ChunkWriter::with_room_for(FIRST_ROOM)?;
         // Random rather than counted, so that two copies of the library in one process cannot collide.
         let epoch = RandomState::new().hash_one(()) | 1;
         let window = Arc::new(Window { epoch, older: None, newer: writer.chunk().clone(), newer_start: 0 });
@@ -47,8 +50,8 @@ impl Log {
     #[inline]
     pub fn publish(&mut self, publish: &Publish<'_>) -> Result<()> {
         publish.validate(self.last_revision)?;
-        if self.writer.len() > self.capacity {
-            self.start_chunk(Some(self.writer.chunk().clone()), self.end())?;
+        if self.writer.len() + MOST_PER_PUBLISH > self.writer.room() {
+            self.make_room()?;
         }
         let Publish { revision, cause, .. } = *publish;
         let seq = if cause.is_local() { 0 } else { publish.seq };
@@ -73,7 +76,7 @@ impl Log {
 
     /// Forgets every entry, and leaves every cursor behind.
     pub fn reset(&mut self) -> Result<()> {
-        self.start_chunk(None, self.end() + 1)?;
+        self.switch_to(ChunkWriter::with_room_for(FIRST_ROOM)?, None, self.end() + 1);
         self.last_revision = None;
         Ok(())
     }
@@ -99,11 +102,25 @@ impl Log {
         self.window.newer_start + self.writer.len() as u64
     }
 
+    /// Moves to a chunk twice the size or, once it holds the capacity, starts the next.
     #[cold]
-    fn start_chunk(&mut self, older: Option<Arc<Chunk>>, newer_start: u64) -> Result<()> {
-        self.writer = ChunkWriter::with_room_for(self.capacity + MOST_PER_PUBLISH)?;
-        let newer = self.writer.chunk().clone();
-        self.window = Arc::new(Window { epoch: self.window.epoch, older, newer, newer_start });
+    fn make_room(&mut self) -> Result<()> {
+        let mut next =
+            ChunkWriter::with_room_for((2 * self.writer.room()).min(self.capacity + MOST_PER_PUBLISH))?;
+        let full = self.writer.chunk().clone();
+        if self.writer.len() >= self.capacity {
+            self.switch_to(next, Some(full), self.end());
+        } else {
+            full.entries().iter().for_each(|&entry| next.push(entry));
+            next.commit();
+            self.switch_to(next, self.window.older.clone(), self.window.newer_start);
+        }
         Ok(())
+    }
+
+    fn switch_to(&mut self, writer: ChunkWriter, older: Option<Arc<Chunk>>, newer_start: u64) {
+        self.window =
+            Arc::new(Window { epoch: self.window.epoch, older, newer: writer.chunk().clone(), newer_start });
+        self.writer = writer;
     }
 }
