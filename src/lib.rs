@@ -16,7 +16,9 @@ pub mod grid;
 pub mod ground;
 #[cfg(feature = "heightmap")]
 pub mod heightmap;
+mod history;
 pub mod journal;
 pub mod query;
+mod reader;
 pub mod snapshot;
 pub mod world;

@@ -269,6 +269,22 @@ struct FSculptLimits {
 /// Answers whether `Masks` holds a mask with this id.
 using FHasMaskCallback = bool(*)(const void *Masks, uint64_t Mask);
 
+/// The state of an `FStrokeSpacer`.
+struct FStrokeSpacing {
+    /// What each step is a copy of.
+    FSculptCommand Brush = {};
+    /// How far along the pointer's path the stroke has got, in metres.
+    FWorldXY Reached = {};
+    /// The path that is left before the next step, in metres.
+    double ToNextStep = 0;
+    /// The path between steps. 0 is a quarter of the radius.
+    uint32_t Spacing_mm = 0;
+    /// Whether there has been a position yet.
+    bool bStarted = false;
+    /// Unused.
+    uint8_t Padding[3] = {};
+};
+
 extern "C" {
 
 /// `CheckSculptCommand`. `Grid` may be null; a null `HasMask` or `Masks` holds no mask.
@@ -295,6 +311,9 @@ const char *orrery_refusal_name(ESculptRefusal Refusal);
 
 /// What the refusal means, as a sentence that a player may be shown. Static text.
 const char *orrery_refusal_sentence(ESculptRefusal Refusal);
+
+/// `FStrokeSpacer::MoveTo`.
+size_t orrery_stroke_move_to_abi1(FStrokeSpacing *Spacing, double X, double Y, FSculptCommand *Out, size_t Capacity);
 
 /// `FBrushMaskRegistry::Register`.
 uint64_t orrery_masks_register(const OrreryMaskRegistry **Slot,

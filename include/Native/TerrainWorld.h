@@ -53,6 +53,24 @@ struct FTerrainWorldOptions {
     uint8_t Padding[7] = {};
 };
 
+/// What an edit moved. Volumes measure the ground as queries see it, and are the same on every machine.
+struct FGroundReport {
+    /// The changed range.
+    FTileRange EditTiles = {};
+    /// Cubic metres taken away, in all.
+    double Cut_m3 = 0;
+    /// Cubic metres added, in all.
+    double Fill_m3 = 0;
+    /// Cubic metres taken away, by the class that each cell had before the edit. A hole holds no earth.
+    double CutByClass_m3[16] = {};
+    /// Cubic metres added, likewise.
+    double FillByClass_m3[16] = {};
+    /// Which values really differ.
+    EGroundChangeWhat Moved = {};
+    /// Unused.
+    uint8_t Padding[7] = {};
+};
+
 /// What a listener is told after a publish.
 struct FGroundNotice {
     /// The revision of the snapshot that was just published.
@@ -90,7 +108,14 @@ const OrreryMaskRegistry *orrery_world_masks(const OrreryWorld *World);
 /// `FTerrainWorld::ApplyBrush`.
 ESculptRefusal orrery_world_apply_brush(const OrreryWorld *World,
                                         const FSculptCommand *Command,
-                                        const FSculptLimits *Limits);
+                                        const FSculptLimits *Limits,
+                                        FGroundReport *OutReport);
+
+/// `FTerrainWorld::PreviewBrush`.
+ESculptRefusal orrery_world_preview_brush(const OrreryWorld *World,
+                                          const FSculptCommand *Command,
+                                          const FSculptLimits *Limits,
+                                          FGroundReport *OutReport);
 
 /// `FTerrainWorld::ApplyBrushes`.
 size_t orrery_world_apply_brushes(const OrreryWorld *World,

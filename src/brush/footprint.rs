@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use super::falloff::{Falloff, bell, disc};
 use crate::command::{BrushFalloff, BrushKind, Outline, SculptCommand};
 use crate::grid::{Rect, TerrainGrid, TileXY};
-use crate::ground::lanes::{Lanes, Line, Patch, Plane, WIDEST, for_lanes};
+use crate::ground::lanes::{Lanes, Line, Patch, Plane, counting, for_lanes};
 use crate::ground::layout::SIDE;
 
 /// Larger than `f32` rounding. It keeps a post exactly on the rim out of a round brush, and in a stamp.
@@ -108,12 +108,10 @@ struct AxisLines {
 impl AxisLines {
     #[inline(always)]
     fn fill<S: Simd>(&mut self, simd: S, axis: Axis, tile: i32, scale: f32) {
-        const STEPS: [i32; WIDEST] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
         let (open, shut) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, SHUT_OUT));
         for vector in 0..=SIDE / S::i32s::LEN {
             let lanes = vector * S::i32s::LEN..(vector + 1) * S::i32s::LEN;
-            let post =
-                S::i32s::from_slice(simd, &STEPS[..S::i32s::LEN]) + (tile * SIDE as i32 + lanes.start as i32);
+            let post = counting(simd, tile * SIDE as i32 + lanes.start as i32);
             let offset = (post - axis.nearest).to_float::<S::f32s>() - axis.rest;
             let (along, across) = (offset * (axis.along * scale), offset * (axis.across * scale));
             let gate = (post.simd_ge(axis.first) & post.simd_le(axis.last)).select(open, shut);

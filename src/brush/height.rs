@@ -19,7 +19,7 @@ pub(super) struct Pass<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Stride {
     down: f32,
-    up: f32,
+    pub up: f32,
 }
 
 impl Stride {
@@ -124,5 +124,42 @@ pub(super) fn smooth<S: Simd>(simd: S, pass: Pass<'_>, window: &Window, stride: 
             let corners = around.at(-1, -1) + around.at(1, -1) + around.at(-1, 1) + around.at(1, 1);
             (corners + sides + sides - old * 12).to_float::<S::f32s>() * (1.0 / 16.0)
         },
+    );
+}
+
+#[inline(always)]
+pub(super) fn roughen<S: Simd>(simd: S, pass: Pass<'_>, pattern: &Plane<f32>, strength: f32) {
+    pass.add(
+        simd,
+        #[inline(always)]
+        |lanes| lanes.load::<S::f32s>(pattern).max(-1.0).min(1.0) * strength,
+    );
+}
+
+/// Approaches the nearest of the levels that lie `rise` apart from `datum`.
+#[inline(always)]
+pub(super) fn terrace<S: Simd>(simd: S, pass: Pass<'_>, datum: i32, rise: f32, stride: Stride) {
+    let per_rise = 1.0 / rise;
+    pass.approach(
+        simd,
+        stride,
+        #[inline(always)]
+        |_, old| {
+            let levels = (old - datum).to_float::<S::f32s>() * per_rise;
+            let to_nearest = levels.round_ties_even() - levels;
+            // The pull fades to nothing halfway between two levels, so that a riser is a slope and not a stair of cells.
+            let squared = to_nearest * to_nearest;
+            to_nearest * rise * (squared * squared * -16.0 + 1.0)
+        },
+    );
+}
+
+#[inline(always)]
+pub(super) fn restore<S: Simd>(simd: S, pass: Pass<'_>, base: &Posts, stride: Stride) {
+    pass.approach(
+        simd,
+        stride,
+        #[inline(always)]
+        |lanes, old| (lanes.posts(base) - old).to_float(),
     );
 }

@@ -57,7 +57,7 @@ pub(super) struct MaskScratch {
 ///
 /// Three passes, because a vector load straight after the scalar stores that fill it would stall.
 #[inline(always)]
-pub(super) fn apply<S: Simd>(
+pub(super) fn apply_mask<S: Simd>(
     simd: S,
     mask: &MaskShape<'_>,
     (placing, patch): (&Placing, &Patch),

@@ -5,10 +5,12 @@
 //! it, so every kernel must depend on the post's place in the world and never on its place in the tile.
 
 mod class;
+mod erode;
 mod falloff;
 mod footprint;
 mod height;
 mod mask;
+mod noise;
 mod paint;
 mod window;
 
@@ -17,12 +19,19 @@ use fearless_simd::Level;
 use crate::command::{BrushKind, FlattenDirection, Mask, SculptCommand, StampBlend};
 use crate::grid::{TerrainGrid, TileRange, TileXY};
 use crate::ground::lanes::{Patch, Plane, vectorized};
-use crate::ground::layout::{Extent, locate_post, post_index};
-use crate::ground::{Ground, Heights, HeightsPool, Layer, MAX_HEIGHT_MM, Tile};
-use footprint::{Footprint, Placing};
-use height::{Pass, Stride};
-use mask::{MaskScratch, MaskShape};
-use window::Window;
+use crate::ground::layout::{Extent, POSTS, locate_post, post_index};
+use crate::ground::{Ground, HeightsPool, Layer, MAX_HEIGHT_MM, Posts};
+use erode::{Repose, allowance, per_pair, slump};
+use footprint::{Footprint, Placing, weigh};
+use height::{Pass, Stride, flatten, raise, restore, roughen, smooth, stamp, terrace};
+use mask::{MaskScratch, MaskShape, apply_mask};
+use noise::{NoiseScratch, pattern};
+use paint::lay_paint;
+use window::{Window, gather};
+
+/// One huge step should not hold its working memory for good.
+const MOST_ALLOWANCES_KEPT: usize = 512;
+const DEFAULT_TERRACE_CELLS: f32 = 4.0;
 
 /// A checked brush command, placed on a grid.
 pub(crate) struct Step<'a> {
@@ -32,6 +41,21 @@ pub(crate) struct Step<'a> {
     mask: Option<MaskShape<'a>>,
 }
 
+/// The ground that a step reads.
+pub(crate) struct Canvas<'a> {
+    pub ground: &'a Ground,
+    pub base: &'a Ground,
+    /// Lowers each post's figure to how far the guards let it move, both up and down.
+    pub limit_to_leeway: &'a dyn Fn(TileXY, &mut Posts),
+}
+
+impl Canvas<'_> {
+    #[inline(always)]
+    fn posts(&self, at: TileXY) -> &Posts {
+        self.ground.tile(at).sculpted().heights.posts()
+    }
+}
+
 /// Working memory for steps. It is too large for a worker's stack.
 #[derive(Default)]
 pub(crate) struct Scratch {
@@ -39,17 +63,27 @@ pub(crate) struct Scratch {
     weights: Plane<f32>,
     shape: Plane<f32>,
     mask: MaskScratch,
-    window: Window,
+    noise: NoiseScratch,
+    windows: [Window; 2],
+    /// For Erode: how far each post may move, for every tile of the step.
+    allowances: Vec<Posts>,
 }
 
 /// What a step works with, besides the ground.
-pub(crate) struct Bench<'a> {
+pub(crate) struct Tools {
     pub level: Level,
-    pub scratch: &'a mut Scratch,
-    pub pool: &'a mut HeightsPool,
+    pub pool: HeightsPool,
+    scratch: Box<Scratch>,
+}
+
+impl Tools {
+    pub fn new(level: Level) -> Self {
+        Self { level, pool: HeightsPool::default(), scratch: Box::default() }
+    }
 }
 
 impl<'a> Step<'a> {
+    #[inline]
     pub fn new(command: &'a SculptCommand, grid: &'a TerrainGrid, mask: Option<&'a Mask>) -> Self {
         let mask = mask.map(|mask| MaskShape::new(mask, command));
         Self { command, grid, footprint: Footprint::new(command, grid), mask }
@@ -74,41 +108,66 @@ impl<'a> Step<'a> {
         }
     }
 
-    /// Adds to `out` the new layer of each tile under the brush. Some may equal the old ones.
-    pub fn run(&self, ground: &Ground, bench: &mut Bench<'_>, out: &mut Vec<(TileXY, Layer)>) {
+    /// Gives `write` the new layer of each tile under the brush. Some may equal the old ones.
+    pub fn run(
+        &self,
+        canvas: &Canvas<'_>,
+        tools: &mut Tools,
+        mut write: impl FnMut(TileXY, Layer, &mut HeightsPool),
+    ) {
+        if self.command.brush == BrushKind::Erode {
+            self.work_out_allowances(canvas, tools);
+        }
         for at in self.tiles().iter().filter(|&at| self.footprint.may_reach(at)) {
-            let patch = Patch::of(self.footprint.rect, at);
-            self.weigh(at, &patch, bench.level, bench.scratch);
-            out.push((at, self.new_layer(ground, at, &patch, bench)));
+            let patch = &Patch::of(self.footprint.rect, at);
+            if self.command.brush != BrushKind::Erode {
+                self.weigh(at, patch, tools);
+            }
+            write(at, self.new_layer(canvas, at, patch, tools), &mut tools.pool);
         }
     }
 
-    fn weigh(&self, at: TileXY, patch: &Patch, level: Level, scratch: &mut Scratch) {
-        use {footprint::weigh, mask::apply};
-        vectorized!(level, weigh(&self.footprint, (at, patch), &mut scratch.placing, &mut scratch.weights));
+    fn weigh(&self, at: TileXY, patch: &Patch, tools: &mut Tools) {
+        let Scratch { placing, weights, shape, mask: mask_scratch, .. } = &mut *tools.scratch;
+        vectorized!(tools.level, weigh(&self.footprint, (at, patch), placing, weights));
         if let Some(mask) = &self.mask {
             // A stamp that replaces the ground fades in by its falloff alone: its mask is the shape.
-            let shape = (self.command.stamp_blend != StampBlend::Add).then_some(&mut scratch.shape);
-            vectorized!(
-                level,
-                apply(mask, (&scratch.placing, patch), &mut scratch.mask, &mut scratch.weights, shape)
-            );
+            let shape = (self.command.stamp_blend != StampBlend::Add).then_some(shape);
+            vectorized!(tools.level, apply_mask(mask, (placing, patch), mask_scratch, weights, shape));
         }
     }
 
-    fn new_layer(&self, ground: &Ground, at: TileXY, patch: &Patch, bench: &mut Bench<'_>) -> Layer {
-        use {class::set_class, paint::lay_paint};
-        let (command, old, weights) = (self.command, ground.tile(at), &bench.scratch.weights);
+    /// Erode moves earth between posts, so it needs the weights across each tile's borders too.
+    fn work_out_allowances(&self, canvas: &Canvas<'_>, tools: &mut Tools) {
+        tools.scratch.allowances.resize(self.tiles().count() as usize, [0; POSTS]);
+        tools.scratch.allowances.shrink_to(MOST_ALLOWANCES_KEPT);
+        let most = Stride::up_to(self.command.strength_mm.unsigned_abs()).up;
+        for (index, at) in self.tiles().iter().enumerate() {
+            let patch = &Patch::of(self.footprint.rect, at);
+            self.weigh(at, patch, tools);
+            let Scratch { weights, allowances, .. } = &mut *tools.scratch;
+            let allowed = &mut allowances[index];
+            vectorized!(tools.level, allowance(patch, weights, most, allowed));
+            (canvas.limit_to_leeway)(at, allowed);
+            Extent::of(self.grid, at).repeat_rim(allowed);
+        }
+    }
+
+    fn new_layer(&self, canvas: &Canvas<'_>, at: TileXY, patch: &Patch, tools: &mut Tools) -> Layer {
+        let (command, old, weights) =
+            (self.command, canvas.ground.tile(at).sculpted(), &tools.scratch.weights);
         match command.brush {
             BrushKind::Paint => {
-                Layer::Paint(vectorized!(bench.level, lay_paint(&old.paint, patch, weights, command)))
+                Layer::Paint(vectorized!(tools.level, lay_paint(&old.paint, patch, weights, command)))
             }
             BrushKind::PaintChannel => {
-                Layer::Classes(set_class(&old.classes, patch, weights, command.channel_value))
+                Layer::Classes(class::set_class(&old.classes, patch, weights, command.channel_value))
             }
             _ => {
-                let mut new = bench.pool.take();
-                self.move_heights(ground, (at, old), patch, bench, &mut new);
+                let mut new = tools.pool.take();
+                let Scratch { weights, shape, noise, windows, allowances, .. } = &mut *tools.scratch;
+                let pass = Pass { old: old.heights.posts(), new: &mut new, patch, weights };
+                self.move_heights(canvas, (at, tools.level), pass, (shape, noise, windows, allowances));
                 new.settle(Extent::of(self.grid, at));
                 Layer::Heights(new.shareable())
             }
@@ -117,30 +176,52 @@ impl<'a> Step<'a> {
 
     fn move_heights(
         &self,
-        ground: &Ground,
-        (at, old): (TileXY, &Tile),
-        patch: &Patch,
-        bench: &mut Bench<'_>,
-        new: &mut Heights,
+        canvas: &Canvas<'_>,
+        (at, level): (TileXY, Level),
+        pass: Pass<'_>,
+        (shape, noise, [heights, allowed], allowances): (
+            &mut Plane<f32>,
+            &mut NoiseScratch,
+            &mut [Window; 2],
+            &[Posts],
+        ),
     ) {
-        use height::{flatten, raise, smooth, stamp};
-        let (command, level) = (self.command, bench.level);
-        let Scratch { weights, shape, window, .. } = &mut *bench.scratch;
-        let pass = Pass { old: old.heights.posts(), new, patch, weights };
+        let (command, grid, patch) = (self.command, self.grid, pass.patch);
         let strength = command.strength_mm.clamp(-2 * MAX_HEIGHT_MM, 2 * MAX_HEIGHT_MM) as f32;
         let stride = Stride::up_to(command.strength_mm.unsigned_abs());
+        let target = command.target_mm.clamp(-MAX_HEIGHT_MM, MAX_HEIGHT_MM);
         match (command.brush, command.stamp_blend) {
             (BrushKind::Flatten, _) => {
-                let target = command.target_mm.clamp(-MAX_HEIGHT_MM, MAX_HEIGHT_MM);
-                vectorized!(level, flatten(pass, target, stride.only(command.flatten_direction)));
+                vectorized!(level, flatten(pass, target, stride.only(command.flatten_direction)))
             }
             (BrushKind::Smooth, _) => {
-                use window::gather;
                 vectorized!(
                     level,
-                    gather(window, self.grid, at, patch, |at| ground.tile(at).heights.posts())
+                    gather(heights, grid, (at, patch), |at| canvas.posts(at), |height| height)
                 );
-                vectorized!(level, smooth(pass, window, stride));
+                vectorized!(level, smooth(pass, heights, stride));
+            }
+            (BrushKind::Noise, _) => {
+                vectorized!(level, pattern(&noise::octaves(command, grid), (at, patch), noise, shape));
+                vectorized!(level, roughen(pass, shape, strength));
+            }
+            (BrushKind::Terrace, _) => {
+                let rise = match command.scale_mm {
+                    0 => DEFAULT_TERRACE_CELLS * grid.spacing_mm as f32,
+                    scale_mm => scale_mm as f32,
+                };
+                vectorized!(level, terrace(pass, target, rise, stride));
+            }
+            (BrushKind::Erode, _) => {
+                let tiles = self.tiles();
+                let allowances_of =
+                    |at| tiles.position_of(at).map_or(&[0; POSTS], |index| &allowances[index]);
+                vectorized!(level, gather(heights, grid, (at, patch), |at| canvas.posts(at), per_pair));
+                vectorized!(level, gather(allowed, grid, (at, patch), allowances_of, per_pair));
+                vectorized!(level, slump(pass, heights, allowed, Repose::new(command, grid)));
+            }
+            (BrushKind::Restore, _) => {
+                vectorized!(level, restore(pass, canvas.base.tile(at).heights.posts(), stride))
             }
             (_, StampBlend::Add) => vectorized!(level, raise(pass, strength)),
             (_, blend) => {
@@ -149,15 +230,15 @@ impl<'a> Step<'a> {
                     StampBlend::Max => FlattenDirection::RaiseOnly,
                     _ => FlattenDirection::Both,
                 });
-                vectorized!(level, stamp(pass, shape, self.footing(ground), strength, stride));
+                vectorized!(level, stamp(pass, shape, self.footing(canvas), strength, stride));
             }
         }
     }
 
     /// The height of the post nearest the centre.
-    fn footing(&self, ground: &Ground) -> i32 {
+    fn footing(&self, canvas: &Canvas<'_>) -> i32 {
         let [x, y] = self.footprint.nearest_post();
         let (at, x, y) = locate_post(self.grid, x, y);
-        ground.tile(at).heights.posts()[post_index(x, y)]
+        canvas.posts(at)[post_index(x, y)]
     }
 }

@@ -31,15 +31,15 @@ impl Window {
     }
 
     #[inline(always)]
-    fn copy_row(&mut self, line: usize, source: &Source<'_>, y: usize) {
+    fn copy_row(&mut self, line: usize, source: &Source<'_>, y: usize, convert: &impl Fn(i32) -> i32) {
         let Source { own, west: (west, west_x), east: (east, east_x) } = *source;
         let posts = &mut self.lines[line].0;
-        posts[MARGIN - 1] = west[y * SIDE + west_x % SIDE];
-        posts[MARGIN..][..SIDE].copy_from_slice(&own[y * SIDE..][..SIDE]);
-        posts[MARGIN + SIDE] = own[EAST + y];
+        posts[MARGIN - 1] = convert(west[y * SIDE + west_x % SIDE]);
+        posts[MARGIN..][..SIDE].copy_from_slice(&own.as_chunks::<SIDE>().0[y].map(convert));
+        posts[MARGIN + SIDE] = convert(own[EAST + y]);
         let columns = [own[y * SIDE + SIDE - 1], own[EAST + y], east[post_index(east_x, y)]];
         for (column, post) in self.lines[FIRST_COLUMN..].iter_mut().zip(columns) {
-            column.0[MARGIN - 1 + line] = post;
+            column.0[MARGIN - 1 + line] = convert(post);
         }
     }
 }
@@ -71,9 +71,9 @@ pub(super) fn gather<'a, S: Simd>(
     _: S,
     window: &mut Window,
     grid: &TerrainGrid,
-    at: TileXY,
-    patch: &Patch,
+    (at, patch): (TileXY, &Patch),
     posts_of: impl Fn(TileXY) -> &'a Posts,
+    convert: impl Fn(i32) -> i32,
 ) {
     // The tile, and the post in it, one step outside each edge.
     let last = grid.tiles().max;
@@ -91,14 +91,14 @@ pub(super) fn gather<'a, S: Simd>(
 
     let (rows, source) = (patch.row_range(), neighbours(at.y));
     for y in rows.start.saturating_sub(1)..(rows.end + 1).min(SIDE + 1) {
-        window.copy_row(y + 1, &source, y.min(SIDE));
+        window.copy_row(y + 1, &source, y.min(SIDE), &convert);
     }
     if rows.start == 0 {
         let (south, y) = before(at.y);
-        window.copy_row(0, &neighbours(south), y);
+        window.copy_row(0, &neighbours(south), y, &convert);
     }
     if rows.end > SIDE {
         let (north, y) = after(at.y, last.y);
-        window.copy_row(SIDE + 2, &neighbours(north), y);
+        window.copy_row(SIDE + 2, &neighbours(north), y, &convert);
     }
 }

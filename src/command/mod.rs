@@ -7,6 +7,7 @@ mod masks;
 mod outline;
 mod record;
 mod refusal;
+mod spacer;
 mod wire;
 
 pub use check::check;
@@ -15,5 +16,6 @@ pub use masks::{MAX_MASK_SIDE, Mask, MaskRegistry};
 pub(crate) use outline::Outline;
 pub use outline::brush_tile_count;
 pub use record::*;
-pub use refusal::SculptRefusal;
+pub use refusal::{SculptRefusal, Verdict};
+pub use spacer::StrokeSpacing;
 pub use wire::{Encoded, SCULPT_COMMAND_MAX_BYTES, decode, encode};

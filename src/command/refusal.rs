@@ -53,6 +53,9 @@ byte_enum! {
     }
 }
 
+/// What an accepted command gives, or why it was refused.
+pub type Verdict<T> = Result<T, SculptRefusal>;
+
 impl From<Result<(), SculptRefusal>> for SculptRefusal {
     #[inline]
     fn from(verdict: Result<(), Self>) -> Self {
@@ -66,9 +69,11 @@ impl SculptRefusal {
     pub(crate) fn unless(self, holds: bool) -> Result<(), Self> {
         if holds { Ok(()) } else { Err(self) }
     }
+}
 
-    /// The refusal that stands for a failure of the whole call.
-    pub(crate) fn for_failure(failure: &Error) -> Self {
+/// The refusal that stands for a failure of the whole call.
+impl From<Error> for SculptRefusal {
+    fn from(failure: Error) -> Self {
         match failure.status {
             TerrainStatus::EmptyObject => Self::NoWorld,
             TerrainStatus::InsideListener => Self::InsideListener,

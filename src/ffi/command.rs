@@ -4,12 +4,18 @@ use libc::{c_char, c_void};
 
 use super::boundary::{array, attempt, buffer, or_default, required};
 use crate::bytes::Bool;
-use crate::command::{self, SculptCommand, SculptLimits, SculptRefusal, channels};
-use crate::error::{ensure, error};
-use crate::grid::TerrainGrid;
+use crate::command::{self, SculptCommand, SculptLimits, SculptRefusal, StrokeSpacing, Verdict, channels};
+use crate::error::{Result, ensure, error};
+use crate::grid::{TerrainGrid, WorldXY};
 
 /// Answers whether `Masks` holds a mask with this id.
 pub type HasMaskCallback = Option<unsafe extern "C" fn(masks: *const c_void, mask: u64) -> Bool>;
+
+/// Runs the body of an export that answers with a refusal.
+#[inline(always)]
+pub(super) fn refusal(body: impl FnOnce() -> Result<Verdict<()>>) -> SculptRefusal {
+    attempt(body).map_or_else(SculptRefusal::from, SculptRefusal::from)
+}
 
 /// `CheckSculptCommand`. `Grid` may be null; a null `HasMask` or `Masks` holds no mask.
 #[unsafe(no_mangle)]
@@ -24,7 +30,7 @@ pub unsafe extern "C" fn orrery_command_check_abi1(
     // SAFETY: the host gave the callback and its argument together.
     let has_mask =
         |id| !masks.is_null() && has_mask.is_some_and(|has_mask| unsafe { has_mask(masks, id) }.get());
-    attempt(|| Ok(command::check(command, limits, grid, has_mask).into())).unwrap_or(SculptRefusal::Internal)
+    refusal(|| Ok(command::check(command, limits, grid, has_mask)))
 }
 
 /// `BrushTileCount`.
@@ -66,12 +72,11 @@ pub unsafe extern "C" fn orrery_command_decode_abi1(
     size: usize,
     out: Option<&mut SculptCommand>,
 ) -> SculptRefusal {
-    attempt(|| {
+    refusal(|| {
         // SAFETY: the caller's array.
         let (bytes, out) = (unsafe { array(bytes, size, "Bytes") }?, required(out, "Out")?);
-        Ok(command::decode(bytes).map(|command| *out = command).into())
+        Ok(command::decode(bytes).map(|command| *out = command))
     })
-    .unwrap_or(SculptRefusal::Malformed)
 }
 
 /// `IsPaintOnlyChannel`.
@@ -90,4 +95,19 @@ pub extern "C" fn orrery_refusal_name(refusal: SculptRefusal) -> *const c_char {
 #[unsafe(no_mangle)]
 pub extern "C" fn orrery_refusal_sentence(refusal: SculptRefusal) -> *const c_char {
     refusal.sentence().as_ptr()
+}
+
+/// `FStrokeSpacer::MoveTo`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn orrery_stroke_move_to_abi1(
+    spacing: Option<&mut StrokeSpacing>,
+    x: f64,
+    y: f64,
+    out: *mut SculptCommand,
+    capacity: usize,
+) -> usize {
+    // SAFETY: the caller's buffer.
+    or_default(|| {
+        required(spacing, "Spacing")?.move_to(WorldXY { x, y }, unsafe { buffer(out, capacity, "Out") }?)
+    })
 }

@@ -7,6 +7,7 @@ use libc::{c_char, c_void};
 use super::boundary::{
     HostContext, array, attempt, buffer, into_handle, object, or_default, release, required, status,
 };
+use super::command::refusal;
 use super::journal::read_changes;
 use crate::bytes::Bool;
 use crate::command::{MaskRegistry, SculptCommand, SculptLimits, SculptRefusal};
@@ -15,7 +16,7 @@ use crate::grid::TerrainGrid;
 use crate::ground::Base;
 use crate::journal::{ChangesRead, GroundChange, GroundCursor};
 use crate::snapshot::Snapshot;
-use crate::world::{GroundNotice, TerrainWorldOptions, VectorLevel, World};
+use crate::world::{GroundNotice, GroundReport, TerrainWorldOptions, VectorLevel, World};
 
 pub(super) const WORLD: &str = "FTerrainWorld";
 
@@ -78,9 +79,29 @@ pub extern "C" fn orrery_world_apply_brush(
     world: Option<&World>,
     command: Option<&SculptCommand>,
     limits: Option<&SculptLimits>,
+    out_report: Option<&mut GroundReport>,
 ) -> SculptRefusal {
-    attempt(|| Ok(object(world, WORLD)?.apply(required(command, "Command")?, limits).into()))
-        .unwrap_or_else(|failure| SculptRefusal::for_failure(&failure))
+    refusal(|| {
+        let (world, command) = (object(world, WORLD)?, required(command, "Command")?);
+        Ok(match out_report {
+            Some(out) => world.apply_reported(command, limits).map(|report| *out = report),
+            None => world.apply(command, limits),
+        })
+    })
+}
+
+/// `FTerrainWorld::PreviewBrush`.
+#[unsafe(no_mangle)]
+pub extern "C" fn orrery_world_preview_brush(
+    world: Option<&World>,
+    command: Option<&SculptCommand>,
+    limits: Option<&SculptLimits>,
+    out_report: Option<&mut GroundReport>,
+) -> SculptRefusal {
+    refusal(|| {
+        let out = required(out_report, "OutReport")?;
+        Ok(object(world, WORLD)?.preview(required(command, "Command")?, limits).map(|report| *out = report))
+    })
 }
 
 /// `FTerrainWorld::ApplyBrushes`.
@@ -106,7 +127,7 @@ pub unsafe extern "C" fn orrery_world_apply_brushes(
             }
         };
         attempt(|| object(world, WORLD)?.apply_batch(commands, limits, refused))
-            .inspect_err(|failure| refusals.fill(SculptRefusal::for_failure(failure)))?;
+            .inspect_err(|failure| refusals.fill(failure.clone().into()))?;
         Ok(accepted)
     })
 }

@@ -60,6 +60,21 @@ impl TileRange {
         side(self.min.x, self.max.x).saturating_mul(side(self.min.y, self.max.y))
     }
 
+    /// Where `tile` comes in [`Self::iter`].
+    pub(crate) fn position_of(self, tile: TileXY) -> Option<usize> {
+        let width = self.max.x - self.min.x + 1;
+        self.contains(tile).then(|| ((tile.y - self.min.y) * width + tile.x - self.min.x) as usize)
+    }
+
+    /// With this many more tiles on every side.
+    pub(crate) fn grown(self, by: i32) -> Self {
+        if self.is_empty() {
+            self
+        } else {
+            Self::new(self.min.x - by, self.min.y - by, self.max.x + by, self.max.y + by)
+        }
+    }
+
     /// The tiles in both ranges.
     pub fn intersection(self, other: Self) -> Self {
         let both = Self::new(

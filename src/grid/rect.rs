@@ -24,8 +24,20 @@ impl Rect {
 
     /// The same rectangle, counted from the first post of `tile`.
     pub fn within(self, tile: TileXY) -> Self {
-        let (x, y) = (tile.x * TILE, tile.y * TILE);
-        Self::new(self.min_x - x, self.min_y - y, self.max_x - x, self.max_y - y)
+        self.moved_by(-tile.x * TILE, -tile.y * TILE)
+    }
+
+    pub fn moved_by(self, x: i32, y: i32) -> Self {
+        Self::new(self.min_x + x, self.min_y + y, self.max_x + x, self.max_y + y)
+    }
+
+    pub fn intersection(self, other: Self) -> Self {
+        Self::new(
+            self.min_x.max(other.min_x),
+            self.min_y.max(other.min_y),
+            self.max_x.min(other.max_x),
+            self.max_y.min(other.max_y),
+        )
     }
 
     /// The tiles that hold these cells.

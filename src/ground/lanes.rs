@@ -79,7 +79,13 @@ impl Patch {
 
     #[inline(always)]
     pub(super) fn covers<S: Simd>(self, lanes: Lanes<S>) -> bool {
-        self.columns >> lanes.first & ((1 << S::i32s::LEN) - 1) != 0
+        self.has_columns::<S>(lanes.first)
+    }
+
+    /// Whether the patch has any of one vector of columns.
+    #[inline(always)]
+    pub fn has_columns<S: Simd>(self, first: usize) -> bool {
+        self.columns >> first & ((1 << S::i32s::LEN) - 1) != 0
     }
 
     #[inline(always)]
@@ -149,6 +155,15 @@ impl<S: Simd> Lanes<S> {
         }
     }
 
+    #[inline(always)]
+    pub fn store_posts(self, posts: &mut [i32; POSTS], value: S::i32s) {
+        if self.is_corner() {
+            posts[POSTS - 1] = value.as_slice()[0];
+        } else {
+            value.store_slice(&mut posts[self.index()..][..S::i32s::LEN]);
+        }
+    }
+
     /// Each post's entry in a table by column.
     #[inline(always)]
     pub fn by_column<V: SimdBase<S>>(self, line: &Line<V::Element>) -> V {
@@ -166,6 +181,13 @@ impl<S: Simd> Lanes<S> {
             None => V::from_slice(self.simd, &line.0[self.first..][..V::LEN]),
         }
     }
+}
+
+/// `first`, `first + 1`, and so on.
+#[inline(always)]
+pub fn counting<S: Simd>(simd: S, first: i32) -> S::i32s {
+    const STEPS: [i32; WIDEST] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+    S::i32s::from_slice(simd, &STEPS[..S::i32s::LEN]) + first
 }
 
 /// Rounds to the nearest whole number, the same way for both signs, so that a dig mirrors a raise.

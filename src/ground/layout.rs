@@ -19,6 +19,12 @@ pub const fn post_index(x: usize, y: usize) -> usize {
     if x < SIDE { y * SIDE + x } else { EAST + y }
 }
 
+/// The column and row of the post at `index`.
+#[inline(always)]
+pub const fn post_place(index: usize) -> (usize, usize) {
+    if index < EAST { (index % SIDE, index / SIDE) } else { (SIDE, index - EAST) }
+}
+
 /// Copies one row of `SIDE + 1` values into a tile's layout.
 #[inline]
 pub fn set_row<T: Copy>(posts: &mut [T; POSTS], y: usize, row: &[T; SIDE + 1]) {
@@ -44,6 +50,9 @@ impl Extent {
 
     /// Repeats the map's last column and row over the posts beyond them.
     pub fn repeat_rim<T: Copy>(self, posts: &mut [T; POSTS]) {
+        if self == Self::WHOLE {
+            return;
+        }
         for y in 0..=SIDE {
             let first_beyond = if y > self.cells_y { 0 } else { self.cells_x + 1 };
             for x in first_beyond..=SIDE {

@@ -4,13 +4,16 @@ mod authored;
 mod base;
 mod bounds;
 mod classes;
+pub(crate) mod codec;
 mod digest;
 mod heights;
 pub(crate) mod lanes;
+mod layer;
 pub(crate) mod layout;
 mod paint;
 mod tile;
 mod tree;
+mod volume;
 
 pub use authored::BaseLayers;
 #[cfg(feature = "heightmap")]
@@ -21,7 +24,9 @@ pub(crate) use classes::Classes;
 pub(crate) use digest::digest_of;
 pub use heights::MAX_HEIGHT_MM;
 pub(crate) use heights::{Heights, HeightsPool, Posts};
+pub(crate) use layer::{Flags, Layer, LayerKind};
 pub use paint::PAINT_LAYERS;
 pub(crate) use paint::{Paint, Weights};
-pub(crate) use tile::{Layer, Tile};
+pub(crate) use tile::Tile;
 pub(crate) use tree::{FAN, Ground, Rank};
+pub(crate) use volume::Volumes;

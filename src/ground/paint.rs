@@ -49,18 +49,6 @@ impl Paint {
         left
     }
 
-    /// The paint of `chosen` at the posts where `choose` is set, and of `self` elsewhere.
-    pub fn mixed_with(&self, chosen: &Self, choose: &[bool; POSTS]) -> Option<Arc<Self>> {
-        let mixed = self.layers_with(chosen).map(|layer| {
-            let (mut weights, theirs) = (self.weights(layer), chosen.weights(layer));
-            for ((weight, theirs), &choose) in weights.iter_mut().zip(theirs).zip(choose) {
-                *weight = if choose { theirs } else { *weight };
-            }
-            (layer, weights)
-        });
-        Self::new(mixed.collect())
-    }
-
     /// The layers above 0 that either tile uses.
     pub fn layers_with(&self, other: &Self) -> impl Iterator<Item = u8> + use<> {
         let used = self.layers.iter().chain(&other.layers).fold(0u16, |used, (layer, _)| used | 1 << layer);

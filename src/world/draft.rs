@@ -10,68 +10,81 @@ use crate::grid::TileXY;
 use crate::ground::{HeightsPool, Tile};
 use crate::snapshot::Snapshot;
 
-/// The newest snapshot, and the one before it.
 pub(super) struct Snapshots {
     newest: Arc<Snapshot>,
-    previous: Option<Arc<Snapshot>>,
-    /// Where the two differ.
+    other: Other,
+    /// The tiles where `other` differs from `newest`.
     touched: Vec<TileXY>,
+}
+
+enum Other {
+    None,
+    Previous(Arc<Snapshot>),
+    /// No reader can see it yet.
+    Draft(Arc<Snapshot>),
 }
 
 impl Snapshots {
     pub fn new(first: Snapshot) -> Self {
-        Self { newest: Arc::new(first), previous: None, touched: Vec::new() }
+        Self { newest: Arc::new(first), other: Other::None, touched: Vec::new() }
     }
 
     pub fn newest(&self) -> &Arc<Snapshot> {
         &self.newest
     }
 
-    /// Starts from the newest snapshot. Dropping the draft leaves everything as it was.
-    pub fn draft(&mut self, pool: &mut HeightsPool) -> Draft {
-        let mut touched = std::mem::take(&mut self.touched);
-        let recycled = self.previous.take().and_then(|mut previous| {
-            let snapshot = Arc::get_mut(&mut previous)?;
-            for &at in &touched {
-                let newer = self.newest.ground.tile(at).clone();
-                pool.recycle(snapshot.ground.update(at, |tile| std::mem::replace(tile, newer)).heights);
-            }
-            Some(previous)
-        });
-        touched.clear();
-        Draft { snapshot: recycled.unwrap_or_else(|| Arc::new(Snapshot::clone(&self.newest))), touched }
-    }
-
-    pub fn advance(&mut self, draft: Draft) {
-        self.previous = Some(std::mem::replace(&mut self.newest, draft.snapshot));
-        self.touched = draft.touched;
-    }
-}
-
-/// A snapshot that no reader can see yet.
-pub(super) struct Draft {
-    snapshot: Arc<Snapshot>,
-    touched: Vec<TileXY>,
-}
-
-impl Draft {
+    /// The draft if there is one, or else the newest snapshot.
     #[inline]
-    pub fn open(&mut self) -> OpenDraft<'_> {
-        OpenDraft { snapshot: Arc::make_mut(&mut self.snapshot), touched: &mut self.touched }
+    pub fn working(&self) -> &Snapshot {
+        if let Other::Draft(draft) = &self.other { draft } else { &self.newest }
     }
-}
 
-/// Write access to a draft. Proving that a draft is unshared is an atomic operation, so it is done once.
-pub(super) struct OpenDraft<'a> {
-    pub snapshot: &'a mut Snapshot,
-    touched: &'a mut Vec<TileXY>,
-}
+    pub fn has_draft(&self) -> bool {
+        matches!(self.other, Other::Draft(_))
+    }
 
-impl OpenDraft<'_> {
-    /// The only way that a draft's tiles may be changed.
+    /// Puts tiles in the draft, starting one if need be.
+    pub fn put(&mut self, tiles: impl Iterator<Item = (TileXY, Tile)>, pool: &mut HeightsPool) {
+        let mut draft = self.take_draft(pool);
+        let ground = &mut Arc::make_mut(&mut draft).ground;
+        for (at, new) in tiles {
+            self.touched.push(at);
+            pool.recycle(ground.update(at, |tile| std::mem::replace(tile, new)).heights);
+        }
+        self.other = Other::Draft(draft);
+    }
+
+    /// Makes the draft the newest snapshot, once `finish` has set everything in it but its tiles.
+    pub fn advance(&mut self, pool: &mut HeightsPool, finish: impl FnOnce(&mut Snapshot)) {
+        let mut draft = self.take_draft(pool);
+        finish(Arc::make_mut(&mut draft));
+        self.other = Other::Previous(std::mem::replace(&mut self.newest, draft));
+    }
+
+    /// Drops a draft that a failed edit left behind.
+    pub fn discard_draft(&mut self) {
+        if self.has_draft() {
+            self.other = Other::None;
+        }
+    }
+
     #[inline]
-    pub fn update<R>(&mut self, at: TileXY, change: impl FnOnce(&mut Tile) -> R) -> R {
-        self.touched.push(at);
-        self.snapshot.ground.update(at, change)
+    fn take_draft(&mut self, pool: &mut HeightsPool) -> Arc<Snapshot> {
+        let recycled = match std::mem::replace(&mut self.other, Other::None) {
+            Other::Draft(draft) => return draft,
+            Other::Previous(previous) => self.catch_up(previous, pool),
+            Other::None => None,
+        };
+        self.touched.clear();
+        recycled.unwrap_or_else(|| Arc::new(Snapshot::clone(&self.newest)))
+    }
+
+    fn catch_up(&self, mut previous: Arc<Snapshot>, pool: &mut HeightsPool) -> Option<Arc<Snapshot>> {
+        let ground = &mut Arc::get_mut(&mut previous)?.ground;
+        for &at in &self.touched {
+            let newer = self.newest.ground.tile(at).clone();
+            pool.recycle(ground.update(at, |tile| std::mem::replace(tile, newer)).heights);
+        }
+        Some(previous)
     }
 }

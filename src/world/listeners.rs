@@ -30,7 +30,6 @@ type Listener = Arc<dyn Fn(&GroundNotice) + Send + Sync>;
 pub(super) struct Listeners {
     by_rising_id: RefCell<Vec<(u64, Listener)>>,
     last_id: Cell<u64>,
-    running: Cell<bool>,
 }
 
 impl Listeners {
@@ -45,21 +44,8 @@ impl Listeners {
         listeners.binary_search_by_key(&id, |(id, _)| *id).map(|index| listeners.remove(index)).is_ok()
     }
 
-    pub fn are_running(&self) -> bool {
-        self.running.get()
-    }
-
     /// Tells each listener that was there at the publish and still is, oldest first.
     pub fn tell(&self, notice: &GroundNotice) {
-        struct Running<'a>(&'a Cell<bool>);
-        impl Drop for Running<'_> {
-            fn drop(&mut self) {
-                self.0.set(false);
-            }
-        }
-
-        self.running.set(true);
-        let _running = Running(&self.running);
         let (mut told, newest) = (0, self.last_id.get());
         while let Some((id, listener)) = self.first_after(told).filter(|(id, _)| *id <= newest) {
             listener(notice);

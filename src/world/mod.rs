@@ -1,12 +1,16 @@
 //! The one writer: it takes an edit, builds the next snapshot aside, and publishes it.
 
 mod draft;
+mod guards;
 mod listeners;
 mod options;
+mod plan;
+mod report;
 mod sculpt;
+mod turn;
 mod writer;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 use arc_swap::ArcSwap;
@@ -14,12 +18,13 @@ use parking_lot::ReentrantMutex;
 
 pub use listeners::GroundNotice;
 pub use options::{DEFAULT_HISTORY_BYTES, TerrainWorldOptions, VectorLevel};
+pub use report::GroundReport;
 pub use sculpt::MAX_BRUSH_TILES;
 
-use crate::command::{MaskRegistry, SculptCommand, SculptLimits, SculptRefusal};
-use crate::error::{Result, error};
+use crate::command::{MaskRegistry, SculptCommand, SculptLimits, SculptRefusal, Verdict};
+use crate::error::Result;
 use crate::ground::Base;
-use crate::journal::{ChangesRead, GroundChange, GroundCursor};
+use crate::journal::{ChangeCause, ChangesRead, GroundChange, GroundCursor};
 use crate::snapshot::Snapshot;
 use listeners::Listeners;
 use writer::Writer;
@@ -29,13 +34,15 @@ pub struct World {
     published: ArcSwap<Snapshot>,
     masks: Arc<MaskRegistry>,
     /// Re-entrant so that a listener, which runs under it, gets an answer and never a deadlock.
-    turn: ReentrantMutex<Turn>,
+    guarded: ReentrantMutex<Guarded>,
 }
 
 /// What only the thread whose turn it is may touch.
-struct Turn {
+struct Guarded {
     writer: RefCell<Writer>,
     listeners: Listeners,
+    /// Set while an edit runs, so that one started from its callbacks is refused.
+    in_turn: Cell<bool>,
 }
 
 impl World {
@@ -43,9 +50,13 @@ impl World {
     pub fn new(base: impl Into<Arc<Base>>, options: &TerrainWorldOptions) -> Result<Self> {
         let writer = Writer::new(base.into(), options)?;
         Ok(Self {
-            published: ArcSwap::new(writer.newest().clone()),
+            published: ArcSwap::new(writer.snapshots.newest().clone()),
             masks: Arc::default(),
-            turn: ReentrantMutex::new(Turn { writer: RefCell::new(writer), listeners: Listeners::default() }),
+            guarded: ReentrantMutex::new(Guarded {
+                writer: RefCell::new(writer),
+                listeners: Listeners::default(),
+                in_turn: Cell::new(false),
+            }),
         })
     }
 
@@ -71,39 +82,48 @@ impl World {
 
     /// Whether later publishes add far entries.
     pub fn set_far_data(&self, on: bool) {
-        self.turn.lock().writer.borrow_mut().log.far_data = on;
+        self.guarded.lock().writer.borrow_mut().log.far_data = on;
     }
 
     /// The server record that later publishes include.
     pub fn set_record_seq(&self, seq: u64) {
-        self.turn.lock().writer.borrow_mut().record_seq = seq;
+        self.guarded.lock().writer.borrow_mut().record_seq = seq;
     }
 
     /// The vector instructions that brushes run on.
     pub fn vector_level(&self) -> VectorLevel {
-        VectorLevel::of(self.turn.lock().writer.borrow().level)
+        VectorLevel::of(self.guarded.lock().writer.borrow().tools.level)
     }
 
     /// Calls `listener` after each publish, on the publishing thread. Returns an id for `remove_listener`.
     pub fn add_listener(&self, listener: impl Fn(&GroundNotice) + Send + Sync + 'static) -> u64 {
-        self.turn.lock().listeners.add(Arc::new(listener))
+        self.guarded.lock().listeners.add(Arc::new(listener))
     }
 
     /// Whether there was such a listener. Once this returns, it is not called again.
     pub fn remove_listener(&self, id: u64) -> bool {
-        self.turn.lock().listeners.remove(id)
+        self.guarded.lock().listeners.remove(id)
     }
 
     /// Checks and applies one command of any kind, as one publish.
-    pub fn apply(
+    pub fn apply(&self, command: &SculptCommand, limits: Option<&SculptLimits>) -> Verdict<()> {
+        self.apply_one(command, limits, |_| ())
+    }
+
+    /// [`Self::apply`], and what the command moved.
+    pub fn apply_reported(
         &self,
         command: &SculptCommand,
         limits: Option<&SculptLimits>,
-    ) -> std::result::Result<(), SculptRefusal> {
-        let mut verdict = Ok(());
-        let batch =
-            self.apply_batch(std::slice::from_ref(command), limits, |_, refusal| verdict = Err(refusal));
-        batch.map_err(|error| SculptRefusal::for_failure(&error)).and(verdict)
+    ) -> Verdict<GroundReport> {
+        self.apply_one(command, limits, Writer::report)
+    }
+
+    /// What [`Self::apply_reported`] would give. Nothing changes.
+    pub fn preview(&self, command: &SculptCommand, limits: Option<&SculptLimits>) -> Verdict<GroundReport> {
+        let turn = self.take_turn()?;
+        turn.plan_sculpt(command, limits)?;
+        Ok(turn.writer().report())
     }
 
     /// Applies commands in order, as one publish. `refused` gets the index of each one that is skipped.
@@ -111,23 +131,30 @@ impl World {
         &self,
         commands: &[SculptCommand],
         limits: Option<&SculptLimits>,
-        refused: impl FnMut(usize, SculptRefusal),
+        mut refused: impl FnMut(usize, SculptRefusal),
     ) -> Result<()> {
-        self.edit(|writer| writer.sculpt(commands, limits, &self.masks, refused))
+        let turn = self.take_turn()?;
+        for (index, command) in commands.iter().enumerate() {
+            match turn.plan_sculpt(command, limits) {
+                Ok(()) => turn.writer().apply_sculpt(command),
+                Err(refusal) => refused(index, refusal),
+            }
+        }
+        turn.publish(ChangeCause::Sculpt)
     }
 
-    /// Takes a turn, and shows readers and listeners whatever `change` publishes.
     #[inline]
-    fn edit(&self, change: impl FnOnce(&mut Writer) -> Result<Option<GroundNotice>>) -> Result<()> {
-        let turn = self.turn.lock();
-        if turn.listeners.are_running() {
-            return Err(error!(InsideListener, "a listener may query its world, but not edit it"));
-        }
-        let mut writer = turn.writer.borrow_mut();
-        let Some(notice) = change(&mut writer)? else { return Ok(()) };
-        self.published.store(writer.newest().clone());
-        drop(writer);
-        turn.listeners.tell(&notice);
-        Ok(())
+    fn apply_one<T>(
+        &self,
+        command: &SculptCommand,
+        limits: Option<&SculptLimits>,
+        read: impl FnOnce(&Writer) -> T,
+    ) -> Verdict<T> {
+        let turn = self.take_turn()?;
+        turn.plan_sculpt(command, limits)?;
+        let read = read(&turn.writer());
+        turn.writer().apply_sculpt(command);
+        turn.publish(ChangeCause::Sculpt)?;
+        Ok(read)
     }
 }

@@ -1,88 +1,131 @@
-//! Applies sculpt commands to a draft.
+//! Plans sculpt commands, and applies them.
 
-use super::GroundNotice;
-use super::draft::OpenDraft;
+use super::guards::Guards;
+use super::plan::{Change, Plan};
+use super::report::GroundReport;
 use super::writer::Writer;
-use crate::brush::{Bench, Step};
+use crate::brush::{Canvas, Step, Tools};
 use crate::command::{
-    BrushKind, MaskRegistry, SculptCommand, SculptKind, SculptLimits, SculptRefusal, check,
+    BrushKind, MaskRegistry, SculptCommand, SculptKind, SculptLimits, SculptRefusal, Verdict, check,
 };
-use crate::error::Result;
-use crate::ground::{Layer, PAINT_LAYERS};
-use crate::journal::{ChangeCause, FarChange, GroundChangeWhat as What, Publish};
+use crate::grid::{TileRange, TileXY};
+use crate::ground::{LayerKind, PAINT_LAYERS, Tile};
+use crate::history::{History, Moved};
+use crate::journal::GroundChangeWhat as What;
+use crate::snapshot::Snapshot;
 
 /// The most tiles under one brush step, whatever the limits: a square of 8,192 cells.
 pub const MAX_BRUSH_TILES: u32 = 65_536;
 
 impl Writer {
-    pub fn sculpt(
+    /// Checks a command and works out its effect, on top of whatever this turn has already applied.
+    pub fn plan_sculpt(
         &mut self,
-        commands: &[SculptCommand],
+        command: &SculptCommand,
         limits: Option<&SculptLimits>,
         masks: &MaskRegistry,
-        mut refused: impl FnMut(usize, SculptRefusal),
-    ) -> Result<Option<GroundNotice>> {
-        let grid = self.newest().grid;
-        let mut draft = None;
-        let mut publish = Publish { cause: ChangeCause::Sculpt, ..Publish::default() };
-        self.far_changes.clear();
-        for (index, command) in commands.iter().enumerate() {
-            let mut mask = None;
-            let checked = check(command, limits.unwrap_or(&SculptLimits::UNLIMITED), Some(&grid), |id| {
-                mask = masks.get(id);
-                mask.is_some()
-            });
-            let verdict = checked.and_then(|()| match command.kind {
-                SculptKind::Brush => {
-                    let step = Step::new(command, &grid, mask.as_deref());
-                    check_ceilings(command, &step)?;
-                    let draft = draft.get_or_insert_with(|| self.snapshots.draft(&mut self.pool));
-                    self.step(&step, &mut draft.open(), &mut publish);
-                    Ok(())
-                }
-                SculptKind::EndStroke => Ok(()),
-                _ => Err(SculptRefusal::UnknownStroke),
-            });
-            if let Err(refusal) = verdict {
-                refused(index, refusal);
-            }
+    ) -> Verdict<()> {
+        let snapshot = self.snapshots.working();
+        let mut mask = None;
+        check(command, limits.unwrap_or(&SculptLimits::UNLIMITED), Some(&snapshot.grid), |id| {
+            mask = masks.get(id);
+            mask.is_some()
+        })?;
+        self.plan.clear(&mut self.tools.pool);
+        let mut planner = Planner { snapshot, limits, plan: &mut self.plan, tools: &mut self.tools };
+        match command.kind {
+            SculptKind::Brush => planner.step(command, &Step::new(command, &snapshot.grid, mask.as_deref())),
+            SculptKind::EndStroke => Ok(()),
+            _ => planner.reversal(command, &self.history),
         }
-        draft.map(|draft| self.publish(draft, publish)).transpose()
     }
 
-    fn step(&mut self, step: &Step<'_>, draft: &mut OpenDraft<'_>, publish: &mut Publish<'_>) {
-        self.new_layers.clear();
-        let mut bench = Bench { level: self.level, scratch: &mut self.scratch, pool: &mut self.pool };
-        step.run(&draft.snapshot.ground, &mut bench, &mut self.new_layers);
+    pub fn report(&self) -> GroundReport {
+        let snapshot = self.snapshots.working();
+        self.plan.report(&snapshot.ground, &snapshot.grid)
+    }
 
-        let mut moved = What::None;
-        for (at, layer) in self.new_layers.drain(..) {
-            let spent = if draft.snapshot.ground.tile(at).holds(&layer) {
-                layer
-            } else {
-                moved |= match layer {
-                    Layer::Heights(_) => What::Heights,
-                    Layer::Classes(_) => What::GroundClass,
-                    Layer::Paint(_) => What::Paint,
-                };
-                draft.update(at, |tile| tile.replace(layer))
-            };
-            if let Layer::Heights(heights) = spent {
-                self.pool.recycle(heights);
-            }
+    /// Applies the plan that `plan_sculpt` just made for `command`.
+    pub fn apply_sculpt(&mut self, command: &SculptCommand) {
+        if command.kind == SculptKind::EndStroke {
+            return self.history.end(command.stroke, &mut self.tools.pool);
         }
+        let ground = &self.snapshots.working().ground;
+        let moved = self.plan.changes.iter().map(|Change { at, tile, moved }| Moved {
+            at: *at,
+            before: ground.tile(*at).sculpted(),
+            after: tile.sculpted(),
+            what: *moved,
+        });
+        self.history.record(command.stroke, command.kind, moved, &mut self.tools.pool);
+        self.apply_plan();
+    }
+}
 
-        let changed = step.changed_range();
-        publish.changed = publish.changed.union(changed);
-        publish.moved |= moved;
-        if self.log.far_data && moved.intersects(What::Heights) {
-            self.far_changes.push(FarChange { edit_tiles: changed, ..FarChange::default() });
+struct Planner<'a> {
+    snapshot: &'a Snapshot,
+    limits: Option<&'a SculptLimits>,
+    plan: &'a mut Plan,
+    tools: &'a mut Tools,
+}
+
+impl Planner<'_> {
+    fn step(&mut self, command: &SculptCommand, step: &Step<'_>) -> Verdict<()> {
+        check_ceilings(command, step)?;
+        let (snapshot, plan) = (self.snapshot, &mut *self.plan);
+        plan.changed = step.changed_range();
+        let guards = Guards::new(snapshot, self.limits, step.tiles());
+        let canvas = Canvas {
+            ground: &snapshot.ground,
+            base: &snapshot.base.ground,
+            limit_to_leeway: &|at, allowed| guards.limit_to_leeway(at, allowed),
+        };
+        step.run(&canvas, self.tools, |at, layer, pool| {
+            let (old, layer) = (snapshot.ground.tile(at).sculpted(), guards.restrain(at, layer, pool));
+            if old.holds(&layer) {
+                layer.recycle(pool);
+            } else {
+                plan.changes.push(Change { at, moved: layer.kind().what(), tile: old.with(layer) });
+            }
+        });
+        if plan.moved().intersects(What::Heights) {
+            plan.add_far_change(plan.changed);
+        }
+        Ok(())
+    }
+
+    /// An undo or a redo.
+    fn reversal(&mut self, command: &SculptCommand, history: &History) -> Verdict<()> {
+        let (Snapshot { ground, grid, .. }, pool) = (self.snapshot, &mut self.tools.pool);
+        for (at, mut tile) in history.reversal((command.stroke, command.kind), ground, grid, pool)? {
+            let guards = Guards::new(
+                self.snapshot,
+                self.limits,
+                TileRange::from(at).grown(1).intersection(grid.tiles()),
+            );
+            for kind in LayerKind::all_in(tile.moved_from(ground.tile(at).sculpted())) {
+                tile = tile.with(guards.restrain(at, tile.layer(kind), pool));
+            }
+            self.plan.put_sculpted(self.snapshot, at, tile);
+        }
+        Ok(())
+    }
+}
+
+impl Plan {
+    /// Plans new sculpted ground for a tile, finding what moved, and where, by comparing values.
+    pub fn put_sculpted(&mut self, snapshot: &Snapshot, at: TileXY, tile: Tile) {
+        let old = snapshot.ground.tile(at).sculpted();
+        let moved = tile.moved_from(old);
+        if moved != What::None {
+            self.cover_differences(&snapshot.grid, at, old, &tile);
+            self.changes.push(Change { at, tile, moved });
         }
     }
 }
 
 /// The world's own limits, which are no part of the check.
-fn check_ceilings(command: &SculptCommand, step: &Step<'_>) -> std::result::Result<(), SculptRefusal> {
+fn check_ceilings(command: &SculptCommand, step: &Step<'_>) -> Verdict<()> {
     let too_large = match command.brush {
         BrushKind::Stamp => SculptRefusal::StampTooLarge,
         _ => SculptRefusal::RadiusTooLarge,

@@ -2,57 +2,84 @@
 
 use std::sync::Arc;
 
-use fearless_simd::Level;
-
-use super::draft::{Draft, Snapshots};
+use super::draft::Snapshots;
+use super::plan::Plan;
 use super::{GroundNotice, TerrainWorldOptions};
-use crate::brush::Scratch;
+use crate::brush::Tools;
 use crate::error::Result;
-use crate::grid::TileXY;
-use crate::ground::{Base, HeightsPool, Layer};
-use crate::journal::{FarChange, Log, Publish};
+use crate::grid::TileRange;
+use crate::ground::Base;
+use crate::history::History;
+use crate::journal::{ChangeCause, FarChange, GroundChangeWhat, Log, Publish};
 use crate::snapshot::Snapshot;
 
 pub(super) struct Writer {
     pub snapshots: Snapshots,
     pub log: Log,
     pub record_seq: u64,
-    pub level: Level,
-    pub pool: HeightsPool,
-    pub scratch: Box<Scratch>,
-    /// Kept between edits only for their memory.
-    pub new_layers: Vec<(TileXY, Layer)>,
-    pub far_changes: Vec<FarChange>,
+    pub history: History,
+    pub tools: Tools,
+    pub plan: Plan,
+    pub unpublished: Unpublished,
+}
+
+/// What the plans in the draft add up to.
+#[derive(Default)]
+pub(super) struct Unpublished {
+    pub changed: TileRange,
+    moved: GroundChangeWhat,
+    far_changes: Vec<FarChange>,
+    pub feature_tiles: Vec<TileRange>,
 }
 
 impl Writer {
     pub fn new(base: Arc<Base>, options: &TerrainWorldOptions) -> Result<Self> {
-        let level = options.vector_level.resolve()?;
         let log = Log::new(*base.grid(), options.journal_capacity)?;
         Ok(Self {
             snapshots: Snapshots::new(Snapshot::unedited(base, log.view())),
             log,
             record_seq: 0,
-            level,
-            pool: HeightsPool::default(),
-            scratch: Box::default(),
-            new_layers: Vec::new(),
-            far_changes: Vec::new(),
+            history: History::new(options.history_bytes),
+            tools: Tools::new(options.vector_level.resolve()?),
+            plan: Plan::default(),
+            unpublished: Unpublished::default(),
         })
     }
 
-    pub fn newest(&self) -> &Arc<Snapshot> {
-        self.snapshots.newest()
+    /// Forgets whatever has been applied and not published.
+    pub fn start_afresh(&mut self) {
+        self.snapshots.discard_draft();
+        let Unpublished { changed, moved, far_changes, feature_tiles } = &mut self.unpublished;
+        (*changed, *moved) = Default::default();
+        far_changes.clear();
+        feature_tiles.clear();
     }
 
-    /// Journals `what` with the far changes gathered so far, and makes `draft` the newest snapshot.
-    pub fn publish(&mut self, mut draft: Draft, what: Publish<'_>) -> Result<GroundNotice> {
-        let (revision, seq) = (self.newest().revision + 1, self.record_seq);
-        self.log.publish(&Publish { revision, seq, far_changes: &self.far_changes, ..what })?;
-        let snapshot = draft.open().snapshot;
-        (snapshot.revision, snapshot.seq) = (revision, seq);
-        self.log.refresh(&mut snapshot.journal);
-        self.snapshots.advance(draft);
-        Ok(GroundNotice { revision, changed: what.changed, cause: what.cause, ..GroundNotice::default() })
+    /// Moves the plan into the draft.
+    pub fn apply_plan(&mut self) {
+        let (plan, unpublished) = (&mut self.plan, &mut self.unpublished);
+        unpublished.changed = unpublished.changed.union(plan.changed);
+        unpublished.moved |= plan.moved();
+        if self.log.far_data {
+            unpublished.far_changes.append(&mut plan.far_changes);
+        }
+        self.snapshots
+            .put(plan.changes.drain(..).map(|change| (change.at, change.tile)), &mut self.tools.pool);
+    }
+
+    /// Journals what has been applied, if anything has, and makes the draft the newest snapshot.
+    pub fn publish(&mut self, cause: ChangeCause) -> Result<Option<GroundNotice>> {
+        if !self.snapshots.has_draft() {
+            return Ok(None);
+        }
+        let (revision, seq) = (self.snapshots.newest().revision + 1, self.record_seq);
+        let Unpublished { changed, moved, ref far_changes, ref feature_tiles } = self.unpublished;
+        self.log.publish(&Publish { revision, seq, cause, changed, moved, feature_tiles, far_changes })?;
+        self.snapshots.advance(&mut self.tools.pool, |snapshot| {
+            (snapshot.revision, snapshot.seq) = (revision, seq);
+            self.log.refresh(&mut snapshot.journal);
+        });
+        self.start_afresh();
+        Ok(Some(GroundNotice { revision, changed, cause, ..GroundNotice::default() }))
     }
 }

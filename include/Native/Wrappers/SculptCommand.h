@@ -81,3 +81,24 @@ inline bool IsPaintOnlyChannel(uint8_t Channel) { return orrery_channel_is_paint
 inline const char* NameOf(ESculptRefusal Refusal) { return orrery_refusal_name(Refusal); }
 /// What the refusal means, as a sentence that a player may be shown.
 inline const char* SentenceOf(ESculptRefusal Refusal) { return orrery_refusal_sentence(Refusal); }
+
+/// Turns pointer positions into evenly spaced steps, so that a stroke does not depend on the frame rate.
+/// One for each stroke, on one thread.
+class FStrokeSpacer {
+public:
+    FStrokeSpacer() = default;
+    /// Each step is `Brush` with a new centre. A spacing of 0 is a quarter of its radius.
+    explicit FStrokeSpacer(const FSculptCommand& Brush, uint32_t Spacing_mm = 0) {
+        State.Brush = Brush;
+        State.Spacing_mm = Spacing_mm;
+    }
+
+    /// Writes the steps on the way to `Pointer` and returns how many. The first position is itself a step.
+    /// If that fills the buffer, call again with the same position for the rest.
+    size_t MoveTo(FWorldXY Pointer, FSculptCommand* Out, size_t Capacity) {
+        return orrery_stroke_move_to_abi1(&State, Pointer.X, Pointer.Y, Out, Capacity);
+    }
+
+private:
+    FStrokeSpacing State;
+};

@@ -56,7 +56,17 @@ public:
     /// Checks and applies a command of any kind, as one publish. Without limits, only the record format and the
     /// world's own ceilings apply, and no guard.
     ESculptRefusal ApplyBrush(const FSculptCommand& Command, const FSculptLimits* Limits = nullptr) {
-        return orrery_world_apply_brush(Native(), &Command, Limits);
+        return orrery_world_apply_brush(Native(), &Command, Limits, nullptr);
+    }
+
+    /// The same, and what the command moved.
+    ESculptRefusal ApplyBrush(const FSculptCommand& Command, const FSculptLimits* Limits, FGroundReport& OutReport) {
+        return orrery_world_apply_brush(Native(), &Command, Limits, &OutReport);
+    }
+
+    /// What `ApplyBrush` would answer and report. Nothing changes. It takes a turn, as an edit does.
+    ESculptRefusal PreviewBrush(const FSculptCommand& Command, const FSculptLimits* Limits, FGroundReport& OutReport) const {
+        return orrery_world_preview_brush(Native(), &Command, Limits, &OutReport);
     }
 
     /// Applies commands in order as one publish, skipping those that are refused. Returns how many were accepted.

@@ -1,0 +1,216 @@
+//! The one codec for tiles: undo history, saves, packs and patches all use it. `docs/formats.md` has the layout.
+//!
+//! Each post is predicted from the plane through its west, south and south-west neighbours, and what is left
+//! is bit-packed in blocks. Ground comes to about 1.3 bytes a post, and anything level to almost nothing.
+
+use bitpacking::{BitPacker, BitPacker4x};
+use fearless_simd::{Level, Simd};
+
+use super::lanes::vectorized;
+use super::layout::{CELLS, EAST, POSTS, SIDE, post_index};
+use super::{Classes, Heights, HeightsPool, Layer, LayerKind, PAINT_LAYERS, Paint, Posts};
+use crate::command::GROUND_CLASSES;
+use crate::error::{Result, ensure};
+use crate::reader::Reader;
+
+const BLOCK: usize = BitPacker4x::BLOCK_LEN;
+const BLOCKS: usize = CELLS / BLOCK + 1;
+
+/// One residual for each cell's north-east post, then a half-full block for the first row and column.
+type Residuals = [u32; BLOCKS * BLOCK];
+
+/// The bytes that a block keeps. The packer fills four lanes in step, so a half-full block is a prefix.
+fn block_bytes(block: usize, bits: u8) -> usize {
+    16 * usize::from(if block == BLOCKS - 1 { bits.div_ceil(2) } else { bits })
+}
+
+#[inline(always)]
+fn zigzag(value: i32) -> u32 {
+    (value << 1 ^ value >> 31) as u32
+}
+
+#[inline(always)]
+fn unzigzag(value: u32) -> i32 {
+    (value >> 1) as i32 ^ -((value & 1) as i32)
+}
+
+/// The index of the nth post of the first row, and of the first column.
+const EDGES: [fn(usize) -> usize; 2] = [|n| post_index(n, 0), |n| post_index(0, n)];
+
+#[inline(always)]
+fn predict<S: Simd>(_: S, posts: &Posts, residuals: &mut Residuals) {
+    let twist = |north_east: usize, north: usize, east: usize, here: usize| {
+        zigzag(
+            posts[north_east].wrapping_sub(posts[north]).wrapping_sub(posts[east]).wrapping_add(posts[here]),
+        )
+    };
+    for (cell, residual) in residuals[..CELLS].iter_mut().enumerate() {
+        *residual = twist(cell + SIDE + 1, cell + SIDE, cell + 1, cell);
+    }
+    for y in 0..SIDE {
+        let last = y * SIDE + SIDE - 1;
+        residuals[last] = twist(EAST + y + 1, last + SIDE, EAST + y, last);
+    }
+    for (edge, residuals) in EDGES.iter().zip(residuals[CELLS..].chunks_exact_mut(SIDE)) {
+        let mut last_rise = 0;
+        for (n, residual) in residuals.iter_mut().enumerate() {
+            let rise = posts[edge(n + 1)].wrapping_sub(posts[edge(n)]);
+            *residual = zigzag(rise.wrapping_sub(last_rise));
+            last_rise = rise;
+        }
+    }
+}
+
+#[inline(always)]
+fn restore<S: Simd>(_: S, first: i32, residuals: &Residuals, posts: &mut Posts) {
+    posts[0] = first;
+    for (edge, residuals) in EDGES.iter().zip(residuals[CELLS..].chunks_exact(SIDE)) {
+        let (mut rise, mut height) = (0i32, first);
+        for (n, &residual) in residuals.iter().enumerate() {
+            rise = rise.wrapping_add(unzigzag(residual));
+            height = height.wrapping_add(rise);
+            posts[edge(n + 1)] = height;
+        }
+    }
+    // Summed down the columns on vectors first, which leaves one add a post to do along the row.
+    let mut rises: [i32; SIDE] = std::array::from_fn(|x| posts[post_index(x + 1, 0)].wrapping_sub(posts[x]));
+    for (y, residuals) in (1..=SIDE).zip(residuals.as_chunks::<SIDE>().0) {
+        for (rise, &residual) in rises.iter_mut().zip(residuals) {
+            *rise = rise.wrapping_add(unzigzag(residual));
+        }
+        let mut height = posts[y * SIDE];
+        for (x, &rise) in (1..=SIDE).zip(&rises) {
+            height = height.wrapping_add(rise);
+            posts[post_index(x, y)] = height;
+        }
+    }
+}
+
+/// Appends any 33 x 33 values, without loss.
+pub(crate) fn pack_posts(posts: &Posts, out: &mut Vec<u8>) {
+    let (packer, mut residuals) = (BitPacker4x::new(), [0; BLOCKS * BLOCK]);
+    vectorized!(Level::new(), predict(posts, &mut residuals));
+    out.extend(posts[0].to_le_bytes());
+    for (index, block) in residuals.chunks_exact(BLOCK).enumerate() {
+        let bits = packer.num_bits(block);
+        out.push(bits);
+        let start = out.len();
+        out.resize(start + BitPacker4x::compressed_block_size(bits), 0);
+        packer.compress(block, &mut out[start..], bits);
+        out.truncate(start + block_bytes(index, bits));
+    }
+}
+
+pub(crate) fn unpack_posts(reader: &mut Reader<'_>, posts: &mut Posts) -> Result<()> {
+    let (packer, mut residuals) = (BitPacker4x::new(), [0; BLOCKS * BLOCK]);
+    let first = reader.read()?;
+    for (index, block) in residuals.chunks_exact_mut(BLOCK).enumerate() {
+        let bits: u8 = reader.read()?;
+        ensure!(bits <= 32, Corrupt, "a tile's block claims {bits} bits a value");
+        let bytes = reader.take(block_bytes(index, bits))?;
+        if index == BLOCKS - 1 {
+            let mut whole = [0; 4 * BLOCK];
+            whole[..bytes.len()].copy_from_slice(bytes);
+            packer.decompress(&whole, block, bits);
+        } else {
+            packer.decompress(bytes, block, bits);
+        }
+    }
+    vectorized!(Level::new(), restore(first, &residuals, posts));
+    Ok(())
+}
+
+fn pack_bytes(values: &[u8], out: &mut Vec<u8>) {
+    let mut posts = [0; POSTS];
+    posts.iter_mut().zip(values).for_each(|(post, &value)| *post = value.into());
+    pack_posts(&posts, out);
+}
+
+fn unpack_bytes<const N: usize>(reader: &mut Reader<'_>, most: u8) -> Result<[u8; N]> {
+    let mut posts = [0; POSTS];
+    unpack_posts(reader, &mut posts)?;
+    let largest = posts.iter().fold(0, |largest, &post| largest.max(post as u32));
+    ensure!(largest <= most.into(), Corrupt, "a tile holds the value {largest} where {most} is the most");
+    Ok(std::array::from_fn(|index| posts[index] as u8))
+}
+
+impl Layer {
+    pub fn pack(&self, out: &mut Vec<u8>) {
+        match self {
+            Self::Heights(heights) => pack_posts(heights.posts(), out),
+            Self::Classes(classes) => {
+                out.push(classes.is_some().into());
+                classes.iter().for_each(|classes| pack_bytes(classes.cells(), out));
+            }
+            Self::Paint(paint) => {
+                let layers = Paint::of(paint).upper_layers();
+                out.extend(layers.iter().fold(0u16, |used, (layer, _)| used | 1 << layer).to_le_bytes());
+                layers.iter().for_each(|(_, weights)| pack_bytes(weights, out));
+            }
+        }
+    }
+
+    /// Reads a layer from bytes that may come from anyone.
+    pub fn unpack(kind: LayerKind, reader: &mut Reader<'_>, pool: &mut HeightsPool) -> Result<Self> {
+        match kind {
+            LayerKind::Heights => {
+                let (mut heights, mut read) = (pool.take(), Ok(()));
+                heights.edit(|posts| read = unpack_posts(reader, posts));
+                read?;
+                ensure!(
+                    Heights::RANGE.contains(heights.bounds()),
+                    Corrupt,
+                    "a tile's heights are out of range"
+                );
+                Ok(Self::Heights(heights.shareable()))
+            }
+            LayerKind::Classes => Ok(Self::Classes(match reader.read::<u8>()? {
+                0 => None,
+                _ => Classes::new(unpack_bytes(reader, GROUND_CLASSES - 1)?),
+            })),
+            LayerKind::Paint => unpack_paint(reader),
+        }
+    }
+}
+
+fn unpack_paint(reader: &mut Reader<'_>) -> Result<Layer> {
+    let used: u16 = reader.read()?;
+    let (mut layers, mut totals) = (Vec::new(), [0u16; POSTS]);
+    for layer in (1..PAINT_LAYERS).filter(|layer| used >> layer & 1 != 0) {
+        let weights: [u8; POSTS] = unpack_bytes(reader, u8::MAX)?;
+        totals.iter_mut().zip(weights).for_each(|(total, weight)| *total += u16::from(weight));
+        layers.push((layer, weights));
+    }
+    let overfull = !layers.is_empty() && totals.iter().fold(0, |all, total| all | total) > u8::MAX.into();
+    ensure!(!overfull, Corrupt, "a post's paint weights sum to more than 255");
+    Ok(Layer::Paint(Paint::new(layers)))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn any_values_come_back_and_no_shorter_run_of_bytes_decodes(
+            noise in prop::collection::vec(any::<i32>(), POSTS), shift in 0..32u32, cut: prop::sample::Index,
+        ) {
+            let posts: Posts = std::array::from_fn(|index| noise[index] >> shift);
+            let (mut bytes, mut back) = (Vec::new(), [0; POSTS]);
+            pack_posts(&posts, &mut bytes);
+            let mut reader = Reader::new(&bytes);
+            unpack_posts(&mut reader, &mut back).unwrap();
+            prop_assert!(back == posts && reader.is_empty());
+            prop_assert!(unpack_posts(&mut Reader::new(&bytes[..cut.index(bytes.len())]), &mut back).is_err());
+        }
+    }
+
+    #[test]
+    fn level_ground_takes_thirteen_bytes() {
+        let mut bytes = Vec::new();
+        pack_posts(&[123_456; POSTS], &mut bytes);
+        assert_eq!(bytes.len(), 13);
+    }
+}

@@ -1,0 +1,99 @@
+//! What one stroke did to one layer of one tile.
+
+use crate::error::Result;
+use crate::ground::codec::{pack_posts, unpack_posts};
+use crate::ground::layout::{Extent, POSTS};
+use crate::ground::{HeightsPool, Layer, LayerKind, Posts, Tile};
+use crate::reader::Reader;
+
+/// A change that may still grow. Both layers are shared with snapshots, so keeping it up costs almost nothing.
+pub(super) struct OpenChange {
+    /// What the stroke would have had to start from to end at `result`, had it been alone.
+    origin: Layer,
+    result: Layer,
+}
+
+impl OpenChange {
+    pub fn new(before: Layer, after: Layer) -> Self {
+        Self { origin: before, result: after }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.origin.bytes() + self.result.bytes()
+    }
+
+    /// Adds a step that took `before` to `after`, leaving out what others did since the last one.
+    #[inline]
+    pub fn extend(&mut self, before: &Tile, after: Layer, pool: &mut HeightsPool) {
+        if before.holds(&self.result) {
+            self.result = after;
+        } else {
+            self.extend_past_others(&before.layer(after.kind()), after, pool);
+        }
+    }
+
+    fn extend_past_others(&mut self, before: &Layer, after: Layer, pool: &mut HeightsPool) {
+        let (origin, result) = match (&self.origin, &self.result, before) {
+            (Layer::Heights(origin), Layer::Heights(result), Layer::Heights(before)) => {
+                let mut shifted = pool.take();
+                let own_rise = difference(result.posts(), origin.posts());
+                shifted.edit(|posts| *posts = difference(before.posts(), &own_rise));
+                (Layer::Heights(shifted.shareable()), after)
+            }
+            _ => {
+                let (written, mut overpainted) =
+                    (before.differences(&after), before.differences(&self.result));
+                overpainted.iter_mut().zip(written).for_each(|(flag, written)| *flag &= written);
+                (
+                    self.origin.mixed_with(before, &overpainted, pool),
+                    self.result.mixed_with(&after, &written, pool),
+                )
+            }
+        };
+        std::mem::replace(self, Self { origin, result }).recycle(pool);
+    }
+
+    pub fn recycle(self, pool: &mut HeightsPool) {
+        self.origin.recycle(pool);
+        self.result.recycle(pool);
+    }
+
+    /// Appends only what changed.
+    pub fn pack(&self, out: &mut Vec<u8>, pool: &mut HeightsPool) {
+        let blank = match (&self.origin, &self.result) {
+            (Layer::Heights(origin), Layer::Heights(result)) => {
+                return pack_posts(&difference(result.posts(), origin.posts()), out);
+            }
+            (Layer::Classes(_), _) => Layer::Classes(None),
+            _ => Layer::Paint(None),
+        };
+        let changed = self.origin.differences(&self.result);
+        for side in [&self.origin, &self.result] {
+            blank.mixed_with(side, &changed, pool).pack(out);
+        }
+    }
+}
+
+/// Reads a packed change, and gives the layer of `tile` with that change taken back.
+pub(super) fn take_back(
+    kind: LayerKind,
+    packed: &mut Reader<'_>,
+    (tile, extent): (&Tile, Extent),
+    pool: &mut HeightsPool,
+) -> Result<Layer> {
+    if kind == LayerKind::Heights {
+        let (mut rise, mut heights) = ([0; POSTS], pool.take());
+        unpack_posts(packed, &mut rise)?;
+        heights.edit(|posts| *posts = difference(tile.heights.posts(), &rise));
+        heights.settle(extent);
+        return Ok(Layer::Heights(heights.shareable()));
+    }
+    let (origin, result) = (Layer::unpack(kind, packed, pool)?, Layer::unpack(kind, packed, pool)?);
+    let now = tile.layer(kind);
+    Ok(origin.mixed_with(&now, &now.differences(&result), pool))
+}
+
+/// Wrapping, so that any run of sums and differences is exact wherever its end is in range.
+fn difference(a: &Posts, b: &Posts) -> Posts {
+    std::array::from_fn(|index| a[index].wrapping_sub(b[index]))
+}

@@ -1,0 +1,80 @@
+//! An edit worked out and not yet made. A preview is a plan that is thrown away.
+
+use crate::grid::{Rect, TerrainGrid, TileRange, TileXY};
+use crate::ground::layout::{CELLS, POSTS, SIDE, post_place};
+use crate::ground::{HeightsPool, LayerKind, Tile};
+use crate::journal::{FarChange, GroundChangeWhat as What};
+
+pub(super) struct Change {
+    pub at: TileXY,
+    pub tile: Tile,
+    pub moved: What,
+}
+
+#[derive(Default)]
+pub(super) struct Plan {
+    pub changes: Vec<Change>,
+    /// The range that listeners get.
+    pub changed: TileRange,
+    /// Where heights moved.
+    pub far_changes: Vec<FarChange>,
+}
+
+impl Plan {
+    pub fn clear(&mut self, pool: &mut HeightsPool) {
+        self.changes.drain(..).for_each(|change| pool.recycle(change.tile.heights));
+        self.changed = TileRange::EMPTY;
+        self.far_changes.clear();
+    }
+
+    pub fn moved(&self) -> What {
+        self.changes.iter().fold(What::None, |moved, change| moved | change.moved)
+    }
+
+    /// Widens the ranges by what differs between two versions of a tile. For edits whose shape is not known.
+    pub fn cover_differences(&mut self, grid: &TerrainGrid, at: TileXY, before: &Tile, after: &Tile) {
+        for kind in LayerKind::all_in(after.moved_from(before)) {
+            let differs = before.layer(kind).differences(&after.layer(kind));
+            let places = if kind == LayerKind::Classes { CELLS } else { POSTS };
+            let (first_x, first_y) = (at.x * SIDE as i32, at.y * SIDE as i32);
+            let rect = bounds_of(&differs[..places]).moved_by(first_x, first_y);
+            let tiles = match kind {
+                LayerKind::Heights => rect.intersection(grid.posts()).tiles_of_normals(),
+                LayerKind::Classes => rect.tiles_of_cells(),
+                LayerKind::Paint => rect.tiles_of_posts(),
+            };
+            let tiles = tiles.intersection(grid.tiles());
+            self.changed = self.changed.union(tiles);
+            if kind == LayerKind::Heights {
+                self.add_far_change(tiles);
+            }
+        }
+    }
+
+    /// Tiles come row by row, so a run of them makes one rectangle.
+    pub fn add_far_change(&mut self, tiles: TileRange) {
+        match self.far_changes.last_mut().map(|last| &mut last.edit_tiles) {
+            Some(last) if last.union(tiles).count() <= last.count() + tiles.count() => {
+                *last = last.union(tiles)
+            }
+            _ => self.far_changes.push(FarChange { edit_tiles: tiles, ..FarChange::default() }),
+        }
+    }
+}
+
+/// The rectangle around the set flags of a tile.
+fn bounds_of(flags: &[bool]) -> Rect {
+    let (mut columns, mut rows) = (0u64, 0u64);
+    for (chunk, flags) in flags.chunks(SIDE).enumerate() {
+        if flags.iter().fold(false, |any, flag| any | flag) {
+            let first = flags.iter().position(|&flag| flag);
+            let last = flags.iter().rposition(|&flag| flag);
+            for (x, y) in first.into_iter().chain(last).map(|index| post_place(chunk * SIDE + index)) {
+                (columns, rows) = (columns | 1 << x, rows | 1 << y);
+            }
+        }
+    }
+    let (first, last) =
+        (|bits: u64| bits.trailing_zeros() as i32, |bits: u64| 63 - bits.leading_zeros() as i32);
+    Rect::new(first(columns), first(rows), last(columns), last(rows))
+}
