@@ -68,7 +68,12 @@ impl HeightmapFile {
             max_samples: options.max_samples,
             holds_classes: false,
         };
-        Ok(Self { raster: source.open()?, source, options: *options })
+        let raster = source.open()?;
+        if raster.header.has_unread_mask && options.no_data == HeightmapNoData::FromFile {
+            let advice = "save it with a nodata value, or say which sample marks them";
+            return Err(source.blame(error!(Unsupported, "its voids are in a mask band: {advice}")));
+        }
+        Ok(Self { raster, source, options: *options })
     }
 
     /// The grid that has one post for each sample.

@@ -28,11 +28,22 @@ pub(super) fn describe(tiff: &mut Tiff, header: &mut Header) -> Result<()> {
         let mut entries = directory.as_chunks::<4>().0.iter().skip(1);
         entries.find(|entry| entry[..2] == [wanted, 0]).map(|entry| entry[3])
     };
-    let map_unit = match key(MODEL_TYPE_KEY) {
-        Some(GEOGRAPHIC_MODEL) => METRES_A_DEGREE,
-        _ => key(LINEAR_UNITS_KEY).and_then(metres_in_epsg_unit).unwrap_or(1.0),
+    let citation = read(tiff, Tag::GeoAsciiParamsTag, Value::into_string)?.unwrap_or_default();
+    // GeoTIFF 1.1 gives a compound system no unit keys, but its name reads "Across (ftUS) + Height (ftUS)".
+    let (across, up) = citation.split_once(" + ").unzip();
+    let linear_unit = key(LINEAR_UNITS_KEY)
+        .and_then(metres_in_epsg_unit)
+        .or(metres_in_named_system(across.unwrap_or(&citation)));
+    let vertical_unit = key(VERTICAL_UNITS_KEY)
+        .and_then(metres_in_epsg_unit)
+        .or(up.map(|name| metres_in_named_system(name).unwrap_or(1.0)));
+    let map_unit = if key(MODEL_TYPE_KEY) == Some(GEOGRAPHIC_MODEL) {
+        METRES_A_DEGREE
+    } else {
+        linear_unit.unwrap_or(1.0)
     };
     header.spacing_metres = distance_between_rows(tiff)?.map(|distance| distance * map_unit);
+    header.has_unread_mask = header.no_data.is_none() && has_mask_band(tiff);
 
     let is_elevation = header.spacing_metres.is_some() || !directory.is_empty();
     header.alpha_marks_voids = is_elevation && matches!(first_of(tiff, Tag::ExtraSamples)?, Some(1 | 2));
@@ -40,7 +51,7 @@ pub(super) fn describe(tiff: &mut Tiff, header: &mut Header) -> Result<()> {
     let band = read(tiff, GDAL_METADATA, Value::into_string)?.as_deref().map(Band::parse).transpose()?;
     let Band { scale, offset, unit_metres } = band.unwrap_or_default();
     if is_elevation || scale.is_some() || offset.is_some() {
-        let unit = key(VERTICAL_UNITS_KEY).and_then(metres_in_epsg_unit).or(unit_metres).unwrap_or(1.0);
+        let unit = vertical_unit.or(unit_metres).or(linear_unit).unwrap_or(1.0);
         header.scale = Some(HeightmapScale::units(scale.unwrap_or(1.0) * unit, offset.unwrap_or(0.0) * unit));
     }
     Ok(())
@@ -73,6 +84,29 @@ fn metres_in_epsg_unit(code: u16) -> Option<f64> {
     }
 }
 
+fn metres_in_named_system(name: &str) -> Option<f64> {
+    [("(ftUS)", SURVEY_FOOT), ("(ft)", FOOT)]
+        .into_iter()
+        .find(|(unit, _)| name.contains(unit))
+        .map(|(_, metres)| metres)
+}
+
+/// Whether one of the images after the first is a mask, which is where GDAL can keep voids instead of a nodata value.
+fn has_mask_band(tiff: &mut Tiff) -> bool {
+    const IS_MASK: u32 = 4;
+    /// More than any file has overviews, and an end to a chain that loops.
+    const MOST_IMAGES: usize = 40;
+
+    let mut next = tiff.image_ifd().directory().next();
+    (0..MOST_IMAGES)
+        .map_while(|_| {
+            let directory = tiff.read_directory(next?).ok()?;
+            next = directory.next();
+            tiff.read_directory_tags(&directory).find_tag_unsigned::<u32>(Tag::NewSubfileType).ok()
+        })
+        .any(|kind| kind.unwrap_or(0) & IS_MASK != 0)
+}
+
 /// What GDAL's metadata says about the first band.
 #[derive(Default)]
 struct Band {
@@ -89,6 +123,7 @@ impl Band {
             of_band.find(|item| item.attribute("role") == Some(role))?.text()
         };
         let unit_metres = item("unittype").and_then(|unit| match unit.to_ascii_lowercase().as_str() {
+            "m" | "metre" | "meter" | "metres" | "meters" => Some(1.0),
             "ft" | "foot" | "feet" => Some(FOOT),
             "us survey foot" | "us-ft" | "ftus" => Some(SURVEY_FOOT),
             "cm" | "centimetre" | "centimeter" => Some(0.01),

@@ -40,6 +40,8 @@ pub(super) struct Header {
     pub no_data: Option<f64>,
     /// In a GeoTIFF, a transparent pixel has no data.
     pub alpha_marks_voids: bool,
+    /// The file marks its voids in a separate image, which the TIFF decoder cannot read.
+    pub has_unread_mask: bool,
     pub scale: Option<HeightmapScale>,
     /// The distance between rows.
     pub spacing_metres: Option<f64>,
@@ -61,6 +63,7 @@ impl Header {
             sample,
             no_data,
             alpha_marks_voids: false,
+            has_unread_mask: false,
             scale,
             spacing_metres,
         }

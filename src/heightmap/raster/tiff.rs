@@ -1,12 +1,15 @@
 //! TIFF: the first image, in strips or tiles.
 
-use tiff::decoder::{ChunkType, Decoder, Limits};
-use tiff::tags::Tag;
+use tiff::decoder::{ChunkType, Decoder, DecodingResult, Limits};
+use tiff::tags::{CompressionMethod, Tag};
 use tiff::{ColorType, TiffError, TiffUnsupportedError};
 
-use super::{Header, Input, MAX_SIDE, Raster, Rows, SampleType, damaged, geotiff, read_failed};
+use super::{Header, Input, Raster, Rows, SampleType, damaged, geotiff, read_failed, zeroed};
 use crate::error::{Error, Result, ensure, error};
 use crate::heightmap::HeightmapFormat;
+
+/// A tile may be larger than its image, but only up to this many samples a side.
+const LARGEST_SPARE_TILE: u32 = 4096;
 
 pub(super) type Tiff = Decoder<Input>;
 
@@ -41,12 +44,14 @@ pub(super) fn open(input: Input) -> Result<Raster> {
         Unsupported,
         "it is stored turned or mirrored (orientation {orientation}): save it upright"
     );
-    let chunk_width = tiff.chunk_dimensions().0 as usize;
-    ensure!(
-        chunk_width <= MAX_SIDE,
-        TooLarge,
-        "rows of {chunk_width} samples are past the limit of {MAX_SIDE} a side"
-    );
+    if tiff.get_chunk_type() == ChunkType::Tile {
+        let (across, down) = tiff.chunk_dimensions();
+        ensure!(
+            across <= width.max(LARGEST_SPARE_TILE) && down <= height.max(LARGEST_SPARE_TILE),
+            TooLarge,
+            "tiles of {across} x {down} are past the limit for an image of {width} x {height}"
+        );
+    }
 
     let mut header = Header::new(HeightmapFormat::Tiff, [width as usize, height as usize], channels, sample);
     geotiff::describe(&mut tiff, &mut header)?;
@@ -67,7 +72,8 @@ fn decode(mut tiff: Tiff, rows: &mut Rows<'_>) -> Result<()> {
         if tiff.get_chunk_type() == ChunkType::Tile { Tag::TileByteCounts } else { Tag::StripByteCounts };
     let lengths = tiff.get_tag_u64_vec(lengths).map_err(failure)?;
 
-    let (mut band, mut chunk) = (Vec::new(), Vec::new());
+    let (mut band, mut chunk) = (Vec::new(), DecodingResult::U8(Vec::new()));
+    let chunk_row_bytes = sample.bytes_for(chunk_width * channels / planes);
     for band_index in 0..down {
         let band_rows = chunk_height.min(height - band_index * chunk_height);
         resize(&mut band, band_rows * header.row_bytes())?;
@@ -75,25 +81,24 @@ fn decode(mut tiff: Tiff, rows: &mut Rows<'_>) -> Result<()> {
         for (plane, column) in (0..planes).flat_map(|plane| (0..across).map(move |column| (plane, column))) {
             let index = (plane * down + band_index) * across + column;
             let columns = column * chunk_width..width.min((column + 1) * chunk_width);
-            let chunk_row_bytes = sample.bytes_for(columns.len() * channels / planes);
             if lengths[index] == 0 {
                 // A sparse file leaves out chunks that hold only its nodata value or, if it has none, only zeros.
                 rows.gaps.extend(header.no_data.map(|_| columns.clone()));
-                chunk.clear();
-                resize(&mut chunk, band_rows * chunk_row_bytes)?;
-            } else if across == 1 && planes == 1 {
+                chunk = DecodingResult::U8(zeroed(band_rows * chunk_row_bytes)?);
+            } else if chunk_width == width && planes == 1 {
                 tiff.read_chunk_bytes(index as u32, &mut band).map_err(failure)?;
                 continue;
             } else {
-                // In planes after the first, the decoder counts the padding below the image as rows.
-                let stored_rows = tiff.chunk_data_dimensions(index as u32).1 as usize;
-                ensure!(stored_rows <= height.max(4096), Corrupt, "its tiles are far taller than the image");
-                resize(&mut chunk, stored_rows * chunk_row_bytes)?;
-                tiff.read_chunk_bytes(index as u32, &mut chunk).map_err(failure)?;
+                // With its padding, so that it is one read: row by row, tiff 0.11 fails on sound LZW tiles.
+                tiff.read_chunk_to_buffer(&mut chunk, index as u32, chunk_row_bytes).map_err(failure)?;
             }
             let start = sample.bytes_for(columns.start * channels + plane);
-            for (to, from) in band.chunks_mut(header.row_bytes()).zip(chunk.chunks(chunk_row_bytes)) {
-                interleave(&mut to[start..], from, sample.bytes_for(1), planes);
+            let used = sample.bytes_for(columns.len() * channels / planes);
+            let decoded = chunk.as_buffer(0);
+            for (to, from) in
+                band.chunks_mut(header.row_bytes()).zip(decoded.as_bytes().chunks(chunk_row_bytes))
+            {
+                interleave(&mut to[start..], &from[..used], sample.bytes_for(1), planes);
             }
         }
         rows.drain(&mut band)?;
@@ -118,7 +123,12 @@ pub(super) fn failure(cause: TiffError) -> Error {
     match cause {
         TiffError::IoError(cause) => read_failed(cause),
         TiffError::UnsupportedError(TiffUnsupportedError::UnsupportedCompressionMethod(method)) => {
-            error!(Unsupported, "its compression is {method:?}: save it with Deflate, LZW, PackBits or none")
+            let method = match method {
+                CompressionMethod::Unknown(34887) => "LERC".to_owned(),
+                CompressionMethod::Unknown(34925) => "LZMA".to_owned(),
+                _ => format!("{method:?}"),
+            };
+            error!(Unsupported, "its compression is {method}: save it with Deflate, LZW, PackBits or none")
         }
         TiffError::UnsupportedError(cause) => error!(Unsupported, "save it as grey with no palette: {cause}"),
         TiffError::LimitsExceeded => {
