@@ -2,20 +2,16 @@
 
 use std::path::Path;
 
-use fearless_simd::{Level, Simd};
-
 use super::channels::Picker;
 use super::meter::{Meter, Progress};
-use super::raster::{Header, Raster, SampleType, Source};
-use super::scale::{Line, nearest};
+use super::millimetres::{Scaler, usual_scale};
+use super::raster::{Header, Raster, Source};
 use super::survey::{Survey, VoidMarks};
-use super::voids::{VOID, VoidFiller};
+use super::voids::VoidFiller;
 use super::{HeightmapFormat, HeightmapImport, HeightmapNoData, HeightmapScale};
 use crate::bytes::Bool;
-use crate::error::{Result, TerrainStatus, ensure, error};
+use crate::error::{Result, ensure, error};
 use crate::grid::TerrainGrid;
-use crate::ground::MAX_HEIGHT_MM;
-use crate::ground::lanes::vectorized;
 
 const COLOUR_ADVICE: &str = "a heightmap is grey, and Terrain-RGB must be decoded to heights first";
 
@@ -121,7 +117,7 @@ impl HeightmapFile {
     }
 
     pub(super) fn rows_to_read(&self) -> usize {
-        self.raster.header.height * (1 + usize::from(self.scale_depends_on_samples()))
+        self.raster.header.height
     }
 
     pub(super) fn read_metered(
@@ -131,18 +127,17 @@ impl HeightmapFile {
     ) -> Result<HeightmapInfo> {
         let (header, spacing_mm, stated) =
             (self.raster.header.clone(), self.spacing_mm(), self.stated_scale()?);
-        let preview = if self.scale_depends_on_samples() { self.preview(meter)? } else { Survey::EMPTY };
-        let line = stated.unwrap_or_else(|| usual_scale(header.sample, preview)).line(header.sample.white());
-
-        let (mut filler, mut heights_mm, mut y) = (VoidFiller::default(), vec![0; header.width], 0);
+        let (mut scaler, mut filler) = (Scaler::new(header.sample, stated), VoidFiller::default());
         let survey = scan(self.raster, &self.options, |samples, row| {
-            check_range(samples, row, line, y)?;
-            vectorized!(Level::new(), to_millimetres(samples, line, &mut heights_mm));
-            y += 1;
-            filler.push(&heights_mm, row.voids > 0, meter, &mut sink)
+            scaler.push(samples, row, &mut |heights_mm, has_voids| {
+                filler.push(heights_mm, has_voids, meter, &mut sink)
+            })?;
+            meter.count_row()
         });
         let survey = survey.and_then(|survey| {
             ensure!(survey.has_samples(), Unsupported, "all {} of its samples are voids", survey.voids);
+            scaler
+                .flush(&mut |heights_mm, has_voids| filler.push(heights_mm, has_voids, meter, &mut sink))?;
             filler.flush(meter, &mut sink).map(|()| survey)
         });
         Ok(describe(&header, spacing_mm, stated, survey.map_err(|failure| self.source.blame(failure))?))
@@ -164,31 +159,6 @@ impl HeightmapFile {
         stated.iter().try_for_each(HeightmapScale::validate).map_err(|failure| self.source.blame(failure))?;
         Ok(stated)
     }
-
-    fn scale_depends_on_samples(&self) -> bool {
-        let header = &self.raster.header;
-        matches!(header.sample, SampleType::Float(_))
-            && self.options.scale.is_automatic()
-            && header.scale.is_none()
-    }
-
-    /// Reads floats just far enough to tell metres from a picture's 0 to 1.
-    fn preview(&self, meter: &mut Meter<'_>) -> Result<Survey> {
-        let (mut seen, mut rows_left) = (Survey::EMPTY, self.raster.header.height);
-        let scanned = scan(self.source.open()?, &self.options, |_, row| {
-            seen = seen.union(row);
-            ensure!(seen.is_within_black_and_white(), Cancelled, "the samples are metres");
-            rows_left -= 1;
-            meter.count_row()
-        });
-        meter.skip_rows(rows_left);
-        match scanned {
-            Err(stop) if stop.status == TerrainStatus::Cancelled && !seen.is_within_black_and_white() => {
-                Ok(seen)
-            }
-            other => other.map_err(|failure| self.source.blame(failure)),
-        }
-    }
 }
 
 /// Hands `sink` each row of single samples with NaN for voids, and that row's survey. Returns the whole file's.
@@ -209,16 +179,6 @@ fn scan(
         sink(samples, row)
     })?;
     Ok(whole)
-}
-
-/// A picture gets Unreal's default landscape scale. Samples that no picture has are metres.
-fn usual_scale(sample: SampleType, survey: Survey) -> HeightmapScale {
-    let is_picture = match sample {
-        SampleType::Unsigned(bits) => bits <= 16,
-        SampleType::Signed(_) => false,
-        SampleType::Float(_) => survey.is_within_black_and_white(),
-    };
-    if is_picture { HeightmapScale::unreal(100.0, 0.0) } else { HeightmapScale::units(1.0, 0.0) }
 }
 
 fn describe(
@@ -245,27 +205,5 @@ fn describe(
         bits: header.sample.bits(),
         scale_assumed: stated.is_none().into(),
         padding: [0],
-    }
-}
-
-fn check_range(samples: &[f64], row: Survey, line: Line, y: usize) -> Result<()> {
-    let too_far = |sample: &f64| line.height_mm(*sample).abs() > f64::from(MAX_HEIGHT_MM);
-    match [row.min, row.max].iter().any(too_far).then(|| samples.iter().position(too_far)).flatten() {
-        Some(x) => Err(error!(
-            OutOfRange,
-            "sample {} at ({x}, {y}) is {} m high, but heights lie within {} m of 0: \
-             give another scale, or name it as the nodata value",
-            samples[x],
-            line.height_mm(samples[x]) / 1000.0,
-            MAX_HEIGHT_MM / 1000
-        )),
-        None => Ok(()),
-    }
-}
-
-#[inline(always)]
-fn to_millimetres<S: Simd>(_: S, samples: &[f64], line: Line, heights_mm: &mut [i32]) {
-    for (height_mm, &sample) in heights_mm.iter_mut().zip(samples) {
-        *height_mm = nearest(if sample.is_nan() { f64::from(VOID) } else { line.height_mm(sample) });
     }
 }

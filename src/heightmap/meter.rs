@@ -26,11 +26,6 @@ impl<'a> Meter<'a> {
         Ok(())
     }
 
-    /// Counts rows that turned out to need no work.
-    pub fn skip_rows(&mut self, rows: usize) {
-        self.done += rows as u64;
-    }
-
     /// Gives the caller a chance to cancel during work that has no rows of its own.
     pub fn report(&mut self) -> Result<()> {
         ensure!((self.progress)(self.done, self.total), Cancelled, "cancelled by the progress callback");

@@ -11,6 +11,7 @@ mod import;
 mod layers;
 mod mask;
 mod meter;
+mod millimetres;
 mod options;
 mod posts;
 mod raster;

@@ -49,7 +49,7 @@ impl VoidFiller {
             self.flush(meter, sink)?;
             heights_mm.clone_into(&mut self.last_whole);
         }
-        meter.count_row()
+        Ok(())
     }
 
     /// Fills the rows that are held and hands them on. Some post so far must have had a height.

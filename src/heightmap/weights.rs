@@ -2,7 +2,7 @@
 
 use super::channels::Picker;
 use super::meter::Meter;
-use super::raster::{Header, Raster, SampleType, Source};
+use super::raster::{Header, Raster, Source};
 use super::survey::{Survey, VoidMarks};
 use super::{HeightmapChannel, HeightmapFormat, HeightmapImport};
 use crate::error::Result;
@@ -54,7 +54,7 @@ impl WeightFile {
             let (survey, alpha) = self.survey(meter)?;
             if self.heeds_alpha() && survey.max == 0.0 && alpha.min < alpha.max {
                 (channel, times_alpha) = (HeightmapChannel::Alpha, false);
-            } else if !is_picture(header.sample) {
+            } else if !header.sample.spans_black_to_white() {
                 // Such as a stamp in metres: clipping it would flatten its peaks.
                 let range = if survey.is_within_black_and_white() { Survey::EMPTY } else { survey };
                 (black, white) = (range.min.min(0.0), range.max.max(1.0));
@@ -93,13 +93,8 @@ impl WeightFile {
     }
 
     fn needs_survey(&self) -> bool {
-        self.heeds_alpha() || !is_picture(self.header().sample)
+        self.heeds_alpha() || !self.header().sample.spans_black_to_white()
     }
-}
-
-/// Whether the type alone says what is black and what is white.
-fn is_picture(sample: SampleType) -> bool {
-    matches!(sample, SampleType::Unsigned(..=16))
 }
 
 fn scan(

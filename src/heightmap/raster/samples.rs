@@ -28,6 +28,11 @@ impl SampleType {
         }
     }
 
+    /// Whether files use the type's whole range, as pictures do, and not some unit.
+    pub fn spans_black_to_white(self) -> bool {
+        matches!(self, Self::Unsigned(..=16))
+    }
+
     /// `value` as a sample of this type would hold it, so that the two compare equal.
     pub fn rounded(self, value: f64) -> f64 {
         match self {
