@@ -1,0 +1,124 @@
+//! The `orrery-terrain` tool, run as a pipeline would run it.
+#![cfg(feature = "cli")]
+
+use std::process::{Command, Output};
+
+use serde_json::{Value, json};
+
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn holding(name: &str, bytes: impl IntoIterator<Item = [u8; 2]>) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join(name), bytes.into_iter().flatten().collect::<Vec<_>>()).unwrap();
+        Self(folder)
+    }
+
+    fn run(&self, line: &str) -> Output {
+        Command::new(env!("CARGO_BIN_EXE_orrery-terrain"))
+            .current_dir(&self.0)
+            .args(line.split(' '))
+            .output()
+            .unwrap()
+    }
+
+    fn succeed(&self, line: &str) -> String {
+        let output = self.run(line);
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    fn fields(&self, line: &str, names: &str) -> Value {
+        let report: Value = serde_json::from_str(&self.succeed(line)).unwrap();
+        names.split(' ').map(|name| report[name].clone()).collect()
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.0.path().join(name)).unwrap()
+    }
+}
+
+fn srtm_with_a_void() -> Folder {
+    Folder::holding("Höhe.HGT", [349, i16::MIN, -5, 3100].map(i16::to_be_bytes))
+}
+
+#[test]
+fn info_gives_the_file_s_own_values_without_its_voids() {
+    let folder = srtm_with_a_void();
+    let fields =
+        |options| folder.fields(&format!("info --json Höhe.HGT{options}"), "width height min max voids");
+    assert_eq!(fields(""), json!([2, 2, -5, 3100, 1]));
+    assert_eq!(fields(" --scale units:0.3048"), json!([2, 2, -5, 3100, 1]));
+    assert_eq!(fields(" --no-voids"), json!([2, 2, -32768, 3100, 0]));
+    assert_eq!(fields(" --nodata -5 --width 4 --height 1"), json!([4, 1, -32768, 3100, 1]));
+    assert!(folder.succeed("info Höhe.HGT").contains("heights  -5 to 3100 m"));
+}
+
+#[test]
+fn a_file_of_voids_has_no_range() {
+    let folder = Folder::holding("sea.hgt", [i16::MIN.to_be_bytes(); 4]);
+    assert_eq!(folder.fields("info --json sea.hgt", "min max voids"), json!([null, null, 4]));
+}
+
+#[test]
+fn a_refusal_exits_non_zero_with_its_cause_and_no_output() {
+    let folder = Folder::holding("odd.raw", [[0; 2]; 6]);
+    let refusals = [
+        ("info --json odd.raw", "odd.raw: its size is unclear"),
+        ("info --json missing.png", "cannot read missing.png"),
+        ("info odd.raw --scale range:1,5:9", "\"1,5\" is not a number"),
+        ("info odd.raw --spacing 0", "a spacing runs from 0.001"),
+        ("convert odd.raw out.jpg", "name it .png"),
+        ("convert odd.raw ./odd.raw --width 3 --height 2", "is the file being read"),
+        ("render odd.raw out.png", "its size is unclear"),
+    ];
+    for (line, cause) in refusals {
+        let output = folder.run(line);
+        assert!(!output.status.success() && output.stdout.is_empty(), "{output:?}");
+        assert!(String::from_utf8_lossy(&output.stderr).contains(cause), "{output:?}");
+    }
+    assert_eq!(std::fs::read_dir(&folder.0).unwrap().count(), 1);
+}
+
+#[test]
+fn converting_between_pictures_changes_no_sample() {
+    let folder = Folder::holding("all.r16", (0..=u16::MAX).map(u16::to_le_bytes));
+    for scale in ["", " --scale unreal:13", " --scale range:-10:3000"] {
+        folder.succeed(&format!("convert all.r16 all.png{scale}"));
+        folder.succeed("convert all.png back.r16");
+        assert!(folder.read("back.r16") == folder.read("all.r16"), "{scale}");
+    }
+}
+
+#[test]
+fn convert_prints_the_scale_that_brings_the_ground_back() {
+    let folder = srtm_with_a_void();
+    let typed = folder.fields(
+        "convert Höhe.HGT out.r16 --json --spacing 30",
+        "unreal_z_scale unreal_location_z unreal_xy_scale",
+    );
+    let text = format!("X and Y scale 3000, Z scale {}, Z location {}", typed[0], typed[1]);
+    assert!(folder.succeed("convert Höhe.HGT out.r16 --spacing 30").contains(&text), "{text}");
+    let back = folder.fields(
+        &format!("info --json out.r16 --scale unreal:{}:{}", typed[0], typed[1]),
+        "min_metres max_metres",
+    );
+    assert_eq!(back[0], -5.0);
+    assert!((back[1].as_f64().unwrap() - 3100.0).abs() <= 0.024, "{back}");
+
+    folder.succeed("convert Höhe.HGT out.tif");
+    assert_eq!(folder.fields("info --json out.tif", "min max voids"), json!([-5, 3100, 0]));
+}
+
+#[test]
+fn render_lights_the_slope_that_faces_left_and_leaves_holes_clear() {
+    let ridge = |post: i16| if post == 7 * 9 + 7 { i16::MIN } else { 4 - (post % 9 - 4).abs() };
+    let folder = Folder::holding("ridge.hgt", (0..81).map(ridge).map(i16::to_be_bytes));
+    folder.succeed("render ridge.hgt out.png --spacing 2 --holes");
+    let mut reader = png::Decoder::new(std::io::Cursor::new(folder.read("out.png"))).read_info().unwrap();
+    let mut pixels = [[[0; 4]; 9]; 9];
+    reader.next_frame(pixels.as_flattened_mut().as_flattened_mut()).unwrap();
+    assert_eq!(reader.info().size(), (9, 9));
+    assert!(pixels[2][2][1] > pixels[2][6][1] + 30, "{:?}", pixels[2]);
+    assert_eq!((pixels[2][2][3], pixels[7][7][3]), (255, 0));
+}

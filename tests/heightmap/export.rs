@@ -1,0 +1,93 @@
+//! Exports come back as the same ground.
+
+use orrery_terrain_core::error::{Result, TerrainStatus};
+use orrery_terrain_core::grid::TerrainGrid;
+use orrery_terrain_core::ground::Base;
+use orrery_terrain_core::heightmap::*;
+
+use crate::support::*;
+
+fn export_to(
+    scratch: &Scratch,
+    heights_mm: &[i32],
+    scale: HeightmapScale,
+    go_on: bool,
+) -> Result<HeightmapExported> {
+    let grid = TerrainGrid { spacing_mm: 2500, ..TerrainGrid::with_cells(69, 44) };
+    export(&snapshot_of(Base::from_heights(grid, heights_mm)?), &scratch.path, &scale, &mut |_, _| go_on)
+}
+
+fn ground(low_mm: i32, relief_mm: i32) -> Vec<i32> {
+    let last = (SIZE[0] * SIZE[1] - 1) as i64;
+    (0..=last).map(|post| low_mm + (post * 1013 % (last + 1) * i64::from(relief_mm) / last) as i32).collect()
+}
+
+#[test]
+fn a_map_that_is_not_square_comes_back_within_half_a_step() {
+    for (low_mm, relief_mm) in
+        [(4_000_000, 0), (-77, 65_535), (5, 65_536), (-123_456, 196_604), (-50_000_000, 100_000_000)]
+    {
+        for name in ["a.png", "a.R16"] {
+            let (scratch, heights_mm) = (file(name, []), ground(low_mm, relief_mm));
+            let written = export_to(&scratch, &heights_mm, HeightmapScale::default(), true).unwrap();
+            assert_eq!((written.width, written.height, written.unreal_xy_scale), (70, 45, 250.0));
+            assert!(written.step_metres * 1000.0 <= f64::from(relief_mm) / 65535.0 + 1.0);
+            for scale in
+                [written.scale, HeightmapScale::unreal(written.unreal_z_scale, written.unreal_location_z)]
+            {
+                let back = load_path(&scratch.path, sized(SIZE, scaled(scale))).unwrap().heights_mm();
+                let worst =
+                    back.iter().zip(&heights_mm).map(|(back, height)| back.abs_diff(*height)).max().unwrap();
+                assert!(
+                    f64::from(worst) <= written.step_metres * 500.0,
+                    "{name} is {worst} mm off: {written:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn png_and_tiff_carry_their_own_scale_and_spacing() {
+    // The second map lies within 0 to 1 m, and the third touches SRTM's mark for a void.
+    for (name, heights_mm) in [
+        ("a.png", ground(1_234_567, 60_000)),
+        ("a.tif", ground(0, 900)),
+        ("a.tif", vec![-32_768_000; 3150]),
+        ("a.tiff", ground(-8_000_000, 16_000_000)),
+    ] {
+        let scratch = file(name, []);
+        export_to(&scratch, &heights_mm, HeightmapScale::default(), true).unwrap();
+        let back = load_path(&scratch.path, defaults()).unwrap();
+        assert_eq!((back.heights_mm(), back.info.spacing_mm), (heights_mm, 2500), "{name}");
+    }
+}
+
+#[test]
+fn a_given_scale_writes_the_samples_that_unreal_expects() {
+    let (scratch, mut heights_mm) = (file("a.r16", []), vec![0; 3150]);
+    heights_mm[..3].copy_from_slice(&[-256_000, 1000, 255_992]);
+    let written = export_to(&scratch, &heights_mm, HeightmapScale::unreal(100.0, 0.0), true).unwrap();
+    assert_eq!((written.unreal_z_scale, written.unreal_location_z), (100.0, 0.0));
+    assert_eq!(
+        std::fs::read(&scratch.path).unwrap()[..8],
+        crate::writers::little_endian(&[0, 32896, 65535, 32768])
+    );
+}
+
+#[test]
+fn an_export_that_fails_leaves_the_old_file() {
+    let refused = |name, scale, go_on, status, cause| {
+        let scratch = file(name, "old");
+        assert_refused(export_to(&scratch, &ground(0, 300_000), scale, go_on), status, cause);
+        assert_eq!(std::fs::read(&scratch.path).unwrap(), b"old");
+        assert_eq!(std::fs::read_dir(scratch.path.parent().unwrap()).unwrap().count(), 1);
+    };
+    let (fitted, unreal) = (HeightmapScale::default(), HeightmapScale::unreal(100.0, 0.0));
+    refused("a.png", unreal, true, TerrainStatus::OutOfRange, "the ground spans 0 to 300 m");
+    refused("a.tif", unreal, true, TerrainStatus::InvalidArgument, "takes no scale");
+    refused("a.jpg", fitted, true, TerrainStatus::Unsupported, "name it .png");
+    for name in ["a.png", "a.r16", "a.tif"] {
+        refused(name, fitted, false, TerrainStatus::Cancelled, "cancelled");
+    }
+}
