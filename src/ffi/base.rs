@@ -45,6 +45,20 @@ impl TerrainBaseLayers {
     }
 }
 
+/// Null heights give level ground.
+///
+/// # Safety
+/// Unless null, `heights_mm` points to one height for each post of `grid`.
+pub(super) unsafe fn base_of_heights(grid: TerrainGrid, heights_mm: *const i32) -> Result<Base> {
+    if heights_mm.is_null() {
+        return Base::level(grid);
+    }
+    Base::validate_grid(&grid)?;
+    let posts = (grid.cells_x as usize + 1) * (grid.cells_y as usize + 1);
+    // SAFETY: promised by the caller.
+    Base::from_heights(grid, unsafe { array(heights_mm, posts, "Heights_mm") }?)
+}
+
 /// `CreateAuthoredWorld`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_world_create_authored_abi1(
@@ -60,13 +74,8 @@ pub unsafe extern "C" fn orrery_world_create_authored_abi1(
             let mut authored = BaseLayers::new(grid)?;
             // SAFETY: the caller's arrays.
             unsafe { required(layers, "Layers")?.add_to(&mut authored) }?;
-            let posts = authored.cells().iter().map(|cells| cells + 1).product();
-            let base = match heights_mm.is_null() {
-                true => Base::level(grid),
-                // SAFETY: the caller's array.
-                false => Base::from_heights(grid, unsafe { array(heights_mm, posts, "Heights_mm") }?),
-            };
-            base?.with_layers(authored)
+            // SAFETY: the caller's array.
+            unsafe { base_of_heights(grid, heights_mm) }?.with_layers(authored)
         })
     })
 }

@@ -121,9 +121,11 @@ impl BaseBuilder {
     fn fill_band_row(&mut self, y: usize, heights_mm: &[i32]) {
         for (tile_x, heights) in self.band.iter_mut().enumerate() {
             let rest = &heights_mm[tile_x * SIDE..];
-            let row = rest.first_chunk().copied();
-            let row = row.unwrap_or_else(|| std::array::from_fn(|x| rest[x.min(rest.len() - 1)]));
-            set_row(heights.unmeasured_posts(), y, &row);
+            let posts = heights.unmeasured_posts();
+            match rest.first_chunk() {
+                Some(row) => set_row(posts, y, row),
+                None => set_row(posts, y, &std::array::from_fn(|x| rest[x.min(rest.len() - 1)])),
+            }
         }
     }
 

@@ -4,9 +4,8 @@ use std::path::Path;
 
 use super::meter::Progress;
 use super::posts::{PostRows, write_png};
-use super::raster::extension_of;
 use crate::command::HOLE_CLASS;
-use crate::error::{Result, ensure};
+use crate::error::Result;
 use crate::file::failed_to;
 use crate::query::GroundRect;
 use crate::snapshot::Snapshot;
@@ -22,12 +21,6 @@ const LEAST_RELIEF: f32 = 0.04;
 
 /// Writes a PNG with one pixel for each post: tinted by height, lit from the upper left, and clear in holes.
 pub fn render_relief(snapshot: &Snapshot, path: &Path, progress: Progress<'_>) -> Result<()> {
-    ensure!(
-        extension_of(path) == "png",
-        Unsupported,
-        "cannot write {}: name the picture .png",
-        path.display()
-    );
     let mut rows = PostRows::new(snapshot, progress);
     let (bounds, size @ [width, height]) = (rows.bounds()?, rows.size());
     let relief_mm = (bounds.high - bounds.low).max(1) as f32;

@@ -78,53 +78,61 @@ impl VoidFiller {
     }
 }
 
-/// A mean weighted by nearness, which between two posts is a straight line.
-#[derive(Default)]
-struct Mean {
-    sum: f64,
-    weight: f64,
+/// The stretch of a row or a column that one void covers, and the heights at its two ends.
+#[derive(Clone, Copy, Default)]
+struct Span {
+    start: usize,
+    end: usize,
+    /// `None` where the void runs off the map.
+    rims_mm: [Option<i32>; 2],
 }
 
-impl Mean {
-    fn add(&mut self, height_mm: i32, distance: usize) {
-        let weight = 1.0 / distance as f64;
-        self.sum += f64::from(height_mm) * weight;
-        self.weight += weight;
+impl Span {
+    fn starting_at(start: usize, length: usize, height_mm: impl Fn(usize) -> i32) -> Self {
+        let end = (start..length).find(|&at| height_mm(at) != VOID).unwrap_or(length);
+        Self {
+            start,
+            end,
+            rims_mm: [start.checked_sub(1), (end < length).then_some(end)].map(|at| at.map(&height_mm)),
+        }
+    }
+
+    /// Adds each rim to a mean, weighted by nearness, which between the two gives a straight line.
+    #[inline(always)]
+    fn add_rims(&self, at: usize, nearness: &[f64], (sum, weight): &mut (f64, f64)) {
+        for (rim_mm, distance) in self.rims_mm.into_iter().zip([at + 1 - self.start, self.end - at]) {
+            if let Some(rim_mm) = rim_mm {
+                *sum += f64::from(rim_mm) * nearness[distance];
+                *weight += nearness[distance];
+            }
+        }
     }
 }
 
 /// Gives each void the mean of the nearest heights in its row and column. Returns whether any had none.
 fn interpolate(rows: &mut [Row]) -> bool {
     let width = rows[0].heights_mm.len();
-    // For each column, the rows that the void being crossed spans.
-    let mut spans = vec![0..0; width];
+    let nearness: Vec<_> = (0..=width.max(rows.len())).map(|distance| 1.0 / distance as f64).collect();
+    let mut columns = vec![Span::default(); width];
     let mut any_left = false;
     for y in 0..rows.len() {
-        let mut run = 0..0;
-        for x in 0..rows[y].was_void.len() {
+        let mut across = Span::default();
+        for (x, down) in columns.iter_mut().enumerate().take(rows[y].was_void.len()) {
             if rows[y].heights_mm[x] != VOID {
                 continue;
             }
-            if x >= run.end {
-                run = x..(x..width).find(|&x| rows[y].heights_mm[x] != VOID).unwrap_or(width);
+            if x >= across.end {
+                across = Span::starting_at(x, width, |x| rows[y].heights_mm[x]);
             }
-            if y >= spans[x].end {
-                spans[x] = y..(y..rows.len()).find(|&y| rows[y].heights_mm[x] != VOID).unwrap_or(rows.len());
+            if y >= down.end {
+                *down = Span::starting_at(y, rows.len(), |y| rows[y].heights_mm[x]);
             }
-            let mut mean = Mean::default();
-            for rim_x in run.start.checked_sub(1).into_iter().chain((run.end < width).then_some(run.end)) {
-                mean.add(rows[y].heights_mm[rim_x], rim_x.abs_diff(x));
-            }
-            let span = &spans[x];
-            for rim_y in
-                span.start.checked_sub(1).into_iter().chain((span.end < rows.len()).then_some(span.end))
-            {
-                mean.add(rows[rim_y].heights_mm[x], rim_y.abs_diff(y));
-            }
-            if mean.weight > 0.0 {
-                rows[y].heights_mm[x] = nearest(mean.sum / mean.weight);
-            } else {
-                any_left = true;
+            let mut mean = (0.0, 0.0);
+            across.add_rims(x, &nearness, &mut mean);
+            down.add_rims(y, &nearness, &mut mean);
+            match mean {
+                (_, 0.0) => any_left = true,
+                (sum, weight) => rows[y].heights_mm[x] = nearest(sum / weight),
             }
         }
     }
@@ -140,14 +148,17 @@ fn smooth(rows: &mut [Row]) {
             continue;
         }
         before.clear();
-        before.extend(heights_mm.first().into_iter().chain(&*heights_mm).chain(heights_mm.last()).copied());
+        before.extend(heights_mm.first());
+        before.extend_from_slice(heights_mm);
+        before.extend(heights_mm.last());
         let [above, below] =
             [above.last(), below.first()].map(|row| row.map_or(&before[1..], |row| &row.heights_mm));
         let neighbours = before.iter().zip(&before[2..]).zip(above.iter().zip(below));
         for ((height, &was_void), ((west, east), (north, south))) in
             heights_mm.iter_mut().zip(&*was_void).zip(neighbours)
         {
-            *height = if was_void { (west + east + north + south + 2) >> 2 } else { *height };
+            // A product and not a branch, so that it runs on vectors.
+            *height += (((west + east + north + south + 2) >> 2) - *height) * i32::from(was_void);
         }
     }
 }

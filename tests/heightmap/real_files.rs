@@ -13,7 +13,7 @@ fn with_data(test: impl FnOnce(&Path)) {
     match std::env::var_os("ORRERY_TEST_DATA") {
         Some(folder) => test(&PathBuf::from(folder)),
         // Not `eprintln!`, which the harness would hide.
-        None => writeln!(std::io::stderr(), "skipped: ORRERY_TEST_DATA is unset").unwrap(),
+        None => std::io::stderr().write_all(b"skipped: ORRERY_TEST_DATA is unset\n").unwrap(),
     }
 }
 

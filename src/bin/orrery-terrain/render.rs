@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
-use orrery_terrain_core::heightmap::{HeightmapVoids, render_relief};
+use orrery_terrain_core::heightmap::{ExportFormat, HeightmapVoids, render_relief};
 
 use crate::input::Input;
 use crate::progress;
@@ -22,6 +22,8 @@ pub struct Render {
 
 impl Render {
     pub fn run(self) -> Result<()> {
+        let is_png = ExportFormat::of(&self.output) == Ok(ExportFormat::Png);
+        ensure!(is_png, "cannot write {}: name the picture .png", self.output.display());
         self.input.check_is_not(&self.output)?;
         let (world, _) =
             self.input.load_world(if self.holes { HeightmapVoids::Holes } else { HeightmapVoids::Fill })?;
