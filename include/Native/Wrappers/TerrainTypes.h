@@ -8,16 +8,6 @@ inline const char* NameOf(ETerrainStatus Status) { return orrery_status_name(Sta
 /// What the status means, as a sentence.
 inline const char* SentenceOf(ETerrainStatus Status) { return orrery_status_sentence(Status); }
 
-#ifdef ORRERY_HOST_TYPES
-// The host keeps its own terrain types, and this names its header of adapters. See docs/replacing-native-code.md.
-#include ORRERY_HOST_TYPES
-#else
-/// The grid as the C functions take it.
-inline FTerrainGridRecord OrreryGridRecord(const FTerrainGrid& Grid) {
-    return {Grid.OriginX_mm, Grid.OriginY_mm, Grid.Spacing_mm, Grid.CellsX, Grid.CellsY, Grid.TileCells};
-}
-#endif
-
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 #define ORRERY_FLAG_OPERATOR(Flags, Op)                                                                                \
     constexpr Flags operator Op(Flags A, Flags B) {                                                                    \
@@ -86,3 +76,14 @@ struct FMoveOnly {
 };
 
 } // namespace OrreryDetail
+
+#ifdef ORRERY_HOST_TYPES
+// The host keeps its own terrain types, and this names its header of adapters. See docs/replacing-native-code.md.
+// It comes last, so that it may include headers of the host's which include ours.
+#include ORRERY_HOST_TYPES
+#else
+/// The grid as the C functions take it.
+inline FTerrainGridRecord OrreryGridRecord(const FTerrainGrid& Grid) {
+    return {Grid.OriginX_mm, Grid.OriginY_mm, Grid.Spacing_mm, Grid.CellsX, Grid.CellsY, Grid.TileCells};
+}
+#endif

@@ -1,0 +1,22 @@
+# Runs both builds of the toy engine and compares what their callers saw.
+cmake_minimum_required(VERSION 3.22)
+
+foreach(build IN ITEMS NATIVE ORRERY)
+    execute_process(COMMAND "${${build}}" OUTPUT_FILE ${build}.txt COMMAND_ERROR_IS_FATAL ANY)
+    file(SHA256 ${build}.txt ${build}_digest)
+endforeach()
+if(NOT NATIVE_digest STREQUAL ORRERY_digest)
+    message(FATAL_ERROR "The builds differ: compare NATIVE.txt and ORRERY.txt in ${CMAKE_CURRENT_BINARY_DIR}")
+endif()
+
+file(GLOB adapters "${CMAKE_CURRENT_LIST_DIR}/adapters/*")
+set(lines 0)
+foreach(adapter IN LISTS adapters)
+    file(READ "${adapter}" text)
+    string(REGEX REPLACE "[^\n]" "" line_ends "${text}")
+    string(LENGTH "${line_ends}" count)
+    math(EXPR lines "${lines} + ${count}")
+endforeach()
+if(lines GREATER_EQUAL 50)
+    message(FATAL_ERROR "The swap should take under 50 lines of adapter, and takes ${lines}.")
+endif()
