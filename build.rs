@@ -2,6 +2,8 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    // Cargo tells only a build script the target, and the tests that compile C++ need it.
+    println!("cargo::rustc-env=ORRERY_TARGET={}", std::env::var("TARGET").unwrap());
     let link_arguments: &[&str] = match std::env::var("CARGO_CFG_TARGET_OS").as_deref() {
         // `nodelete`: worker threads may still run our dependencies' thread-local destructors after `dlclose`.
         Ok("linux") => &["-Wl,-soname,liborrery_terrain_core.so", "-Wl,-z,nodelete"],
