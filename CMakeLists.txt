@@ -1,8 +1,13 @@
 cmake_minimum_required(VERSION 3.22)
-project(OrreryTerrainCore VERSION 0.1.0 LANGUAGES CXX)
+
+# Cargo.toml holds the version.
+file(STRINGS Cargo.toml orrery_version REGEX "^version = " LIMIT_COUNT 1)
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" orrery_version "${orrery_version}")
+project(OrreryTerrainCore VERSION ${orrery_version} LANGUAGES CXX)
 
 option(ORRERY_BUILD_TESTS "Build the GoogleTest harness" ${PROJECT_IS_TOP_LEVEL})
 option(ORRERY_BUILD_EXAMPLES "Build the example programs" ${PROJECT_IS_TOP_LEVEL})
+option(ORRERY_INSTALL "Add the install rules and the orrery_package target" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL)
     set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -11,8 +16,16 @@ if(PROJECT_IS_TOP_LEVEL)
     endif()
 endif()
 
+include(cmake/RustPlatform.cmake)
 include(cmake/RustLibrary.cmake)
+if(ORRERY_INSTALL)
+    include(cmake/Install.cmake)
+endif()
 
+if(WIN32 AND (ORRERY_BUILD_EXAMPLES OR ORRERY_BUILD_TESTS))
+    # Windows has no run path, so our programs are put beside the DLL. `$<1:>` stops a subfolder per configuration.
+    set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "$<1:${orrery_library_dir}>")
+endif()
 if(ORRERY_BUILD_EXAMPLES)
     add_subdirectory(examples)
 endif()

@@ -19,13 +19,14 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
 }
 
-# need THING=PACKAGE...: installs the package of each thing that is missing. A thing is a command or a <header>.
+# need THING=PACKAGE...: installs the package of each thing that is missing. A thing is a command, a <header> or a /file.
 need() {
     local pair thing missing=()
     for pair in "$@"; do
         thing=${pair%%=*}
         case $thing in
         "<"*) echo "#include $thing" | "${CXX:-c++}" -E -x c++ - >/dev/null 2>&1 ;;
+        /*) [ -e "$thing" ] ;;
         *) command -v "$thing" >/dev/null ;;
         esac || missing+=("${pair#*=}")
     done
