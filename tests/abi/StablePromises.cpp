@@ -76,6 +76,11 @@ FIELD(FChangesRead, Count, size_t, 0);
 FIELD(FChangesRead, bReset, bool, 8);
 FIELD(FChangesRead, bMore, bool, 9);
 
+RECORD(FGroundFilter, 20, 4);
+FIELD(FGroundFilter, EditTiles, FTileRange, 0);
+FIELD(FGroundFilter, What, EGroundChangeWhat, 16);
+FIELD(FGroundFilter, bSkipFar, bool, 17);
+
 RECORD(ETerrainStatus, 1, 1);
 VALUE(ETerrainStatus::Ok, 0);
 VALUE(ETerrainStatus::InvalidArgument, 1);
@@ -129,3 +134,7 @@ SYMBOL(orrery_journal_view_retain, void(const OrreryJournalView*));
 SYMBOL(orrery_journal_view_release, void(const OrreryJournalView*));
 SYMBOL(orrery_journal_view_changes_since,
        void(const OrreryJournalView*, FGroundCursor*, FGroundChange*, size_t, FChangesRead*));
+SYMBOL(orrery_journal_matching_changes_since,
+       void(const OrreryJournal*, FGroundCursor*, const FGroundFilter*, FGroundChange*, size_t, FChangesRead*));
+SYMBOL(orrery_journal_view_matching_changes_since,
+       void(const OrreryJournalView*, FGroundCursor*, const FGroundFilter*, FGroundChange*, size_t, FChangesRead*));

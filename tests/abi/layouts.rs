@@ -5,7 +5,7 @@ use std::path::Path;
 use heck::ToPascalCase;
 use orrery_terrain_core::command::{SculptCommand, SculptLimits};
 use orrery_terrain_core::grid::{TerrainGrid, TileRange, TileXY, WorldXY, WorldXYZ};
-use orrery_terrain_core::journal::{ChangesRead, FarChange, GroundChange, GroundCursor};
+use orrery_terrain_core::journal::{ChangesRead, FarChange, GroundChange, GroundCursor, GroundFilter};
 
 /// The `static_assert`s for one record. A field that is left out does not compile.
 macro_rules! probe {
@@ -39,6 +39,7 @@ fn rust_and_cpp_lay_out_the_records_alike() {
         probe!(FarChange as FFarChange: edit_tiles levels padding),
         probe!(GroundCursor as FGroundCursor: epoch position),
         probe!(GroundChange as FGroundChange: revision seq edit_tiles min max cause what levels padding),
+        probe!(GroundFilter as FGroundFilter: edit_tiles what skip_far padding),
         probe!(ChangesRead as FChangesRead: count reset more padding),
         probe!(SculptCommand as FSculptCommand: version kind padding0 stroke brush falloff flatten_direction
             stamp_blend centre_x_mm centre_y_mm radius_mm strength_mm target_mm angle aspect seed mask mask_flags
