@@ -8,10 +8,10 @@ msvc_compile() {
     clang --target=x86_64-pc-windows-msvc -c "$@"
 }
 
-# import_library DLL SYMBOL: for a symbol that MinGW's import libraries leave out.
+# import_library DLL SYMBOL...: writes more-DLL.lib, for symbols that MinGW's import libraries leave out.
 import_library() {
-    printf 'LIBRARY %s.dll\nEXPORTS %s\n' "$1" "$2" >"$msvc_libraries/$2.def"
-    llvm-dlltool -m i386:x86-64 -d "$msvc_libraries/$2.def" -l "$msvc_libraries/$2.lib"
+    printf '%s\n' "LIBRARY $1.dll" EXPORTS "${@:2}" >"$msvc_libraries/more-$1.def"
+    llvm-dlltool -m i386:x86-64 -d "$msvc_libraries/more-$1.def" -l "$msvc_libraries/more-$1.lib"
 }
 
 # Sets msvc_link_arguments, and tells Cargo to link with them.
@@ -24,10 +24,12 @@ prepare_msvc_linker() {
     done
     ln -sf msvcrt.lib "$msvc_libraries/legacy_stdio_definitions.lib"
     import_library ntdll __chkstk
+    import_library ucrtbase {ceil,floor,rint,round,trunc,fma,fmod,exp,exp2,log,log2,log10,pow}{,f} \
+        {sin,cos,tan,asin,acos,atan,atan2}{,f}
     import_library vcruntime140 __CxxFrameHandler3
     msvc_compile "$msvc_sources/StaticRuntime.s" -o "$msvc_libraries/StaticRuntime.obj"
 
-    msvc_link_arguments=(StaticRuntime.obj __chkstk.lib __CxxFrameHandler3.lib msvcrt.lib)
+    msvc_link_arguments=(StaticRuntime.obj msvcrt.lib more-{ntdll,ucrtbase,vcruntime140}.lib)
     export CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_LINKER=lld-link
     # Cargo splits its flags at spaces, so the folder, whose path may have some, goes by the linker's own variable.
     export LIB=$msvc_libraries

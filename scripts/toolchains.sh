@@ -33,6 +33,10 @@ need_zigbuild() {
     PATH="$tools/zigbuild/bin:$PATH"
 }
 
+need_actionlint() {
+    command -v actionlint >/dev/null || need_conda actionlint "install actionlint" actionlint=1.7.12
+}
+
 # package_for TARGET OUT SDK_FOLDER [CMAKE OPTION...]: the same steps that a user of CMake takes on any system.
 package_for() {
     need_rust_target "$1"

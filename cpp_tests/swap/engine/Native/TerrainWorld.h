@@ -24,7 +24,7 @@ public:
     void SetFarData(bool bOn) { Journal.SetFarData(bOn); }
 
     FChangesRead FarChanges(FGroundCursor& Cursor, FGroundChange* Out, size_t Capacity) const {
-        return Journal.ChangesSince(Cursor, Out, Capacity);
+        return Newest.ChangesSince(Cursor, Out, Capacity);
     }
 
 private:

@@ -75,10 +75,6 @@ public:
     void Reset();
     FGroundJournalView View() const { return Newest; }
 
-    FChangesRead ChangesSince(FGroundCursor& Cursor, FGroundChange* Out, size_t Capacity) const {
-        return Newest.ChangesSince(Cursor, Out, Capacity);
-    }
-
 private:
     void Add(const FGroundPublish& Publish, FTileRange Tiles, EGroundChangeWhat What, uint16_t Levels);
 
