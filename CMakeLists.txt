@@ -11,6 +11,8 @@ option(ORRERY_INSTALL "Add the install rules and the orrery_package target" ${PR
 
 if(PROJECT_IS_TOP_LEVEL)
     set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+    # This also puts -std in every compile command, without which clang-tidy may assume an older standard.
+    set(CMAKE_CXX_EXTENSIONS OFF)
     if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
         set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
     endif()

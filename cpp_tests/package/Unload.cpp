@@ -22,7 +22,7 @@ bool Use(void* Library) {
     Step.Stroke = 1;
     Step.Radius_mm = 3'000;
     Step.Strength_mm = 100;
-    const ESculptRefusal Refusal = FROM_LIBRARY(orrery_world_apply_brush)(World, &Step, nullptr);
+    const ESculptRefusal Refusal = FROM_LIBRARY(orrery_world_apply_brush)(World, &Step, nullptr, nullptr);
     FROM_LIBRARY(orrery_query_release)(FROM_LIBRARY(orrery_world_query)(World));
     FROM_LIBRARY(orrery_world_release)(World);
     return Refusal == ESculptRefusal::None;
