@@ -70,8 +70,8 @@ impl Base {
 pub struct BaseBuilder {
     grid: TerrainGrid,
     ground: Ground,
-    /// The row of tiles being filled.
-    band: Vec<UniqueArc<Heights>>,
+    /// The rows of posts since the last tile border. Each tile is then written once, while it is in the cache.
+    band: Vec<i32>,
     rows_taken: usize,
 }
 
@@ -96,16 +96,10 @@ impl BaseBuilder {
         );
         check_range(heights_mm, y)?;
 
-        let on_border = y.is_multiple_of(SIDE);
-        if y > 0 {
-            self.fill_band_row((y - 1) % SIDE + 1, heights_mm);
-            if on_border || y == last_y {
-                self.finish_band((y - 1) / SIDE);
-            }
-        }
-        if on_border && y < last_y {
-            self.band.resize_with((width - 1).div_ceil(SIDE), || UniqueArc::new(Heights::level()));
-            self.fill_band_row(0, heights_mm);
+        self.band.extend_from_slice(heights_mm);
+        if y > 0 && (y.is_multiple_of(SIDE) || y == last_y) {
+            self.finish_band((y - 1) / SIDE, width);
+            heights_mm.clone_into(&mut self.band);
         }
         self.rows_taken += 1;
         Ok(())
@@ -118,26 +112,36 @@ impl BaseBuilder {
         Ok(Base::new(self.grid, self.ground))
     }
 
-    fn fill_band_row(&mut self, y: usize, heights_mm: &[i32]) {
-        for (tile_x, heights) in self.band.iter_mut().enumerate() {
-            let rest = &heights_mm[tile_x * SIDE..];
-            let posts = heights.unmeasured_posts();
-            match rest.first_chunk() {
-                Some(row) => set_row(posts, y, row),
-                None => set_row(posts, y, &std::array::from_fn(|x| rest[x.min(rest.len() - 1)])),
-            }
-        }
-    }
-
-    fn finish_band(&mut self, tile_y: usize) {
-        for (tile_x, mut heights) in self.band.drain(..).enumerate() {
+    fn finish_band(&mut self, tile_y: usize, width: usize) {
+        let tiles = (width - 1).div_ceil(SIDE);
+        grow_heap_by(tiles * size_of::<Heights>());
+        for tile_x in 0..tiles {
             let at = TileXY::new(tile_x as i32, tile_y as i32);
-            heights.edit(|posts| Extent::of(&self.grid, at).repeat_rim(posts));
+            let mut heights = UniqueArc::new(Heights::level());
+            heights.edit(|posts| {
+                for (y, row) in self.band.chunks_exact(width).enumerate() {
+                    let rest = &row[tile_x * SIDE..];
+                    match rest.first_chunk() {
+                        Some(row) => set_row(posts, y, row),
+                        None => set_row(posts, y, &std::array::from_fn(|x| rest[x.min(rest.len() - 1)])),
+                    }
+                }
+                Extent::of(&self.grid, at).repeat_rim(posts);
+            });
             // Hashed now, while the tile is in the cache.
             heights.digest();
             self.ground.update(at, |tile| tile.heights = heights.shareable());
         }
     }
+}
+
+/// Off the main thread, glibc grows its heap with one system call for each tile, which is a tenth of an import's time.
+/// Taking the room in a few blocks and giving it back leaves it mapped.
+fn grow_heap_by(bytes: usize) {
+    /// Just under the size that glibc maps apart from its heap.
+    const BLOCK: usize = 120 << 10;
+    let blocks: Vec<_> = (0..bytes / BLOCK).map(|_| Vec::<u8>::with_capacity(BLOCK)).collect();
+    std::hint::black_box(blocks);
 }
 
 fn check_range(heights_mm: &[i32], y: usize) -> Result<()> {
