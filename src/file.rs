@@ -13,6 +13,7 @@ pub(crate) fn failed_to<'a>(verb: &'a str, path: &'a Path) -> impl Fn(io::Error)
 }
 
 /// Replaces the file at `path` with what `write` writes, and syncs it. Whatever happens, the old file or the new one is there.
+#[cfg_attr(not(feature = "heightmap"), allow(dead_code))]
 pub(crate) fn replace(
     path: &Path,
     write: impl FnOnce(&mut BufWriter<&mut std::fs::File>) -> Result<()>,

@@ -101,6 +101,7 @@ pub(super) unsafe fn buffer<'a, T>(first: *mut T, count: usize, name: &str) -> R
 
 /// # Safety
 /// Unless null, `utf8` points to text that ends in a NUL and stays unchanged for `'a`.
+#[cfg_attr(not(feature = "heightmap"), allow(dead_code))]
 pub(super) unsafe fn path<'a>(utf8: *const c_char) -> Result<&'a Path> {
     ensure!(!utf8.is_null(), InvalidArgument, "Utf8Path is null");
     // SAFETY: checked above, and promised by the caller.
@@ -154,6 +155,7 @@ impl HostContext {
 ///
 /// # Safety
 /// The callback may be called with `context` for as long as the result lives.
+#[cfg_attr(not(feature = "heightmap"), allow(dead_code))]
 pub(super) unsafe fn progress(
     callback: TerrainProgress,
     context: *mut libc::c_void,
