@@ -28,7 +28,8 @@ struct FCase {
     }
 };
 
-constexpr std::array kAllBrushes{EBrushKind::Raise, Flatten, Smooth, Stamp, EBrushKind::Paint, PaintChannel, Noise, Terrace, Erode, Restore};
+constexpr std::array kAllBrushes{EBrushKind::Raise, Flatten, Smooth,  Stamp, EBrushKind::Paint,
+                                 PaintChannel,      Noise,   Terrace, Erode, Restore};
 
 struct FRule {
     const char* Name;
@@ -38,13 +39,13 @@ struct FRule {
 
 /// The rules that apply to a brush, in the order that they are tried.
 std::vector<FRule> RulesFor(EBrushKind Kind) {
-    std::vector<FRule> Rules{
-        {"version", BadVersion, [](FCase& Case) { Case.Command.Version = 2; }},
-        {"kind", BadKind, [](FCase& Case) { Case.Command.Kind = ESculptKind::TilePatch; }},
-        {"stroke", BadStroke, [](FCase& Case) { Case.Command.Stroke = 0; }},
-        {"format", BadKind, [](FCase& Case) { Case.Command.Aspect = 0; }},
-        {"zero radius", ZeroRadius, [](FCase& Case) { Case.Command.Radius_mm = 0; }},
-        {"radius", Kind == Stamp ? StampTooLarge : RadiusTooLarge, [](FCase& Case) { Case.Limits.MaxRadius_mm = Case.Limits.MaxStampRadius_mm = 1; }}};
+    std::vector<FRule> Rules{{"version", BadVersion, [](FCase& Case) { Case.Command.Version = 2; }},
+                             {"kind", BadKind, [](FCase& Case) { Case.Command.Kind = ESculptKind::TilePatch; }},
+                             {"stroke", BadStroke, [](FCase& Case) { Case.Command.Stroke = 0; }},
+                             {"format", BadKind, [](FCase& Case) { Case.Command.Aspect = 0; }},
+                             {"zero radius", ZeroRadius, [](FCase& Case) { Case.Command.Radius_mm = 0; }},
+                             {"radius", Kind == Stamp ? StampTooLarge : RadiusTooLarge,
+                              [](FCase& Case) { Case.Limits.MaxRadius_mm = Case.Limits.MaxStampRadius_mm = 1; }}};
     if (Kind == Stamp) {
         Rules.push_back({"stamps", StampTooLarge, [](FCase& Case) { Case.Limits.bStamps = false; }});
     }
@@ -78,7 +79,8 @@ TEST(Check, OfEveryPairOfBrokenRulesTheEarlierIsReported) {
                 FCase Case(Kind);
                 Rules[Later].Break(Case);
                 Rules[Earlier].Break(Case);
-                EXPECT_EQ(Case.Check(), Rules[Earlier].Refusal) << int(Kind) << ": " << Rules[Earlier].Name << ", " << Rules[Later].Name;
+                EXPECT_EQ(Case.Check(), Rules[Earlier].Refusal)
+                    << int(Kind) << ": " << Rules[Earlier].Name << ", " << Rules[Later].Name;
             }
         }
     }
@@ -159,7 +161,8 @@ TEST(Check, TheCentreLimitIsInclusiveOnBothAxes) {
 TEST(Check, OnlyTheGroundClassChannelIsKnown) {
     int PaintChannels = 0;
     for (int Channel = 0; Channel < 256; ++Channel) {
-        EXPECT_EQ(FCase(PaintChannel).CheckWith(&C::Channel, Channel), Channel == Channels::GroundClass ? None : UnknownChannel);
+        EXPECT_EQ(FCase(PaintChannel).CheckWith(&C::Channel, Channel),
+                  Channel == Channels::GroundClass ? None : UnknownChannel);
         PaintChannels += IsPaintOnlyChannel(uint8_t(Channel)) ? 1 : 0;
     }
     EXPECT_EQ(PaintChannels, kPaintLayers);
@@ -233,7 +236,8 @@ TEST(TileCount, IsClippedToTheGrid) {
 }
 
 TEST(TileCount, IsTheLargestNumberOnASenselessGrid) {
-    for (const auto Field : {&FTerrainGrid::Spacing_mm, &FTerrainGrid::CellsX, &FTerrainGrid::CellsY, &FTerrainGrid::TileCells}) {
+    for (const auto Field :
+         {&FTerrainGrid::Spacing_mm, &FTerrainGrid::CellsX, &FTerrainGrid::CellsY, &FTerrainGrid::TileCells}) {
         EXPECT_EQ(BrushTileCount(Brush(Stamp, 0, 0, 5), With(GridOf(64, 64), Field, 0)), UINT64_MAX);
     }
 }

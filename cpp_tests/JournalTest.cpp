@@ -35,7 +35,8 @@ protected:
         }
     }
 
-    std::vector<FGroundChange> Publish(FGroundPublish What, const std::vector<FTileRange>& Features = {}, const std::vector<FFarChange>& Far = {}) {
+    std::vector<FGroundChange> Publish(FGroundPublish What, const std::vector<FTileRange>& Features = {},
+                                       const std::vector<FFarChange>& Far = {}) {
         What.FeatureTiles = Features.data();
         What.FeatureCount = Features.size();
         What.FarChanges = Far.data();
@@ -50,10 +51,15 @@ FFarChange FarTile(int32_t X, int32_t Y, uint16_t Levels = 1) { return {{{X, Y},
 TEST_F(Journal, TheFirstEntryCoversTheChangedRangeWithBitsAndSeqByCause) {
     const EWhat Streamed = EWhat::Heights | EWhat::GroundClass | EWhat::Paint | EWhat::Detail;
     const EWhat Built = EWhat::Heights | EWhat::GroundClass;
-    for (const auto& [Cause, What, Seq] : {std::tuple{Stream, Streamed, 0U}, {Residency, Streamed, 0U}, {Sculpt, EWhat::Paint, 77U}, {Commit, Built, 77U}, {Undo, Built, 77U}}) {
+    for (const auto& [Cause, What, Seq] : {std::tuple{Stream, Streamed, 0U},
+                                           {Residency, Streamed, 0U},
+                                           {Sculpt, EWhat::Paint, 77U},
+                                           {Commit, Built, 77U},
+                                           {Undo, Built, 77U}}) {
         const auto Entries = Publish(Next(Cause));
         ASSERT_EQ(Entries.size(), 1U);
-        EXPECT_EQ(std::tuple(Entries[0].Revision, Entries[0].Seq, Entries[0].Cause, Entries[0].What, Entries[0].Levels), std::tuple(Revision, Seq, Cause, What, 0));
+        EXPECT_EQ(std::tuple(Entries[0].Revision, Entries[0].Seq, Entries[0].Cause, Entries[0].What, Entries[0].Levels),
+                  std::tuple(Revision, Seq, Cause, What, 0));
         EXPECT_EQ(Corners(Entries[0].EditTiles), (FCorners{1, 2, 3, 4}));
     }
 }
@@ -72,7 +78,8 @@ TEST_F(Journal, RangesAreClippedAndTheirCornersAreWholeTilesInMetres) {
 
 TEST_F(Journal, TheChangedRangeComesFirstThenFeaturesThenFarEntries) {
     Log.SetFarData(true);
-    const auto Entries = Publish(Next(Undo), {{{9, 1}, {9, 2}}, {}, {{-5, 7}, {2, 8}}, {{500, 0}, {501, 0}}}, {FarTile(1, 2)});
+    const auto Entries =
+        Publish(Next(Undo), {{{9, 1}, {9, 2}}, {}, {{-5, 7}, {2, 8}}, {{500, 0}, {501, 0}}}, {FarTile(1, 2)});
     ASSERT_EQ(Entries.size(), 3U);
     EXPECT_EQ(std::tuple(Entries[0].What, Entries[0].Levels), std::tuple(EWhat::Heights | EWhat::GroundClass, 0));
     EXPECT_EQ(std::tuple(Entries[1].What, Entries[1].Levels), std::tuple(EWhat::Features, 0));
@@ -113,14 +120,18 @@ TEST_F(Journal, FarEntriesAreSortedMergedOnlyWhenTooManyAndCoverEverything) {
     std::mt19937 Random(2);
     for (const size_t Count : {2U, 16U, 17U, 33U, 5000U}) {
         std::vector<FFarChange> Far(Count);
-        std::ranges::generate(Far, [&] { return FarTile(int32_t(Random() % 100), int32_t(Random() % 63), FarLevelBit(Random() % 5)); });
+        std::ranges::generate(
+            Far, [&] { return FarTile(int32_t(Random() % 100), int32_t(Random() % 63), FarLevelBit(Random() % 5)); });
         const auto Entries = Publish(Next(Stream, {}), {}, Far);
         EXPECT_EQ(Entries.size(), std::min<size_t>(Count, kFarJournalMaxPerPublish));
-        EXPECT_TRUE(std::ranges::is_sorted(Entries, {}, [](const FGroundChange& Entry) { return std::pair(Entry.EditTiles.Min.Y, Entry.EditTiles.Min.X); }));
+        EXPECT_TRUE(std::ranges::is_sorted(Entries, {}, [](const FGroundChange& Entry) {
+            return std::pair(Entry.EditTiles.Min.Y, Entry.EditTiles.Min.X);
+        }));
         for (const FFarChange& Change : Far) {
             ASSERT_TRUE(std::ranges::any_of(Entries, [&](const FGroundChange& Entry) {
                 const FTileXY Tile = Change.EditTiles.Min, Min = Entry.EditTiles.Min, Max = Entry.EditTiles.Max;
-                return Min.X <= Tile.X && Tile.X <= Max.X && Min.Y <= Tile.Y && Tile.Y <= Max.Y && (Entry.Levels & Change.Levels) != 0 && Entry.Levels < 32;
+                return Min.X <= Tile.X && Tile.X <= Max.X && Min.Y <= Tile.Y && Tile.Y <= Max.Y &&
+                       (Entry.Levels & Change.Levels) != 0 && Entry.Levels < 32;
             }));
         }
     }
@@ -241,7 +252,9 @@ TEST_F(Journal, ReadersOnOtherThreadsSeeWholePublishesInOrder) {
     const std::jthread First(Read, CursorAtEnd(Log)), Second(Read, CursorAtEnd(Log));
     const FTileRange Footprint{{0, 0}, {1, 1}};
     while (Revision < kPublishes) {
-        EXPECT_EQ(Log.Publish(With(With(Next(Commit), &FGroundPublish::FeatureCount, 1), &FGroundPublish::FeatureTiles, &Footprint)), ETerrainStatus::Ok);
+        EXPECT_EQ(Log.Publish(With(With(Next(Commit), &FGroundPublish::FeatureCount, 1), &FGroundPublish::FeatureTiles,
+                                   &Footprint)),
+                  ETerrainStatus::Ok);
     }
 }
 

@@ -57,7 +57,8 @@ inline FSculptCommand OnStroke(ESculptKind Kind, uint32_t Stroke) {
 }
 
 inline FSculptCommand Paint(double X, double Y, double Radius, int Layer, int Opacity = 255) {
-    return With(With(Brush(EBrushKind::Paint, X, Y, Radius), &FSculptCommand::PaintLayer, Layer), &FSculptCommand::Opacity, Opacity);
+    return With(With(Brush(EBrushKind::Paint, X, Y, Radius), &FSculptCommand::PaintLayer, Layer),
+                &FSculptCommand::Opacity, Opacity);
 }
 
 inline FSculptCommand SetClass(double X, double Y, double Radius, int Class) {
@@ -76,7 +77,8 @@ inline FHeightOfPost Level(int32_t Height_mm) {
     return [Height_mm](int32_t, int32_t) { return Height_mm; };
 }
 
-inline FTerrainWorld MakeWorld(const FTerrainGrid& Grid, const FHeightOfPost& HeightOf = Level(0), const FTerrainWorldOptions& Options = {}) {
+inline FTerrainWorld MakeWorld(const FTerrainGrid& Grid, const FHeightOfPost& HeightOf = Level(0),
+                               const FTerrainWorldOptions& Options = {}) {
     std::vector<int32_t> Heights;
     for (uint32_t Y = 0; Y <= Grid.CellsY; ++Y) {
         for (uint32_t X = 0; X <= Grid.CellsX; ++X) {
@@ -109,6 +111,43 @@ inline std::vector<int32_t> AllPosts(const FGroundQuery& Query) {
 }
 
 inline std::vector<int32_t> AllPosts(const FTerrainWorld& World) { return AllPosts(World.Query()); }
+
+/// One layer's weight at a post.
+inline int WeightAt(const FTerrainWorld& World, int32_t X, int32_t Y, int Layer) {
+    uint8_t Weight = 0;
+    EXPECT_EQ(World.Query().CopyPaint({X, Y, 1, 1}, static_cast<uint8_t>(Layer), &Weight), ETerrainStatus::Ok);
+    return Weight;
+}
+
+inline int ClassAt(const FTerrainWorld& World, int32_t X, int32_t Y) {
+    uint8_t Class = 0;
+    EXPECT_EQ(World.Query().CopyClasses({X, Y, 1, 1}, &Class), ETerrainStatus::Ok);
+    return Class;
+}
+
+/// A level plate with the default batters, placed and sized in metres.
+inline FFeature Plate(uint64_t Id, double X, double Y, double HalfX, double HalfY, int32_t Height_mm) {
+    return {Id, int32_t(X * 1000), int32_t(Y * 1000), Height_mm, uint32_t(HalfX * 1000), uint32_t(HalfY * 1000)};
+}
+
+inline FFeatureEdit Commit(FTerrainWorld& World, EFeatureOpKind Kind, const FFeature& Feature) {
+    const FFeatureOp Op{Kind, Feature};
+    FFeatureEdit Edit;
+    EXPECT_EQ(World.Commit(&Op, 1, Edit), ETerrainStatus::Ok) << LastTerrainError();
+    return Edit;
+}
+
+inline FFeatureEdit Insert(FTerrainWorld& World, const FFeature& Feature) {
+    return Commit(World, EFeatureOpKind::Insert, Feature);
+}
+
+/// Limits that refuse nothing that the tests ask for, with the default guards.
+inline FSculptLimits WideLimits() {
+    FSculptLimits Limits;
+    Limits.MaxRadius_mm = Limits.MaxStrength_mm = 1'000'000;
+    Limits.bStamps = Limits.bPaintGroundClass = true;
+    return Limits;
+}
 
 /// A cursor at the end of anything with a `ChangesSince`.
 template <typename TSource> FGroundCursor CursorAtEnd(const TSource& Source) {

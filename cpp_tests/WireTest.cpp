@@ -16,7 +16,9 @@ FBytes Encode(const FSculptCommand& Command) {
     return Bytes;
 }
 
-ESculptRefusal Decode(const FBytes& Bytes, FSculptCommand& Out) { return DecodeSculptCommand(Bytes.data(), Bytes.size(), Out); }
+ESculptRefusal Decode(const FBytes& Bytes, FSculptCommand& Out) {
+    return DecodeSculptCommand(Bytes.data(), Bytes.size(), Out);
+}
 
 /// A command of this brush with every field that it reads set.
 FSculptCommand Elaborate(EBrushKind Kind) {
@@ -44,7 +46,8 @@ FSculptCommand Elaborate(EBrushKind Kind) {
 
 TEST(Wire, APlainStepIsTheseTwentyFourBytes) {
     EXPECT_EQ(Encode(Hard(InStroke(0x01020304, Raise(1, -1, 2, -3)))),
-              (FBytes{1, 0, 4, 3, 2, 1, 0x40, 0, 0xE8, 3, 0, 0, 0x18, 0xFC, 0xFF, 0xFF, 0xD0, 7, 0, 0, 0xFD, 0xFF, 0xFF, 0xFF}));
+              (FBytes{1,    0,    4,    3,    2,    1, 0x40, 0, 0xE8, 3,    0,    0,
+                      0x18, 0xFC, 0xFF, 0xFF, 0xD0, 7, 0,    0, 0xFD, 0xFF, 0xFF, 0xFF}));
     EXPECT_EQ(Encode(OnStroke(ESculptKind::UndoStroke, 7)), (FBytes{1, 2, 7, 0, 0, 0}));
 }
 

@@ -45,7 +45,8 @@ TEST(World, AFailedCreateNamesTheCauseAndKeepsTheOldWorld) {
 TEST(World, MovesWithItsMasksAndLeavesAnEmptyWorldThatRefuses) {
     FTerrainWorld First = MakeWorld(GridOf(64, 64));
     const uint16_t Sample = 65535;
-    const FSculptCommand Masked = With(Raise(8, 8, 4, 10), &FSculptCommand::Mask, First.BrushMasks().Register(&Sample, 1, 1));
+    const FSculptCommand Masked =
+        With(Raise(8, 8, 4, 10), &FSculptCommand::Mask, First.BrushMasks().Register(&Sample, 1, 1));
     FTerrainWorld Second = std::move(First);
     Apply(Second, Masked);
     EXPECT_TRUE(Second.BrushMasks().Contains(Masked.Mask));
@@ -70,10 +71,13 @@ TEST(World, ASnapshotNeverChangesAndOutlivesItsWorld) {
 
 TEST(World, ASculptIsJournalledByWhatItMoved) {
     FTerrainWorld World = MakeWorld(GridOf(128, 128));
-    for (const auto& [Command, What] : {std::pair{Raise(48, 80, 5, 100), EWhat::Heights}, {Paint(48, 80, 5, 1), EWhat::Paint}, {SetClass(48, 80, 5, 2), EWhat::GroundClass}}) {
+    for (const auto& [Command, What] : {std::pair{Raise(48, 80, 5, 100), EWhat::Heights},
+                                        {Paint(48, 80, 5, 1), EWhat::Paint},
+                                        {SetClass(48, 80, 5, 2), EWhat::GroundClass}}) {
         const auto Entries = EntriesOf(World, Command);
         ASSERT_EQ(Entries.size(), 1U);
-        EXPECT_EQ(std::tuple(Entries[0].What, Entries[0].Cause, Entries[0].Revision), std::tuple(What, EChangeCause::Sculpt, World.Query().Revision()));
+        EXPECT_EQ(std::tuple(Entries[0].What, Entries[0].Cause, Entries[0].Revision),
+                  std::tuple(What, EChangeCause::Sculpt, World.Query().Revision()));
         EXPECT_EQ(Corners(Entries[0].EditTiles), (FCorners{1, 2, 1, 2}));
     }
 }
@@ -131,12 +135,15 @@ TEST(World, OnlyMovedHeightsAddFarEntriesAndBothReadersGetTheSameOnes) {
     const std::array Batch{Raise(400, 400, 4, 100), Paint(200, 200, 4, 1), Raise(64, 16, 0.5, 100)};
     const auto Entries = EntriesOf(World, [&] { World.ApplyBrushes(Batch.data(), Batch.size()); });
     ASSERT_EQ(Entries.size(), 3U);
-    EXPECT_EQ(std::tuple(Corners(Entries[0].EditTiles), Entries[0].What), std::tuple(FCorners{1, 0, 12, 12}, EWhat::Heights | EWhat::Paint));
-    EXPECT_EQ(std::tuple(Corners(Entries[1].EditTiles), Entries[1].Levels), std::tuple(FCorners{1, 0, 2, 0}, kFarAllLevels));
+    EXPECT_EQ(std::tuple(Corners(Entries[0].EditTiles), Entries[0].What),
+              std::tuple(FCorners{1, 0, 12, 12}, EWhat::Heights | EWhat::Paint));
+    EXPECT_EQ(std::tuple(Corners(Entries[1].EditTiles), Entries[1].Levels),
+              std::tuple(FCorners{1, 0, 2, 0}, kFarAllLevels));
     EXPECT_EQ(Corners(Entries[2].EditTiles), (FCorners{12, 12, 12, 12}));
     std::array<FGroundChange, 4> Buffer;
     ASSERT_EQ(World.FarChanges(Far, Buffer.data(), Buffer.size()).Count, 3U);
-    EXPECT_EQ(std::memcmp(Buffer.data(), Entries.data(), 3 * sizeof(FGroundChange)), 0); // NOLINT(bugprone-suspicious-memory-comparison)
+    EXPECT_EQ(std::memcmp(Buffer.data(), Entries.data(), 3 * sizeof(FGroundChange)),
+              0); // NOLINT(bugprone-suspicious-memory-comparison)
 }
 
 TEST(World, ABatchIsOnePublishAndEachStepHasItsOwnRefusal) {
@@ -174,7 +181,9 @@ TEST(World, TheHashFollowsContentAndNotHistory) {
     EXPECT_NE(MakeWorld({1, 0, 1000, 100, 100}, Rough).StateHash(), Unedited);
     World.SetRecordSeq(9);
     World.SetFarData(true);
-    for (const auto& [Change, Back] : {std::pair{Raise(96, 96, 9, 777), Raise(96, 96, 9, -777)}, {Paint(96, 96, 9, 3), Hard(Paint(96, 96, 10, 0))}, {SetClass(96, 96, 9, 3), SetClass(96, 96, 9, 0)}}) {
+    for (const auto& [Change, Back] : {std::pair{Raise(96, 96, 9, 777), Raise(96, 96, 9, -777)},
+                                       {Paint(96, 96, 9, 3), Hard(Paint(96, 96, 10, 0))},
+                                       {SetClass(96, 96, 9, 3), SetClass(96, 96, 9, 0)}}) {
         Apply(World, Change);
         EXPECT_NE(World.StateHash(), Unedited);
         Apply(World, Back);

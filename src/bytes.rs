@@ -1,7 +1,7 @@
 //! One-byte enums, flags and booleans that stay defined whatever byte C++ puts in them.
 
 /// A C++ `bool`. Any byte but 0 is true.
-#[derive(Clone, Copy, Debug, Default, Eq)]
+#[derive(Clone, Copy, Debug, Default, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
 pub struct Bool(u8);
 
@@ -36,7 +36,7 @@ macro_rules! byte_enum {
         pub enum $name:ident { $($(#[doc = $doc:literal])+ $variant:ident = $value:literal,)+ }
     ) => {
         $(#[$attribute])*
-        #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
         #[repr(transparent)]
         pub struct $name(pub u8);
 

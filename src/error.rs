@@ -33,6 +33,10 @@ byte_enum! {
         Unsupported = 12,
         /// The call was cancelled.
         Cancelled = 13,
+        /// The feature's shape or settings make no sense.
+        BadFeature = 14,
+        /// The change does not fit the features that are there now.
+        Conflict = 15,
     }
 }
 

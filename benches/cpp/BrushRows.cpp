@@ -3,7 +3,9 @@
 
 namespace {
 
-std::string Sized(const char* Brush, uint32_t Radius) { return std::string(Brush) + ", radius " + std::to_string(Radius); }
+std::string Sized(const char* Brush, uint32_t Radius) {
+    return std::string(Brush) + ", radius " + std::to_string(Radius);
+}
 
 void AddLoopRow(const std::string& Name, EBrushKind Kind, uint32_t Radius, const FLoops& Loops, double Target) {
     AddRow(Name, &Loops == &PlainLoops ? "plain loop" : "tuned loop", Target, [=, &Loops] {
@@ -14,7 +16,8 @@ void AddLoopRow(const std::string& Name, EBrushKind Kind, uint32_t Radius, const
 }
 
 void AddLoopRows() {
-    for (const auto& [Name, Kind] : {std::pair{"Raise", EBrushKind::Raise}, {"Smooth", EBrushKind::Smooth}, {"Stamp", EBrushKind::Stamp}}) {
+    for (const auto& [Name, Kind] :
+         {std::pair{"Raise", EBrushKind::Raise}, {"Smooth", EBrushKind::Smooth}, {"Stamp", EBrushKind::Stamp}}) {
         for (const uint32_t Radius : {4U, 16U, 64U, 256U}) {
             const double Tuned = Kind == EBrushKind::Stamp ? (Radius >= 16 ? 2 : 0) : (Radius >= 64 ? 1 : 0);
             AddLoopRow(Sized(Name, Radius), Kind, Radius, PlainLoops, Radius >= 64 ? 4 : Radius >= 16 ? 2 : 0);
@@ -24,24 +27,30 @@ void AddLoopRows() {
     AddRow("Raise, radius 23, scattered on 1531 x 977 posts 0.3 m apart", "plain loop", 2, [] {
         const FGround Ground = MakeFractalGround(1531, 977, 300);
         const FSculptCommand Brush = BrushOf(EBrushKind::Raise, 23, Ground.Grid);
-        return FSides{WorldSteps(Ground.MakeWorld(WithoutHistory()), Brush, {.bScattered = true}), LoopSteps(PlainLoops, Ground, Brush, true)};
+        return FSides{WorldSteps(Ground.MakeWorld(WithoutHistory()), Brush, {.bScattered = true}),
+                      LoopSteps(PlainLoops, Ground, Brush, true)};
     });
 }
 
 /// A row of some other brush beside a plain Raise of the same radius.
-void AddBesideRaise(const std::string& Name, uint32_t Radius, double Target, const std::function<void(FSculptCommand&)>& Change) {
+void AddBesideRaise(const std::string& Name, uint32_t Radius, double Target,
+                    const std::function<void(FSculptCommand&)>& Change) {
     AddRow(Sized(Name.c_str(), Radius), "Raise", Target, [=] {
         const FGround& Ground = FractalGround();
         const FSculptCommand Raise = BrushOf(EBrushKind::Raise, Radius, Ground.Grid);
         FSculptCommand Brush = Raise;
         Change(Brush);
-        return FSides{WorldSteps(Ground.MakeWorld(WithoutHistory()), Brush), WorldSteps(Ground.MakeWorld(WithoutHistory()), Raise)};
+        return FSides{WorldSteps(Ground.MakeWorld(WithoutHistory()), Brush),
+                      WorldSteps(Ground.MakeWorld(WithoutHistory()), Raise)};
     });
 }
 
 void AddOtherBrushRows() {
     for (const uint32_t Radius : {16U, 64U}) {
-        for (const auto& [Name, Kind] : {std::pair{"Noise", EBrushKind::Noise}, {"Terrace", EBrushKind::Terrace}, {"Erode", EBrushKind::Erode}, {"Restore", EBrushKind::Restore}}) {
+        for (const auto& [Name, Kind] : {std::pair{"Noise", EBrushKind::Noise},
+                                         {"Terrace", EBrushKind::Terrace},
+                                         {"Erode", EBrushKind::Erode},
+                                         {"Restore", EBrushKind::Restore}}) {
             AddBesideRaise(Name, Radius, 1.0 / 3, [Kind = Kind](FSculptCommand& Brush) {
                 Brush.Brush = Kind;
                 // Ten degrees, so that most of this ground is steep enough to slump.
@@ -68,7 +77,8 @@ void AddHistoryRow(const std::string& Name, uint32_t Radius, FStepping How, doub
     AddRow(Sized("Raise with history", Radius) + Name, "no history", Target, [=] {
         const FGround& Ground = FractalGround();
         const FSculptCommand Brush = BrushOf(EBrushKind::Raise, Radius, Ground.Grid);
-        return FSides{WorldSteps(Ground.MakeWorld(), Brush, How), WorldSteps(Ground.MakeWorld(WithoutHistory()), Brush, How)};
+        return FSides{WorldSteps(Ground.MakeWorld(), Brush, How),
+                      WorldSteps(Ground.MakeWorld(WithoutHistory()), Brush, How)};
     });
 }
 
@@ -85,7 +95,8 @@ void AddHistoryRows() {
             return (HeapBytes() - Before) / 1e6;
         };
         FractalGround();
-        return FSides{Figure(Growth({}) - Growth(WithoutHistory())), Figure(double(FTerrainWorldOptions{}.HistoryBytes) / 1e6)};
+        return FSides{Figure(Growth({}) - Growth(WithoutHistory())),
+                      Figure(double(FTerrainWorldOptions{}.HistoryBytes) / 1e6)};
     });
 }
 

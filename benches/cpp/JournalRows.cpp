@@ -22,7 +22,13 @@ class FDequeJournal {
 public:
     [[gnu::noinline]] void Publish(const FGroundPublish& What) {
         const FTileRange& Tiles = What.Changed;
-        const FGroundChange Entry{What.Revision, What.Seq, Tiles, {Tiles.Min.X * 32.0, Tiles.Min.Y * 32.0}, {Tiles.Max.X * 32.0 + 32, Tiles.Max.Y * 32.0 + 32}, What.Cause, What.Moved};
+        const FGroundChange Entry{What.Revision,
+                                  What.Seq,
+                                  Tiles,
+                                  {Tiles.Min.X * 32.0, Tiles.Min.Y * 32.0},
+                                  {Tiles.Max.X * 32.0 + 32, Tiles.Max.Y * 32.0 + 32},
+                                  What.Cause,
+                                  What.Moved};
         const std::lock_guard Guard(Lock);
         Entries.push_back(Entry);
         if (Entries.size() > kCapacity) {
@@ -53,13 +59,15 @@ private:
 /// A journal, and the writer and reader of it.
 template <typename TJournal> struct TBench {
     TJournal Journal;
-    FGroundPublish What{.Cause = EChangeCause::Sculpt, .Changed = {{3, 4}, {5, 6}}, .Moved = EGroundChangeWhat::Heights};
+    FGroundPublish What{
+        .Cause = EChangeCause::Sculpt, .Changed = {{3, 4}, {5, 6}}, .Moved = EGroundChangeWhat::Heights};
     alignas(128) FGroundCursor Cursor;
     FBatch Batch;
 
     TBench() {
         if constexpr (std::is_same_v<TJournal, FGroundJournal>) {
-            Require(FGroundJournal::Create({0, 0, 1000, 2047, 2047}, kCapacity, Journal) == ETerrainStatus::Ok, "Create");
+            Require(FGroundJournal::Create({0, 0, 1000, 2047, 2047}, kCapacity, Journal) == ETerrainStatus::Ok,
+                    "Create");
         }
         // The C library skips a mutex's atomics until a second thread has existed.
         std::thread([this] { Read(); }).join();
@@ -86,7 +94,10 @@ template <typename TJournal> struct TBench {
 
 /// A row whose two sides are `Side` of each journal.
 template <typename TSide> std::function<FSides()> OnBoth(TSide Side) {
-    return [Side] { return FSides{Side(std::make_shared<TBench<FGroundJournal>>()), Side(std::make_shared<TBench<FDequeJournal>>())}; };
+    return [Side] {
+        return FSides{Side(std::make_shared<TBench<FGroundJournal>>()),
+                      Side(std::make_shared<TBench<FDequeJournal>>())};
+    };
 }
 
 FSides ReadBesideMemcpy() {
@@ -106,9 +117,11 @@ FSides ReadBesideMemcpy() {
 }
 
 const FRows Rows([] {
-    AddRow("Journal: empty poll", "mutex + deque", 2, OnBoth([](auto Bench) { return Timed([Bench](uint64_t) { Keep(Bench->Read()); }); }));
+    AddRow("Journal: empty poll", "mutex + deque", 2,
+           OnBoth([](auto Bench) { return Timed([Bench](uint64_t) { Keep(Bench->Read()); }); }));
     AddRow("Journal: read 64 entries", "memcpy", 1 / 1.25, ReadBesideMemcpy);
-    AddRow("Journal: publish", "mutex + deque", 0, OnBoth([](auto Bench) { return Timed([Bench](uint64_t) { Bench->Publish(); }); }));
+    AddRow("Journal: publish", "mutex + deque", 0,
+           OnBoth([](auto Bench) { return Timed([Bench](uint64_t) { Bench->Publish(); }); }));
     AddRow("Journal: publish beside a spinning reader", "mutex + deque", 2, OnBoth([](auto Bench) {
                return [Bench, Publishes = Timed([Bench](uint64_t) { Bench->Publish(); })](uint64_t Calls) {
                    return Bench->WhileReading([&] { return Publishes(Calls); });

@@ -11,4 +11,5 @@ struct FNativeMasks {
     std::unordered_set<uint64_t> Ids;
 };
 
-ESculptRefusal NativeCheck(const FSculptCommand& Command, const FSculptLimits& Limits, const FTerrainGrid* Grid, const FNativeMasks* Masks);
+ESculptRefusal NativeCheck(const FSculptCommand& Command, const FSculptLimits& Limits, const FTerrainGrid* Grid,
+                           const FNativeMasks* Masks);

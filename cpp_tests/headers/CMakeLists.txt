@@ -26,8 +26,9 @@ foreach(compiler IN ITEMS GCC CLANG)
     foreach(standard IN ITEMS 17 20)
         set(compile "${ORRERY_${compiler}}" -std=c++${standard} -fsyntax-only -I "${PROJECT_SOURCE_DIR}/include"
             -Wall -Wextra -Wpedantic -Wshadow -Wundef -Wconversion -Werror -fno-exceptions -fno-rtti)
-        # -Wpadded: a record with hidden padding could have a derived class's members written over.
-        add_test(NAME Headers.${compiler}.Cpp${standard} COMMAND ${compile} -Wpadded ${sources})
+        add_test(NAME Headers.${compiler}.Cpp${standard} COMMAND ${compile} -Wpadded -Wno-error=padded ${sources})
+        # C++ may put a derived class's members in a record's hidden tail padding, where we would write over them.
+        set_tests_properties(Headers.${compiler}.Cpp${standard} PROPERTIES FAIL_REGULAR_EXPRESSION "padding (struct )?size")
         add_test(NAME Headers.${compiler}.Cpp${standard}.AfterEngineMacros
                  COMMAND ${compile} -include "${CMAKE_CURRENT_SOURCE_DIR}/EngineMacros.h" ${sources})
         if(NOT ORRERY_${compiler})

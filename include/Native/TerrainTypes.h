@@ -42,6 +42,10 @@ enum class ETerrainStatus : uint8_t {
     Unsupported = 12,
     /// The call was cancelled.
     Cancelled = 13,
+    /// The feature's shape or settings make no sense.
+    BadFeature = 14,
+    /// The change does not fit the features that are there now.
+    Conflict = 15,
 };
 
 /// An edit tile. Tile t covers cells `[t * TileCells, (t + 1) * TileCells)`.

@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include "GroundFeatures.h"
 #include "GroundJournal.h"
 #include "GroundQuery.h"
 #include "SculptCommand.h"
@@ -151,6 +152,27 @@ uint64_t orrery_world_add_listener(const OrreryWorld *World, FGroundListener Lis
 
 /// `FTerrainWorld::RemoveListener`.
 bool orrery_world_remove_listener(const OrreryWorld *World, uint64_t Id);
+
+/// `FTerrainWorld::ApplyFeatureOps` and, with `OutEdit`, `Commit`. The caller releases the edit.
+ETerrainStatus orrery_world_apply_feature_ops(const OrreryWorld *World,
+                                              const FFeatureOp *Ops,
+                                              size_t Count,
+                                              EChangeCause Cause,
+                                              const OrreryFeatureEdit **OutEdit);
+
+/// `FTerrainWorld::Apply`.
+ETerrainStatus orrery_world_apply_feature_edit(const OrreryWorld *World,
+                                               const OrreryFeatureEdit *Edit,
+                                               EFeatureEditDirection Direction);
+
+/// `FTerrainWorld::PreviewFeatureOps`.
+ETerrainStatus orrery_world_preview_feature_ops(const OrreryWorld *World,
+                                                const FFeatureOp *Ops,
+                                                size_t Count,
+                                                FGroundReport *OutReport);
+
+/// `FTerrainWorld::FindFeature`.
+bool orrery_world_find_feature(const OrreryWorld *World, uint64_t Id, FFeature *Out);
 
 }  // extern "C"
 

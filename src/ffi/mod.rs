@@ -8,6 +8,9 @@
 mod base;
 mod boundary;
 mod command;
+mod feature_edit;
+mod feature_ops;
+mod feature_query;
 #[cfg(feature = "heightmap")]
 mod heightmap;
 mod journal;

@@ -100,6 +100,31 @@ impl TerrainGrid {
         Rect::new(0, 0, self.cells_x as i32 - 1, self.cells_y as i32 - 1)
     }
 
+    /// The part of a rectangle that is on the map, in millimetres. `None` if there is none, or for NaN.
+    pub(crate) fn clip_mm(&self, min: WorldXY, max: WorldXY) -> Option<([f64; 2], [f64; 2])> {
+        let clip = |low: f64, high: f64, origin_mm: i32, cells: u32| {
+            let (first, low, high) = (f64::from(origin_mm), low * 1000.0, high * 1000.0);
+            let last = first + f64::from(cells) * f64::from(self.spacing_mm);
+            (low <= high && low <= last && high >= first).then(|| (low.max(first), high.min(last)))
+        };
+        let (x, y) = (
+            clip(min.x, max.x, self.origin_x_mm, self.cells_x)?,
+            clip(min.y, max.y, self.origin_y_mm, self.cells_y)?,
+        );
+        Some(([x.0, y.0], [x.1, y.1]))
+    }
+
+    /// The tiles under a rectangle that is on the map.
+    pub(crate) fn tiles_at_mm(&self, min: [f64; 2], max: [f64; 2]) -> TileRange {
+        let (tile_mm, last) = (f64::from(self.tile_cells) * f64::from(self.spacing_mm), self.tiles().max);
+        let tile = |place: f64, origin_mm: i32, last: i32| {
+            (((place - f64::from(origin_mm)) / tile_mm) as i32).min(last)
+        };
+        let [min, max] = [min, max]
+            .map(|[x, y]| TileXY::new(tile(x, self.origin_x_mm, last.x), tile(y, self.origin_y_mm, last.y)));
+        TileRange { min, max }
+    }
+
     /// The lower and upper corner of the whole tiles in `range`.
     pub fn corners(&self, range: TileRange) -> (WorldXY, WorldXY) {
         let tile_mm = f64::from(self.tile_cells) * f64::from(self.spacing_mm);

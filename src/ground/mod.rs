@@ -27,6 +27,6 @@ pub(crate) use heights::{Heights, HeightsPool, Posts};
 pub(crate) use layer::{Flags, Layer, LayerKind};
 pub use paint::PAINT_LAYERS;
 pub(crate) use paint::{Paint, Weights};
-pub(crate) use tile::Tile;
+pub(crate) use tile::{Cover, Tile};
 pub(crate) use tree::{FAN, Ground, Rank};
 pub(crate) use volume::Volumes;

@@ -4,6 +4,7 @@ use triomphe::Arc;
 
 use super::digest::digest_of;
 use super::{Classes, Heights, Layer, LayerKind, Paint};
+use crate::feature::Standing;
 use crate::journal::GroundChangeWhat as What;
 
 /// One edit tile. Its parts are shared between snapshots and never change.
@@ -12,17 +13,31 @@ pub(crate) struct Tile {
     pub heights: Arc<Heights>,
     pub classes: Option<Arc<Classes>>,
     pub paint: Option<Arc<Paint>>,
+    /// Where features reach the tile, the parts above are the composed ground.
+    pub cover: Option<Arc<Cover>>,
+}
+
+pub(crate) struct Cover {
+    /// The sculpted ground, which has no cover of its own.
+    pub beneath: Tile,
+    /// From the bottom of the stack up. Never empty.
+    pub features: Arc<[Standing]>,
 }
 
 impl Tile {
     pub fn bare(heights: Arc<Heights>) -> Self {
-        Self { heights, classes: None, paint: None }
+        Self { heights, classes: None, paint: None, cover: None }
     }
 
     /// The ground that brushes read and write.
     #[inline]
     pub fn sculpted(&self) -> &Self {
-        self
+        self.cover.as_ref().map_or(self, |cover| &cover.beneath)
+    }
+
+    #[inline]
+    pub fn features(&self) -> &[Standing] {
+        self.cover.as_ref().map_or(&[], |cover| &cover.features)
     }
 
     #[inline]
@@ -34,7 +49,7 @@ impl Tile {
         }
     }
 
-    /// The same ground with one part replaced.
+    /// The same ground, without features and with one part replaced.
     #[inline]
     pub fn with(&self, layer: Layer) -> Self {
         let (heights, classes, paint) = match layer {
@@ -42,7 +57,7 @@ impl Tile {
             Layer::Classes(classes) => (self.heights.clone(), classes, self.paint.clone()),
             Layer::Paint(paint) => (self.heights.clone(), self.classes.clone(), paint),
         };
-        Self { heights, classes, paint }
+        Self { heights, classes, paint, cover: None }
     }
 
     /// Whether the tile has the same values as `layer`.
@@ -64,11 +79,10 @@ impl Tile {
             | bit(self.paint != other.paint, What::Paint)
     }
 
-    pub(super) fn digest(&self) -> u64 {
-        digest_of(&[
-            self.heights.digest(),
-            Classes::of(&self.classes).digest(),
-            Paint::of(&self.paint).digest(),
-        ])
+    /// A hash of the sculpted ground and of the features over it, in their order.
+    pub fn digest(&self) -> u64 {
+        let Self { heights, classes, paint, .. } = self.sculpted();
+        let ground = digest_of(&[heights.digest(), Classes::of(classes).digest(), Paint::of(paint).digest()]);
+        self.features().iter().fold(ground, |below, standing| digest_of(&[below, standing.feature.digest()]))
     }
 }

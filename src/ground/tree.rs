@@ -60,8 +60,8 @@ impl Square for Tile {
             part.as_ref().map(Arc::as_ptr)
         }
         // Destructured, so that a new part of a tile cannot be left out.
-        let addresses = |Tile { heights, classes, paint }: &Tile| {
-            (Arc::as_ptr(heights), address(classes), address(paint))
+        let addresses = |Tile { heights, classes, paint, cover }: &Tile| {
+            (Arc::as_ptr(heights), address(classes), address(paint), address(cover))
         };
         if addresses(self) != addresses(other) {
             visit(at, self, other);

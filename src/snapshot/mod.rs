@@ -1,5 +1,7 @@
 //! One published state of a world.
 
+mod features;
+
 use std::sync::Arc;
 
 use crate::grid::{Revision, TerrainGrid};
@@ -15,11 +17,21 @@ pub struct Snapshot {
     pub(crate) journal: JournalView,
     pub(crate) revision: Revision,
     pub(crate) seq: u64,
+    /// No feature has ever had a higher rank.
+    pub(crate) top_rank: u64,
 }
 
 impl Snapshot {
     pub(crate) fn unedited(base: Arc<Base>, journal: JournalView) -> Self {
-        Self { grid: *base.grid(), ground: base.ground.clone(), base, journal, revision: 0, seq: 0 }
+        Self {
+            grid: *base.grid(),
+            ground: base.ground.clone(),
+            base,
+            journal,
+            revision: 0,
+            seq: 0,
+            top_rank: 0,
+        }
     }
 
     /// Where the posts stand.

@@ -1,10 +1,14 @@
 //! Guards refuse nothing: they leave posts and cells as they were.
 
+use std::sync::Arc;
+
 use crate::command::{HOLE_CLASS, SculptLimits};
+use crate::feature::PlacedFeature;
 use crate::grid::{TileRange, TileXY};
 use crate::ground::layout::{Extent, POSTS, SIDE, post_index};
-use crate::ground::{Flags, HeightsPool, Layer, MAX_HEIGHT_MM, Posts};
+use crate::ground::{Flags, HeightsPool, Layer, MAX_HEIGHT_MM, MAX_WORLD_CELLS, Posts};
 use crate::snapshot::Snapshot;
+use crate::stack::{Places, Stack, features_over};
 
 /// No two heights are this far apart, so a limit of this much is no limit.
 const ANY_DEPTH_MM: u32 = 2 * MAX_HEIGHT_MM as u32;
@@ -15,22 +19,38 @@ pub(super) struct Guards<'a> {
     /// The greatest dig and pile, if either is limited.
     depth_mm: Option<(i32, i32)>,
     near_guarded_holes: bool,
+    /// Every feature that may be within the margin.
+    features: Vec<&'a Arc<PlacedFeature>>,
+    margin_mm: f64,
 }
 
 impl<'a> Guards<'a> {
     /// `written` has every tile that holds a post or a cell that the edit writes.
     #[inline]
-    pub fn new(snapshot: &'a Snapshot, limits: Option<&SculptLimits>, written: TileRange) -> Self {
-        let Some(limits) = limits else {
-            return Self { snapshot, depth_mm: None, near_guarded_holes: false };
+    pub fn new(
+        snapshot: &'a Snapshot,
+        stack: &'a Stack,
+        limits: Option<&SculptLimits>,
+        written: &[TileRange],
+    ) -> Self {
+        let none = Self {
+            snapshot,
+            depth_mm: None,
+            near_guarded_holes: false,
+            features: Vec::new(),
+            margin_mm: 0.0,
         };
+        let Some(limits) = limits else { return none };
         let [dig, pile] = [limits.max_dig_mm, limits.max_pile_mm].map(|most| most.min(ANY_DEPTH_MM));
         let has_holes =
             |at| snapshot.ground.tile(at).classes.as_ref().is_some_and(|classes| classes.has_holes());
         Self {
-            snapshot,
             depth_mm: (dig.min(pile) < ANY_DEPTH_MM).then_some((dig as i32, pile as i32)),
-            near_guarded_holes: !limits.paint_holes.get() && written.iter().any(has_holes),
+            near_guarded_holes: !limits.paint_holes.get()
+                && written.iter().flat_map(|tiles| tiles.iter()).any(has_holes),
+            features: features_near(snapshot, stack, written, limits.keep_out_margin_mm),
+            margin_mm: limits.keep_out_margin_mm.into(),
+            ..none
         }
     }
 
@@ -88,12 +108,13 @@ impl<'a> Guards<'a> {
     }
 
     fn locks_anything(&self) -> bool {
-        self.near_guarded_holes
+        self.near_guarded_holes || !self.features.is_empty()
     }
 
     fn locked_cells(&self, at: TileXY) -> Flags {
         let mut locked = [false; POSTS];
         self.for_each_guarded_hole(at, |x, y| locked[y as usize * SIDE + x as usize] = true);
+        self.lock_near_features(&Places::new(&self.snapshot.grid, at, true), &mut locked);
         locked
     }
 
@@ -111,8 +132,19 @@ impl<'a> Guards<'a> {
                 }
             });
         }
+        self.lock_near_features(&Places::new(grid, at, false), &mut locked);
         Extent::of(grid, at).repeat_rim(&mut locked);
         locked
+    }
+
+    fn lock_near_features(&self, places: &Places, locked: &mut Flags) {
+        let (min, max) = places.corners();
+        for feature in &self.features {
+            let segments = feature.outline.segments_near(min, max, self.margin_mm);
+            if !segments.is_empty() || feature.outline.touches(min, min) {
+                places.flag_within(feature, &segments, self.margin_mm, locked);
+            }
+        }
     }
 
     fn for_each_guarded_hole(&self, at: TileXY, mut visit: impl FnMut(i32, i32)) {
@@ -124,4 +156,24 @@ impl<'a> Guards<'a> {
             visit((cell % SIDE) as i32, (cell / SIDE) as i32);
         }
     }
+}
+
+#[inline]
+fn features_near<'a>(
+    snapshot: &'a Snapshot,
+    stack: &'a Stack,
+    written: &[TileRange],
+    margin_mm: u32,
+) -> Vec<&'a Arc<PlacedFeature>> {
+    let (grid, all) = (&snapshot.grid, stack.all());
+    if all.len() == 0 {
+        return Vec::new();
+    }
+    let margin_tiles = margin_mm.div_ceil(grid.spacing_mm).div_ceil(grid.tile_cells).min(MAX_WORLD_CELLS);
+    let around = written.iter().map(|tiles| tiles.grown(margin_tiles as i32).intersection(grid.tiles()));
+    // A margin may be as wide as the map, and then the list of features is the shorter search.
+    if margin_tiles > 1 && around.clone().map(TileRange::count).sum::<u64>() > all.len() as u64 {
+        return all.collect();
+    }
+    features_over(&snapshot.ground, around.flat_map(TileRange::iter))
 }

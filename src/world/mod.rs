@@ -1,6 +1,7 @@
 //! The one writer: it takes an edit, builds the next snapshot aside, and publishes it.
 
 mod draft;
+mod features;
 mod guards;
 mod listeners;
 mod options;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 use arc_swap::ArcSwap;
 use parking_lot::ReentrantMutex;
 
+pub use features::FeatureOps;
 pub use listeners::GroundNotice;
 pub use options::{DEFAULT_HISTORY_BYTES, TerrainWorldOptions, VectorLevel};
 pub use report::GroundReport;

@@ -1,9 +1,12 @@
 //! An edit worked out and not yet made. A preview is a plan that is thrown away.
 
+use crate::brush::Tools;
 use crate::grid::{Rect, TerrainGrid, TileRange, TileXY};
 use crate::ground::layout::{CELLS, POSTS, SIDE, post_place};
 use crate::ground::{HeightsPool, LayerKind, Tile};
 use crate::journal::{FarChange, GroundChangeWhat as What};
+use crate::snapshot::Snapshot;
+use crate::stack::compose;
 
 pub(super) struct Change {
     pub at: TileXY,
@@ -29,6 +32,32 @@ impl Plan {
 
     pub fn moved(&self) -> What {
         self.changes.iter().fold(What::None, |moved, change| moved | change.moved)
+    }
+
+    /// Plans new sculpted ground for a tile, finding what moved, and where, by comparing values.
+    pub fn put_sculpted(&mut self, snapshot: &Snapshot, at: TileXY, tile: Tile) {
+        let old = snapshot.ground.tile(at).sculpted();
+        let moved = tile.moved_from(old);
+        if moved != What::None {
+            self.cover_differences(&snapshot.grid, at, old, &tile);
+            self.changes.push(Change { at, tile, moved });
+        }
+    }
+
+    /// Finishes a plan of sculpted tiles: each gets the features that it had.
+    #[inline]
+    pub fn lay_features_back(&mut self, snapshot: &Snapshot, tools: &mut Tools) {
+        for Change { at, tile, .. } in &mut self.changes {
+            if let Some(cover) = &snapshot.ground.tile(*at).cover {
+                *tile = compose(
+                    tile.clone(),
+                    cover.features.clone(),
+                    (&snapshot.grid, *at),
+                    tools.level,
+                    &mut tools.pool,
+                );
+            }
+        }
     }
 
     /// Widens the ranges by what differs between two versions of a tile. For edits whose shape is not known.

@@ -8,11 +8,12 @@ use crate::brush::{Canvas, Step, Tools};
 use crate::command::{
     BrushKind, MaskRegistry, SculptCommand, SculptKind, SculptLimits, SculptRefusal, Verdict, check,
 };
-use crate::grid::{TileRange, TileXY};
-use crate::ground::{LayerKind, PAINT_LAYERS, Tile};
+use crate::grid::TileRange;
+use crate::ground::{LayerKind, PAINT_LAYERS};
 use crate::history::{History, Moved};
 use crate::journal::GroundChangeWhat as What;
 use crate::snapshot::Snapshot;
+use crate::stack::Stack;
 
 /// The most tiles under one brush step, whatever the limits: a square of 8,192 cells.
 pub const MAX_BRUSH_TILES: u32 = 65_536;
@@ -32,12 +33,15 @@ impl Writer {
             mask.is_some()
         })?;
         self.plan.clear(&mut self.tools.pool);
-        let mut planner = Planner { snapshot, limits, plan: &mut self.plan, tools: &mut self.tools };
+        let mut planner =
+            Planner { snapshot, stack: &self.stack, limits, plan: &mut self.plan, tools: &mut self.tools };
         match command.kind {
             SculptKind::Brush => planner.step(command, &Step::new(command, &snapshot.grid, mask.as_deref())),
             SculptKind::EndStroke => Ok(()),
             _ => planner.reversal(command, &self.history),
-        }
+        }?;
+        self.plan.lay_features_back(snapshot, &mut self.tools);
+        Ok(())
     }
 
     pub fn report(&self) -> GroundReport {
@@ -64,6 +68,7 @@ impl Writer {
 
 struct Planner<'a> {
     snapshot: &'a Snapshot,
+    stack: &'a Stack,
     limits: Option<&'a SculptLimits>,
     plan: &'a mut Plan,
     tools: &'a mut Tools,
@@ -74,7 +79,7 @@ impl Planner<'_> {
         check_ceilings(command, step)?;
         let (snapshot, plan) = (self.snapshot, &mut *self.plan);
         plan.changed = step.changed_range();
-        let guards = Guards::new(snapshot, self.limits, step.tiles());
+        let guards = Guards::new(snapshot, self.stack, self.limits, &[step.tiles()]);
         let canvas = Canvas {
             ground: &snapshot.ground,
             base: &snapshot.base.ground,
@@ -97,30 +102,16 @@ impl Planner<'_> {
     /// An undo or a redo.
     fn reversal(&mut self, command: &SculptCommand, history: &History) -> Verdict<()> {
         let (Snapshot { ground, grid, .. }, pool) = (self.snapshot, &mut self.tools.pool);
-        for (at, mut tile) in history.reversal((command.stroke, command.kind), ground, grid, pool)? {
-            let guards = Guards::new(
-                self.snapshot,
-                self.limits,
-                TileRange::from(at).grown(1).intersection(grid.tiles()),
-            );
+        let tiles = history.reversal((command.stroke, command.kind), ground, grid, pool)?;
+        let written: Vec<TileRange> = tiles.iter().map(|&(at, _)| at.into()).collect();
+        let guards = Guards::new(self.snapshot, self.stack, self.limits, &written);
+        for (at, mut tile) in tiles {
             for kind in LayerKind::all_in(tile.moved_from(ground.tile(at).sculpted())) {
                 tile = tile.with(guards.restrain(at, tile.layer(kind), pool));
             }
             self.plan.put_sculpted(self.snapshot, at, tile);
         }
         Ok(())
-    }
-}
-
-impl Plan {
-    /// Plans new sculpted ground for a tile, finding what moved, and where, by comparing values.
-    pub fn put_sculpted(&mut self, snapshot: &Snapshot, at: TileXY, tile: Tile) {
-        let old = snapshot.ground.tile(at).sculpted();
-        let moved = tile.moved_from(old);
-        if moved != What::None {
-            self.cover_differences(&snapshot.grid, at, old, &tile);
-            self.changes.push(Change { at, tile, moved });
-        }
     }
 }
 

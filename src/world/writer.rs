@@ -12,12 +12,14 @@ use crate::ground::Base;
 use crate::history::History;
 use crate::journal::{ChangeCause, FarChange, GroundChangeWhat, Log, Publish};
 use crate::snapshot::Snapshot;
+use crate::stack::Stack;
 
 pub(super) struct Writer {
     pub snapshots: Snapshots,
     pub log: Log,
     pub record_seq: u64,
     pub history: History,
+    pub stack: Stack,
     pub tools: Tools,
     pub plan: Plan,
     pub unpublished: Unpublished,
@@ -40,6 +42,7 @@ impl Writer {
             log,
             record_seq: 0,
             history: History::new(options.history_bytes),
+            stack: Stack::default(),
             tools: Tools::new(options.vector_level.resolve()?),
             plan: Plan::default(),
             unpublished: Unpublished::default(),
@@ -76,7 +79,7 @@ impl Writer {
         let Unpublished { changed, moved, ref far_changes, ref feature_tiles } = self.unpublished;
         self.log.publish(&Publish { revision, seq, cause, changed, moved, feature_tiles, far_changes })?;
         self.snapshots.advance(&mut self.tools.pool, |snapshot| {
-            (snapshot.revision, snapshot.seq) = (revision, seq);
+            (snapshot.revision, snapshot.seq, snapshot.top_rank) = (revision, seq, self.stack.top_rank);
             self.log.refresh(&mut snapshot.journal);
         });
         self.start_afresh();

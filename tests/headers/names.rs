@@ -64,6 +64,9 @@ impl VisitMut for &Names {
     fn visit_variant_mut(&mut self, _: &mut syn::Variant) {}
 
     fn visit_field_mut(&mut self, field: &mut syn::Field) {
+        if field.ty == syn::parse_quote!(PointsAddress) {
+            field.ty = syn::parse_quote!(*const FeaturePoint);
+        }
         self.visit_type_mut(&mut field.ty);
         rename_variable(field.ident.as_mut().unwrap(), &field.ty);
         for attribute in field.attrs.iter_mut().filter(|attribute| attribute.path().is_ident("default")) {

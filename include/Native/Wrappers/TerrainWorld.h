@@ -65,7 +65,8 @@ public:
     }
 
     /// What `ApplyBrush` would answer and report. Nothing changes. It takes a turn, as an edit does.
-    ESculptRefusal PreviewBrush(const FSculptCommand& Command, const FSculptLimits* Limits, FGroundReport& OutReport) const {
+    ESculptRefusal PreviewBrush(const FSculptCommand& Command, const FSculptLimits* Limits,
+                                FGroundReport& OutReport) const {
         return orrery_world_preview_brush(Native(), &Command, Limits, &OutReport);
     }
 
@@ -75,6 +76,31 @@ public:
                         ESculptRefusal* OutRefusals = nullptr) {
         return orrery_world_apply_brushes(Native(), Commands, Count, Limits, OutRefusals);
     }
+
+    /// Applies all the ops as one publish, or none of them. `OutEdit` can then undo and redo them.
+    ETerrainStatus Commit(const FFeatureOp* Ops, size_t Count, FFeatureEdit& OutEdit) {
+        return OutEdit.CreateWith([&](const OrreryFeatureEdit** Made) {
+            return orrery_world_apply_feature_ops(Native(), Ops, Count, EChangeCause::Commit, Made);
+        });
+    }
+
+    /// Undoes or redoes an edit. It is refused if any of its features has changed since.
+    ETerrainStatus Apply(const FFeatureEdit& Edit, EFeatureEditDirection Direction) {
+        return orrery_world_apply_feature_edit(Native(), Edit.Native(), Direction);
+    }
+
+    /// `Commit` for ops that came from elsewhere. The cause is `Commit` or `Undo`.
+    ETerrainStatus ApplyFeatureOps(const FFeatureOp* Ops, size_t Count, EChangeCause Cause = EChangeCause::Commit) {
+        return orrery_world_apply_feature_ops(Native(), Ops, Count, Cause, nullptr);
+    }
+
+    /// What `Commit` would answer, and the cut and fill that it would cause. Nothing changes.
+    ETerrainStatus PreviewFeatureOps(const FFeatureOp* Ops, size_t Count, FGroundReport& OutReport) const {
+        return orrery_world_preview_feature_ops(Native(), Ops, Count, &OutReport);
+    }
+
+    /// The feature with this id. Its points last until it is replaced or removed. It waits for an edit in progress.
+    bool FindFeature(uint64_t Id, FFeature& Out) const { return orrery_world_find_feature(Native(), Id, &Out); }
 
     /// Whether later publishes add far entries. Off at first. Cursors are not reset: rebuild after turning it on.
     void SetFarData(bool bOn) { orrery_world_set_far_data(Native(), bOn); }

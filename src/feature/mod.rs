@@ -1,0 +1,77 @@
+//! What a feature is: its record, its outline, and the tiles that it reaches. Knows no ground.
+
+mod coverage;
+mod outline;
+mod record;
+mod rules;
+mod survey;
+
+use std::sync::Arc;
+
+use twox_hash::XxHash3_64;
+
+pub use coverage::{MAX_FEATURE_TILES, feature_footprint};
+pub(crate) use outline::Outline;
+pub use record::*;
+pub use rules::{MAX_BATTER_REACH_MM, MAX_PATH_POINTS, MAX_POLYGON_POINTS};
+pub(crate) use survey::Survey;
+
+use crate::error::Result;
+
+/// A valid feature with its place in the stack's order.
+#[derive(Debug)]
+pub struct PlacedFeature {
+    feature: Feature,
+    points: Box<[FeaturePoint]>,
+    rank: u64,
+    pub(crate) outline: Outline,
+    digest: u64,
+}
+
+impl PlacedFeature {
+    pub(crate) fn new(feature: &Feature, points: &[FeaturePoint], rank: u64) -> Result<Self> {
+        let (feature, points) = rules::validated(feature, points)?;
+        let of_points = XxHash3_64::oneshot(bytemuck::cast_slice(points));
+        let digest = XxHash3_64::oneshot_with_seed(of_points, bytemuck::bytes_of(&feature));
+        Ok(Self { outline: Outline::new(&feature, points), feature, points: points.into(), rank, digest })
+    }
+
+    /// The record. Its `points` address is null: see [`Self::points`].
+    pub fn feature(&self) -> &Feature {
+        &self.feature
+    }
+
+    /// A polygon's corners or a path's points.
+    pub fn points(&self) -> &[FeaturePoint] {
+        &self.points
+    }
+
+    /// A feature with a higher rank lies over one with a lower.
+    pub fn rank(&self) -> u64 {
+        self.rank
+    }
+
+    /// Sorts features from the bottom of the stack up.
+    pub(crate) fn order(&self) -> (u64, u64) {
+        (self.rank, self.feature.id)
+    }
+
+    /// A hash of the content. The rank is left out, since it depends on history.
+    pub(crate) fn digest(&self) -> u64 {
+        self.digest
+    }
+}
+
+impl PartialEq for PlacedFeature {
+    fn eq(&self, other: &Self) -> bool {
+        (self.rank, self.feature, &self.points) == (other.rank, other.feature, &other.points)
+    }
+}
+
+/// A feature as one tile sees it.
+#[derive(Clone)]
+pub(crate) struct Standing {
+    pub feature: Arc<PlacedFeature>,
+    /// The segments of its outline that may reach the tile. None, for a tile deep inside a plate.
+    pub segments: Box<[u16]>,
+}

@@ -1,0 +1,191 @@
+//! Every outline as segments with a half-width: a path's own, a polygon's edges with none, or a disc's one point.
+
+use super::{Feature, FeatureKind, FeaturePoint, FeatureShape};
+use crate::grid::cos_sin;
+
+/// A place counts as within a distance if it is within this much more, so that rounding cannot decide it.
+pub(super) const SLACK_MM: f64 = 0.001;
+
+/// One end of a segment, in millimetres from the feature's centre and height, along the world's axes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct End {
+    pub x: f64,
+    pub y: f64,
+    pub height: f64,
+    pub half_width: f64,
+}
+
+#[derive(Debug)]
+pub(crate) struct Outline {
+    /// The world position that `ends` are measured from.
+    pub(super) centre: [f64; 2],
+    /// Segment n runs from end n to end n + 1.
+    pub(super) ends: Box<[End]>,
+    /// Whether the segments are the edge of an area.
+    pub(super) encloses: bool,
+    /// Rise for each millimetre along the world's X and Y.
+    pub(super) tilt: [f64; 2],
+}
+
+impl Outline {
+    pub(super) fn new(feature: &Feature, points: &[FeaturePoint]) -> Self {
+        let (cos, sin) = cos_sin(feature.angle);
+        let turned = |x: f64, y: f64| [x * cos - y * sin, x * sin + y * cos];
+        let end = |x: f64, y: f64, height: i32, half_width: u32| {
+            let [x, y] = turned(x, y);
+            End { x, y, height: height.into(), half_width: half_width.into() }
+        };
+        let (half_x, half_y) = (f64::from(feature.half_x_mm), f64::from(feature.half_y_mm));
+        let (ends, encloses) = match (feature.kind, feature.shape) {
+            (FeatureKind::Path, _) => {
+                let along = points.iter().map(|&FeaturePoint { x_mm, y_mm, height_mm, half_width_mm }| {
+                    let half_width_mm = if half_width_mm == 0 { feature.half_x_mm } else { half_width_mm };
+                    end(x_mm.into(), y_mm.into(), height_mm, half_width_mm)
+                });
+                (along.collect(), false)
+            }
+            (_, FeatureShape::Disc) => ([end(0.0, 0.0, 0, feature.half_x_mm); 2].into(), false),
+            (_, FeatureShape::Polygon) => {
+                let round = points.iter().chain(points.first());
+                (round.map(|point| end(point.x_mm.into(), point.y_mm.into(), 0, 0)).collect(), true)
+            }
+            _ => {
+                let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)];
+                (corners.map(|(x, y)| end(x * half_x, y * half_y, 0, 0)).into(), true)
+            }
+        };
+        Self {
+            centre: [feature.centre_x_mm.into(), feature.centre_y_mm.into()],
+            ends,
+            encloses,
+            tilt: turned(f64::from(feature.tilt_x_mm) / 1000.0, f64::from(feature.tilt_y_mm) / 1000.0),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn segment(&self, index: u16) -> Segment {
+        Segment { from: self.ends[usize::from(index)], to: self.ends[usize::from(index) + 1] }
+    }
+
+    pub(super) fn segment_indices(&self) -> std::ops::Range<u16> {
+        0..self.ends.len() as u16 - 1
+    }
+
+    /// Where the enclosing edges cross the line at `y`. A place is inside if an odd number lie west of it.
+    #[inline(always)]
+    pub(super) fn crossings(&self, y: f64) -> impl Iterator<Item = f64> {
+        let edges = if self.encloses { &*self.ends } else { &[] }.windows(2);
+        let crossing = edges.filter(move |edge| (edge[0].y <= y) != (edge[1].y <= y));
+        crossing.map(move |edge| {
+            edge[0].x + (edge[1].x - edge[0].x) * ((y - edge[0].y) / (edge[1].y - edge[0].y))
+        })
+    }
+
+    pub(super) fn surrounds(&self, x: f64, y: f64) -> bool {
+        self.crossings(y).filter(|&crossing| crossing < x).count() % 2 == 1
+    }
+
+    /// The segments whose bounds come within `margin` of a rectangle of the world, in millimetres.
+    pub fn segments_near(&self, min: [f64; 2], max: [f64; 2], margin: f64) -> Vec<u16> {
+        let [(west, east), (south, north)] =
+            [0, 1].map(|axis| (min[axis] - self.centre[axis], max[axis] - self.centre[axis]));
+        let is_near = |&index: &u16| {
+            self.segment(index)
+                .span_between(south, north, margin)
+                .is_some_and(|(low, high)| low <= east && high >= west)
+        };
+        self.segment_indices().filter(is_near).collect()
+    }
+
+    /// Whether any of a rectangle of the world, in millimetres, is inside the outline.
+    pub fn touches(&self, min: [f64; 2], max: [f64; 2]) -> bool {
+        let [min, max] = [min, max].map(|corner| [corner[0] - self.centre[0], corner[1] - self.centre[1]]);
+        self.surrounds(min[0], min[1])
+            || self.segment_indices().any(|index| self.segment(index).touches(min, max))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Segment {
+    pub from: End,
+    pub to: End,
+}
+
+impl Segment {
+    /// How far from the line between the ends a place within `margin` of the outline can be.
+    #[inline(always)]
+    pub fn radius(self, margin: f64) -> f64 {
+        self.from.half_width.max(self.to.half_width) + margin + 2.0 * SLACK_MM
+    }
+
+    /// Bounds on X for the places between two lines of Y that are within `margin` of the segment's outline.
+    pub fn span_between(self, south: f64, north: f64, margin: f64) -> Option<(f64, f64)> {
+        let radius = self.radius(margin);
+        let (first, last) = self.part_between(south - radius, north + radius)?;
+        Some((first.min(last) - radius, first.max(last) + radius))
+    }
+
+    /// X at each end of the part of the centre line that lies between two lines of Y.
+    fn part_between(self, south: f64, north: f64) -> Option<(f64, f64)> {
+        let Self { from, to } = self;
+        if from.y.max(to.y) < south || from.y.min(to.y) > north {
+            return None;
+        }
+        let x_at = |end: End| match end.y.clamp(south, north) {
+            y if y == end.y => end.x,
+            y => from.x + (to.x - from.x) * ((y - from.y) / (to.y - from.y)),
+        };
+        Some((x_at(from), x_at(to)))
+    }
+
+    /// Gives how far along the segment, from 0 to 1, its nearest point to a place is.
+    #[inline(always)]
+    pub fn projection(self) -> impl Fn(f64, f64) -> f64 + Copy {
+        let (along_x, along_y) = (self.to.x - self.from.x, self.to.y - self.from.y);
+        let squared = along_x * along_x + along_y * along_y;
+        let per_squared = if squared > 0.0 { 1.0 / squared } else { 0.0 };
+        #[inline(always)]
+        move |x, y| {
+            least(
+                greatest(((x - self.from.x) * along_x + (y - self.from.y) * along_y) * per_squared, 0.0),
+                1.0,
+            )
+        }
+    }
+
+    #[inline(always)]
+    pub fn at(self, part: f64) -> End {
+        let mix = |from: f64, to: f64| from + (to - from) * part;
+        let Self { from, to } = self;
+        End {
+            x: mix(from.x, to.x),
+            y: mix(from.y, to.y),
+            height: mix(from.height, to.height),
+            half_width: mix(from.half_width, to.half_width),
+        }
+    }
+
+    fn touches(self, min: [f64; 2], max: [f64; 2]) -> bool {
+        let passes_through =
+            self.part_between(min[1], max[1]).is_some_and(|(a, b)| a.min(b) <= max[0] && a.max(b) >= min[0]);
+        // Otherwise the nearest approach is at a corner of the rectangle or at an end of the segment.
+        let corners = [(min[0], min[1]), (max[0], min[1]), (min[0], max[1]), (max[0], max[1])];
+        let nearest = corners.map(|(x, y)| self.at(self.projection()(x, y)));
+        passes_through
+            || nearest.iter().chain([&self.from, &self.to]).any(|end| {
+                let (x, y) = (end.x - end.x.clamp(min[0], max[0]), end.y - end.y.clamp(min[1], max[1]));
+                (x * x + y * y).sqrt() <= end.half_width + SLACK_MM
+            })
+    }
+}
+
+// `f64::min` and `max` spend instructions on NaN, which never occurs here.
+#[inline(always)]
+pub(super) fn least(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+#[inline(always)]
+pub(super) fn greatest(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}

@@ -1,0 +1,115 @@
+//! What a feature asks of the ground along one row of places.
+//!
+//! The answer at a place depends on that place and the feature alone, so tiles agree on the posts they share.
+
+use super::outline::{SLACK_MM, Segment, greatest, least};
+use super::{Feature, FeatureEarthworks, PlacedFeature};
+
+/// Inside a path, the height is that of the segment whose centre line is nearest.
+pub(crate) struct Survey<const N: usize> {
+    /// Millimetres outside the outline; 0 or less inside it.
+    gap: [f64; N],
+    /// The batters' bounds on the ground, measured from the feature's height.
+    floor: [f64; N],
+    ceiling: [f64; N],
+    /// The distance to the nearest centre line of those that a place is on, and the height there.
+    off_centre: [f64; N],
+    surface: [f64; N],
+}
+
+impl<const N: usize> Survey<N> {
+    /// Surveys world X `xs` along world Y `y`, in millimetres. Gaps over `margin` are not exact.
+    #[inline(always)]
+    pub fn new(placed: &PlacedFeature, segments: &[u16], xs: &[f64; N], y: f64, margin: f64) -> Self {
+        let outline = &placed.outline;
+        let (mut xs, y) = (*xs, y - outline.centre[1]);
+        xs.iter_mut().for_each(|x| *x -= outline.centre[0]);
+        let far = [f64::MAX; N];
+        let mut survey =
+            Self { gap: far, floor: [f64::MIN; N], ceiling: far, off_centre: far, surface: [0.0; N] };
+        for &index in segments {
+            let segment = outline.segment(index);
+            let radius = segment.radius(margin);
+            if least(segment.from.y, segment.to.y) - radius <= y
+                && y <= greatest(segment.from.y, segment.to.y) + radius
+            {
+                survey.add_segment(placed, segment, &xs, y);
+            }
+        }
+
+        let mut enclosed = [0u64; N];
+        for crossing in outline.crossings(y) {
+            enclosed.iter_mut().zip(&xs).for_each(|(enclosed, &x)| *enclosed ^= u64::from(crossing < x));
+        }
+        for (place, &x) in xs.iter().enumerate() {
+            let inside = enclosed[place] != 0;
+            survey.gap[place] = if inside { 0.0 } else { survey.gap[place] };
+            survey.surface[place] =
+                if inside { x * outline.tilt[0] + y * outline.tilt[1] } else { survey.surface[place] };
+        }
+        survey
+    }
+
+    #[inline(always)]
+    fn add_segment(&mut self, placed: &PlacedFeature, segment: Segment, xs: &[f64; N], y: f64) {
+        let (feature, [tilt_x, tilt_y]) = (placed.feature(), placed.outline.tilt);
+        let [cut, fill] = [feature.cut_slope_mm, feature.fill_slope_mm].map(|rise| f64::from(rise) / 1000.0);
+        let (reach, part_along) = (feature.reach_mm() + SLACK_MM, segment.projection());
+        let is_tilted = tilt_x != 0.0 || tilt_y != 0.0;
+        for (place, &x) in xs.iter().enumerate() {
+            let centre = segment.at(part_along(x, y));
+            let (off_x, off_y) = (x - centre.x, y - centre.y);
+            let distance = (off_x * off_x + off_y * off_y).sqrt();
+            let gap = distance - centre.half_width;
+            // The feature's height at the nearest place that is inside its outline.
+            let mut height = centre.height;
+            if is_tilted {
+                let inside = least(centre.half_width / greatest(distance, SLACK_MM), 1.0);
+                height += (centre.x + off_x * inside) * tilt_x + (centre.y + off_y * inside) * tilt_y;
+            }
+            let in_reach = gap <= reach;
+            let nearest_yet = (gap <= SLACK_MM) & (distance < self.off_centre[place]);
+            self.gap[place] = least(self.gap[place], gap);
+            self.floor[place] =
+                greatest(self.floor[place], if in_reach { height - gap * fill } else { f64::MIN });
+            self.ceiling[place] =
+                least(self.ceiling[place], if in_reach { height + gap * cut } else { f64::MAX });
+            self.surface[place] = if nearest_yet { height } else { self.surface[place] };
+            self.off_centre[place] = if nearest_yet { distance } else { self.off_centre[place] };
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_within(&self, place: usize, margin: f64) -> bool {
+        self.gap[place] <= margin + SLACK_MM
+    }
+
+    /// Brings a row of heights to the feature and its batters. They stay within `most` of 0.
+    #[inline(always)]
+    pub fn shape(&self, feature: &Feature, heights: &mut [i32; N], most: f64) {
+        let whole = |height: f64| round(least(greatest(height + f64::from(feature.height_mm), -most), most));
+        let (cuts, fills) = (
+            feature.earthworks != FeatureEarthworks::FillOnly,
+            feature.earthworks != FeatureEarthworks::CutOnly,
+        );
+        for (place, height) in heights.iter_mut().enumerate() {
+            let (floor, ceiling) = (self.floor[place], self.ceiling[place]);
+            // Between the legs of a hairpin, one leg's fill can stand above the other's cut. They meet halfway.
+            let fixed =
+                if self.is_within(place, 0.0) { self.surface[place] } else { (floor + ceiling) / 2.0 };
+            let is_fixed = self.is_within(place, 0.0) | (floor > ceiling);
+            let (floor, ceiling) = if is_fixed { (fixed, fixed) } else { (floor, ceiling) };
+            *height = (*height).min(if cuts { whole(ceiling) } else { i32::MAX }).max(if fills {
+                whole(floor)
+            } else {
+                i32::MIN
+            });
+        }
+    }
+}
+
+/// To the nearest whole number, by adding so much that the fraction falls off the end. Unlike `as`, it vectorises.
+#[inline(always)]
+fn round(value: f64) -> i32 {
+    (value + 1.5 * (1u64 << 52) as f64).to_bits() as i32
+}

@@ -1,0 +1,73 @@
+//! A world's feature calls.
+
+use super::boundary::{into_handle, object, or_default, required, status};
+use super::feature_edit::{FeatureEditDirection, directed, ops_with_points, pointing_at};
+use super::world::WORLD;
+use crate::bytes::Bool;
+use crate::error::TerrainStatus;
+use crate::feature::{Feature, FeatureOp};
+use crate::journal::ChangeCause;
+use crate::stack::FeatureEdit;
+use crate::world::{GroundReport, World};
+
+/// `FTerrainWorld::ApplyFeatureOps` and, with `OutEdit`, `Commit`. The caller releases the edit.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn orrery_world_apply_feature_ops(
+    world: Option<&World>,
+    ops: *const FeatureOp,
+    count: usize,
+    cause: ChangeCause,
+    out_edit: Option<&mut *const FeatureEdit>,
+) -> TerrainStatus {
+    status(|| {
+        // SAFETY: the caller's ops.
+        let edit =
+            object(world, WORLD)?.apply_feature_ops(&unsafe { ops_with_points(ops, count) }?, cause)?;
+        if let Some(out) = out_edit {
+            *out = into_handle(edit);
+        }
+        Ok(())
+    })
+}
+
+/// `FTerrainWorld::Apply`.
+#[unsafe(no_mangle)]
+pub extern "C" fn orrery_world_apply_feature_edit(
+    world: Option<&World>,
+    edit: Option<&FeatureEdit>,
+    direction: FeatureEditDirection,
+) -> TerrainStatus {
+    status(|| {
+        let (edit, cause) = directed(edit, direction)?;
+        object(world, WORLD)?.apply_feature_edit(&edit, cause)
+    })
+}
+
+/// `FTerrainWorld::PreviewFeatureOps`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn orrery_world_preview_feature_ops(
+    world: Option<&World>,
+    ops: *const FeatureOp,
+    count: usize,
+    out_report: Option<&mut GroundReport>,
+) -> TerrainStatus {
+    status(|| {
+        // SAFETY: the caller's ops.
+        let (ops, out) = (unsafe { ops_with_points(ops, count) }?, required(out_report, "OutReport")?);
+        *out = object(world, WORLD)?.preview_feature_ops(&ops)?;
+        Ok(())
+    })
+}
+
+/// `FTerrainWorld::FindFeature`.
+#[unsafe(no_mangle)]
+pub extern "C" fn orrery_world_find_feature(
+    world: Option<&World>,
+    id: u64,
+    out: Option<&mut Feature>,
+) -> Bool {
+    or_default(|| {
+        let (found, out) = (object(world, WORLD)?.feature(id), required(out, "Out")?);
+        Ok(found.map(|placed| *out = pointing_at(placed.feature(), placed.points())).is_some().into())
+    })
+}

@@ -1,0 +1,28 @@
+//! A snapshot's features.
+
+use super::boundary::{buffer, object, or_default, required};
+use super::feature_edit::pointing_at;
+use super::query::QUERY;
+use crate::feature::Feature;
+use crate::grid::WorldXY;
+use crate::snapshot::Snapshot;
+
+/// `FGroundQuery::FeaturesIn`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn orrery_query_features_in(
+    query: Option<&Snapshot>,
+    min: Option<&WorldXY>,
+    max: Option<&WorldXY>,
+    out: *mut Feature,
+    capacity: usize,
+) -> usize {
+    or_default(|| {
+        let found = object(query, QUERY)?.features_in(*required(min, "Min")?, *required(max, "Max")?);
+        // SAFETY: the caller's buffer.
+        let out = unsafe { buffer(out, capacity, "Out") }?;
+        out.iter_mut()
+            .zip(&found)
+            .for_each(|(out, placed)| *out = pointing_at(placed.feature(), placed.points()));
+        Ok(found.len())
+    })
+}

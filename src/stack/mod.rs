@@ -1,0 +1,156 @@
+//! The feature stack: which features there are, how ops change them, and how they are laid over the ground.
+//!
+//! Each tile lists the features that reach it, so the tree of tiles is the only spatial index, and an edit
+//! costs what it covers however many features there are.
+
+mod compose;
+mod edit;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(crate) use compose::{Places, compose};
+pub use edit::FeatureEdit;
+pub(crate) use edit::Swap;
+
+use crate::error::{Result, ensure, error};
+use crate::feature::{FeatureOp, FeatureOpKind, FeaturePoint, PlacedFeature, Standing};
+use crate::grid::{TerrainGrid, TileXY};
+use crate::ground::Ground;
+
+/// Leaves room for more inserts than can ever be made.
+const MAX_RANK: u64 = u64::MAX / 2;
+
+/// The writer's list of features by id.
+#[derive(Clone, Default)]
+pub(crate) struct Stack {
+    by_id: FxHashMap<u64, Arc<PlacedFeature>>,
+    /// No feature has ever had a higher rank.
+    pub top_rank: u64,
+}
+
+impl Stack {
+    pub fn get(&self, id: u64) -> Option<&Arc<PlacedFeature>> {
+        self.by_id.get(&id)
+    }
+
+    pub fn all(&self) -> impl ExactSizeIterator<Item = &Arc<PlacedFeature>> {
+        self.by_id.values()
+    }
+
+    /// The edit that `ops` make, each seeing the ones before it.
+    pub fn edit_of(&self, ops: &[(FeatureOp, &[FeaturePoint])]) -> Result<FeatureEdit> {
+        let (mut staged, mut top_rank) = (Staged::on(self), self.top_rank);
+        let swaps = ops.iter().map(|(op, points)| {
+            let (id, before) = (op.feature.id, staged.get(op.feature.id).cloned());
+            ensure!(op.kind.is_known(), InvalidArgument, "{} is not a kind of feature op", op.kind.0);
+            ensure!(id != 0, BadFeature, "a feature's Id may not be 0");
+            ensure!(op.rank <= MAX_RANK, BadFeature, "feature {id} has a rank past the limit of {MAX_RANK}");
+            let rank = match (op.kind, &before) {
+                (FeatureOpKind::Insert, None) => top_rank + 1,
+                (FeatureOpKind::Insert, Some(_)) => {
+                    return Err(error!(Conflict, "there is already a feature {id}"));
+                }
+                (_, Some(before)) => before.rank(),
+                (_, None) => return Err(error!(Conflict, "there is no feature {id}")),
+            };
+            let rank = if op.rank == 0 { rank } else { op.rank };
+            top_rank = top_rank.max(rank);
+            let after =
+                (op.kind != FeatureOpKind::Remove).then(|| PlacedFeature::new(&op.feature, points, rank));
+            let swap = Swap { id, before, after: after.transpose()?.map(Arc::new) };
+            staged.make(&swap);
+            Ok(swap)
+        });
+        Ok(FeatureEdit { swaps: swaps.collect::<Result<_>>()? })
+    }
+
+    /// The new list of features of each tile that `edit` reaches, by ascending Y, then X.
+    pub fn relist(
+        &self,
+        edit: &FeatureEdit,
+        ground: &Ground,
+        grid: &TerrainGrid,
+    ) -> Result<Vec<(TileXY, Vec<Standing>)>> {
+        let mut staged = Staged::on(self);
+        for swap in &edit.swaps {
+            ensure!(
+                staged.get(swap.id) == swap.before.as_ref(),
+                Conflict,
+                "the edit no longer fits: feature {} is not as the edit left it",
+                swap.id
+            );
+            staged.make(swap);
+        }
+
+        let mut lists: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (&id, after) in &staged.changed {
+            for tile in
+                self.get(id).map(|before| before.coverage(grid)).transpose()?.unwrap_or_default().into_keys()
+            {
+                lists.entry(tile).or_default();
+            }
+            let Some(feature) = after else { continue };
+            for (tile, segments) in feature.coverage(grid)? {
+                lists
+                    .entry(tile)
+                    .or_default()
+                    .push(Standing { feature: feature.clone(), segments: segments.into() });
+            }
+        }
+        let relisted = lists.into_iter().map(|((y, x), mut list)| {
+            let at = TileXY::new(x, y);
+            let untouched =
+                |standing: &&Standing| !staged.changed.contains_key(&standing.feature.feature().id);
+            list.extend(ground.tile(at).features().iter().filter(untouched).cloned());
+            list.sort_unstable_by_key(|standing| standing.feature.order());
+            (at, list)
+        });
+        Ok(relisted.collect())
+    }
+
+    /// Makes an edit that `relist` has accepted.
+    pub fn apply(&mut self, edit: &FeatureEdit) {
+        for Swap { id, after, .. } in &edit.swaps {
+            self.top_rank = self.top_rank.max(after.as_ref().map_or(0, |feature| feature.rank()));
+            match after {
+                Some(feature) => self.by_id.insert(*id, feature.clone()),
+                None => self.by_id.remove(id),
+            };
+        }
+    }
+}
+
+/// The stack part of the way through an edit.
+struct Staged<'a> {
+    stack: &'a Stack,
+    changed: BTreeMap<u64, Option<Arc<PlacedFeature>>>,
+}
+
+impl<'a> Staged<'a> {
+    fn on(stack: &'a Stack) -> Self {
+        Self { stack, changed: BTreeMap::new() }
+    }
+
+    fn get(&self, id: u64) -> Option<&Arc<PlacedFeature>> {
+        self.changed.get(&id).map_or_else(|| self.stack.get(id), Option::as_ref)
+    }
+
+    fn make(&mut self, swap: &Swap) {
+        self.changed.insert(swap.id, swap.after.clone());
+    }
+}
+
+/// Each feature that reaches any of `tiles`, once, from the bottom of the stack up.
+pub(crate) fn features_over(
+    ground: &Ground,
+    tiles: impl Iterator<Item = TileXY>,
+) -> Vec<&Arc<PlacedFeature>> {
+    let mut seen = FxHashSet::default();
+    let all = tiles.flat_map(|at| ground.tile(at).features()).map(|standing| &standing.feature);
+    let mut features: Vec<_> = all.filter(|feature| seen.insert(feature.feature().id)).collect();
+    features.sort_unstable_by_key(|feature| feature.order());
+    features
+}
