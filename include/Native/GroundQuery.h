@@ -1,6 +1,6 @@
 // Snapshots of a world, and the questions that they answer.
 // Stability: Experimental. A minor version may change it, with a line in the changelog.
-// Threads: any thread, during edits too. No question takes a lock or allocates.
+// Threads: any thread, during edits too. No question takes a lock, and none allocates unless it is refused.
 
 #pragma once
 
@@ -28,6 +28,30 @@ struct FGroundTileChange {
     uint8_t Padding[3] = {};
 };
 
+/// The paint at one point.
+struct FGroundPaint {
+    /// Each layer's share, from 0 to 1. They sum to 1 but for rounding.
+    float Weights[16] = {};
+};
+
+/// The ground at one point.
+struct FGroundSample {
+    /// The height, in metres.
+    double HeightMetres = 0;
+    /// The triangle's unit normal, facing up.
+    FWorldXYZ Normal = {};
+    /// The triangle's rise over its run: 0 is level, and 1 is 45 degrees.
+    double Slope = 0;
+    /// The cell's class; `kHoleClass` in a hole.
+    uint8_t Class = 0;
+    /// If false, every other field is 0.
+    bool bOnMap = false;
+    /// False off the map and in a hole. If false, the height, normal and slope are 0.
+    bool bGround = false;
+    /// Unused.
+    uint8_t Padding[5] = {};
+};
+
 /// A rectangle of posts, or of cells. Cell (x, y) lies between posts (x, y) and (x + 1, y + 1).
 struct FGroundRect {
     /// The first column.
@@ -40,12 +64,12 @@ struct FGroundRect {
     uint32_t Height = 0;
 };
 
-/// How far apart a copy's values go, counted in values and not in bytes.
-struct FGroundStrides {
-    /// From one row to the next. 0 packs the rows.
-    size_t Row = 0;
-    /// From one column to the next; 0 means 1. More than 1 interleaves or transposes, and is slower.
-    size_t Column = 0;
+/// A range of heights, both ends included.
+struct FGroundHeightRange {
+    /// The lowest post.
+    int32_t Min_mm = 0;
+    /// The highest post.
+    int32_t Max_mm = 0;
 };
 
 /// What a 16-bit height means: `Min_mm + Value * Step_mm`.
@@ -54,6 +78,34 @@ struct FGroundHeightScale {
     int32_t Min_mm = 0;
     /// The height between one value and the next. Above 0.
     float Step_mm = 1.0;
+};
+
+/// One ray of a batch.
+struct FGroundRay {
+    /// Where it starts, in metres. It may be off the map or under the ground.
+    FWorldXYZ Origin = {};
+    /// Of any length but 0.
+    FWorldXYZ Direction = {};
+    /// Metres. It may be infinite, and at first is as good as that.
+    double MaxDistance = 1e308;
+};
+
+/// Where a ray first meets the ground.
+struct FGroundHit {
+    /// Metres.
+    FWorldXYZ Position = {};
+    /// The triangle's unit normal. It faces up, even for a ray from below.
+    FWorldXYZ Normal = {};
+    /// Metres from the ray's origin.
+    double Distance = 0;
+};
+
+/// How far apart a copy's values go, counted in values and not in bytes.
+struct FGroundStrides {
+    /// From one row to the next. 0 packs the rows.
+    size_t Row = 0;
+    /// From one column to the next; 0 means 1. More than 1 interleaves or transposes, and is slower.
+    size_t Column = 0;
 };
 
 /// A unit vector out of the ground. Z is up.
@@ -92,9 +144,6 @@ ETerrainStatus orrery_query_grid(const OrrerySnapshot *Query, FTerrainGridRecord
 /// `FGroundQuery::StateHash`.
 uint64_t orrery_query_state_hash(const OrrerySnapshot *Query);
 
-/// `FGroundQuery::HeightAt`.
-bool orrery_query_height_at(const OrrerySnapshot *Query, double X, double Y, double *OutMetres);
-
 /// `FGroundQuery::ChangesSince`.
 void orrery_query_changes_since(const OrrerySnapshot *Query,
                                 FGroundCursor *Cursor,
@@ -117,6 +166,71 @@ ETerrainStatus orrery_query_changed_tiles(const OrrerySnapshot *Query,
                                           FGroundTileChange *Out,
                                           size_t Capacity,
                                           size_t *OutCount);
+
+/// `FGroundQuery::HeightAt`.
+bool orrery_query_height_at(const OrrerySnapshot *Query, double X, double Y, double *OutMetres);
+
+/// `FGroundQuery::NormalAt`.
+bool orrery_query_normal_at(const OrrerySnapshot *Query, double X, double Y, FWorldXYZ *Out);
+
+/// `FGroundQuery::SlopeAt`.
+bool orrery_query_slope_at(const OrrerySnapshot *Query, double X, double Y, double *Out);
+
+/// `FGroundQuery::ClassAt`.
+bool orrery_query_class_at(const OrrerySnapshot *Query, double X, double Y, uint8_t *Out);
+
+/// `FGroundQuery::PaintAt`.
+bool orrery_query_paint_at(const OrrerySnapshot *Query, double X, double Y, FGroundPaint *Out);
+
+/// `FGroundQuery::IsHole`.
+bool orrery_query_is_hole(const OrrerySnapshot *Query, double X, double Y);
+
+/// `FGroundQuery::HeightsAt`.
+ETerrainStatus orrery_query_heights_at(const OrrerySnapshot *Query,
+                                       const FWorldXY *Places,
+                                       size_t Count,
+                                       double *OutMetres);
+
+/// `FGroundQuery::SamplesAt`.
+ETerrainStatus orrery_query_samples_at(const OrrerySnapshot *Query,
+                                       const FWorldXY *Places,
+                                       size_t Count,
+                                       FGroundSample *Out);
+
+/// `FGroundQuery::PaintsAt`.
+ETerrainStatus orrery_query_paints_at(const OrrerySnapshot *Query,
+                                      const FWorldXY *Places,
+                                      size_t Count,
+                                      FGroundPaint *Out);
+
+/// `FGroundQuery::HeightRange`.
+ETerrainStatus orrery_query_height_range(const OrrerySnapshot *Query,
+                                         const FGroundRect *Posts,
+                                         FGroundHeightRange *Out);
+
+/// `FGroundQuery::HeightRangeOver`.
+bool orrery_query_height_range_over(const OrrerySnapshot *Query,
+                                    const FWorldXY *Lower,
+                                    const FWorldXY *Upper,
+                                    FGroundHeightRange *Out);
+
+/// `FGroundQuery::FitHeightScale`.
+ETerrainStatus orrery_query_fit_height_scale(const OrrerySnapshot *Query,
+                                             const FGroundRect *Posts,
+                                             FGroundHeightScale *Out);
+
+/// `FGroundQuery::Raycast`.
+bool orrery_query_raycast(const OrrerySnapshot *Query, const FGroundRay *Ray, FGroundHit *Out);
+
+/// `FGroundQuery::Raycasts`.
+ETerrainStatus orrery_query_raycasts(const OrrerySnapshot *Query,
+                                     const FGroundRay *Rays,
+                                     size_t Count,
+                                     FGroundHit *Out,
+                                     bool *OutDidHit);
+
+/// `FGroundQuery::HasLineOfSight`.
+bool orrery_query_has_line_of_sight(const OrrerySnapshot *Query, const FWorldXYZ *From, const FWorldXYZ *To);
 
 /// `FGroundQuery::CopyHeights`.
 ETerrainStatus orrery_query_copy_heights(const OrrerySnapshot *Query,

@@ -5,6 +5,7 @@ use fearless_simd::prelude::*;
 use triomphe::{Arc, UniqueArc};
 
 use super::Bounds;
+use super::ceilings::{CachedCeilings, Ceilings};
 use super::digest::{CachedDigest, digest_of};
 use super::lanes::{Lanes, Patch, vectorized};
 use super::layout::{Extent, POSTS, SIDE};
@@ -19,6 +20,7 @@ pub(crate) type Posts = [i32; POSTS];
 pub(crate) struct Heights {
     posts: Posts,
     bounds: Bounds,
+    ceilings: CachedCeilings,
     digest: CachedDigest,
 }
 
@@ -27,7 +29,12 @@ impl Heights {
 
     /// Level ground at 0.
     pub const fn level() -> Self {
-        Self { posts: [0; POSTS], bounds: Bounds { low: 0, high: 0 }, digest: CachedDigest::new() }
+        Self {
+            posts: [0; POSTS],
+            bounds: Bounds { low: 0, high: 0 },
+            ceilings: CachedCeilings::new(),
+            digest: CachedDigest::new(),
+        }
     }
 
     /// Stands in for tiles past the map's rim: it hashes as level ground, and widens no bounds.
@@ -43,6 +50,11 @@ impl Heights {
     #[inline(always)]
     pub fn bounds(&self) -> Bounds {
         self.bounds
+    }
+
+    #[inline(always)]
+    pub fn ceilings(&self) -> Ceilings {
+        self.ceilings.get(&self.posts, self.bounds)
     }
 
     pub fn digest(&self) -> u64 {
@@ -76,8 +88,8 @@ impl Heights {
                 writer.write(lanes, if patch.reaches_east() { change(lanes, posts) } else { posts });
             },
         );
-        self.bounds = writer.bounds();
-        self.digest.forget();
+        let bounds = writer.bounds();
+        self.finish_write(bounds);
     }
 
     /// For filling a new tile in pieces. The bounds are wrong until `edit` is called.
@@ -92,7 +104,14 @@ impl Heights {
             Bounds::of(posts)
         }
         change(&mut self.posts);
-        self.bounds = vectorized!(Level::new(), measure(&self.posts));
+        self.finish_write(vectorized!(Level::new(), measure(&self.posts)));
+    }
+
+    /// Takes the new posts' bounds, and forgets what was worked out from the old ones.
+    #[inline(always)]
+    fn finish_write(&mut self, bounds: Bounds) {
+        self.bounds = bounds;
+        self.ceilings.forget();
         self.digest.forget();
     }
 

@@ -3,6 +3,7 @@
 mod authored;
 mod base;
 mod bounds;
+mod ceilings;
 mod classes;
 pub(crate) mod codec;
 mod digest;
@@ -20,6 +21,7 @@ pub use authored::BaseLayers;
 pub(crate) use authored::bad_class;
 pub use base::{Base, BaseBuilder, MAX_WORLD_CELLS};
 pub(crate) use bounds::Bounds;
+pub(crate) use ceilings::BLOCK;
 pub(crate) use classes::Classes;
 pub(crate) use digest::digest_of;
 pub use heights::MAX_HEIGHT_MM;

@@ -1,15 +1,22 @@
-//! Questions that any thread may ask a snapshot. None takes a lock or allocates.
+//! Questions that any thread may ask a snapshot. None takes a lock, and none that succeeds allocates.
 
+mod batch;
 mod changes;
 mod copy_heights;
 mod copy_normals;
 mod copy_surface;
 mod point;
+mod range;
 mod raster;
+mod ray;
 mod tiles;
+mod triangle;
 
 pub use changes::GroundTileChange;
 pub use copy_heights::GroundHeightScale;
 pub use copy_normals::GroundNormal;
 pub use copy_surface::GroundClassMap;
+pub use point::{GroundPaint, GroundSample};
+pub use range::GroundHeightRange;
 pub use raster::{GroundRect, GroundStrides, Raster};
+pub use ray::{GroundHit, GroundRay};

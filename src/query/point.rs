@@ -1,33 +1,114 @@
 //! Answers at one point of the map.
 
+use super::triangle::{Spot, Tilt};
+use crate::bytes::Bool;
 use crate::command::HOLE_CLASS;
-use crate::grid::{TileXY, WorldXY};
-use crate::ground::Classes;
-use crate::ground::layout::{SIDE, post_index};
+use crate::grid::{WorldXY, WorldXYZ};
+use crate::ground::PAINT_LAYERS;
+use crate::ground::layout::SIDE;
 use crate::snapshot::Snapshot;
+
+/// The ground at one point.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+pub struct GroundSample {
+    /// The height, in metres.
+    pub height_metres: f64,
+    /// The triangle's unit normal, facing up.
+    pub normal: WorldXYZ,
+    /// The triangle's rise over its run: 0 is level, and 1 is 45 degrees.
+    pub slope: f64,
+    /// The cell's class; `kHoleClass` in a hole.
+    pub class: u8,
+    /// If false, every other field is 0.
+    pub on_map: Bool,
+    /// False off the map and in a hole. If false, the height, normal and slope are 0.
+    pub ground: Bool,
+    /// Unused.
+    pub padding: [u8; 5],
+}
+
+/// The paint at one point.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+pub struct GroundPaint {
+    /// Each layer's share, from 0 to 1. They sum to 1 but for rounding.
+    pub weights: [f32; 16],
+}
+
+const _: () = assert!(size_of::<GroundPaint>() == PAINT_LAYERS as usize * size_of::<f32>());
 
 impl Snapshot {
     /// The height of the ground in metres. `None` off the map and in a hole.
+    #[inline(always)]
     pub fn height_at(&self, place: WorldXY) -> Option<f64> {
-        let grid = &self.grid;
-        let locate = |metres: f64, origin_mm: i32, cells: u32| {
-            let posts = (metres * 1000.0 - f64::from(origin_mm)) / f64::from(grid.spacing_mm);
-            let cell = (posts as u32).min(cells - 1);
-            (-1e-9..=f64::from(cells) + 1e-9)
-                .contains(&posts)
-                .then_some((cell as usize, posts - f64::from(cell)))
-        };
-        let (x, fraction_x) = locate(place.x, grid.origin_x_mm, grid.cells_x)?;
-        let (y, fraction_y) = locate(place.y, grid.origin_y_mm, grid.cells_y)?;
-        let tile = self.ground.tile(TileXY::new((x / SIDE) as i32, (y / SIDE) as i32));
-        let (x, y) = (x % SIDE, y % SIDE);
-        if Classes::of(&tile.classes).cells()[y * SIDE + x] == HOLE_CLASS {
-            return None;
-        }
-        let post = |x, y| f64::from(tile.heights.posts()[post_index(x, y)]);
-        let (near, far) = (post(x, y), post(x + 1, y + 1));
-        let side = if fraction_x >= fraction_y { post(x + 1, y) } else { post(x, y + 1) };
-        let (most, least) = (fraction_x.max(fraction_y), fraction_x.min(fraction_y));
-        Some((near + (side - near) * most + (far - side) * least) / 1000.0)
+        let spot = Spot::of(&self.grid, place)?;
+        Some(spot.blend(self.triangle_at(spot)?) / 1000.0)
+    }
+
+    /// The upward unit normal of the triangle there. `None` off the map and in a hole.
+    pub fn normal_at(&self, place: WorldXY) -> Option<WorldXYZ> {
+        self.surface_at(place).map(|(_, tilt)| tilt.normal())
+    }
+
+    /// That triangle's rise over its run. `None` off the map and in a hole.
+    pub fn slope_at(&self, place: WorldXY) -> Option<f64> {
+        self.surface_at(place).map(|(_, tilt)| tilt.slope())
+    }
+
+    /// The class of the cell there, which may be the hole's. `None` off the map.
+    pub fn class_at(&self, place: WorldXY) -> Option<u8> {
+        let spot = Spot::of(&self.grid, place)?;
+        let (x, y) = spot.cell_in_tile();
+        Some(self.read_tile(spot.tile(), |tile| tile.classes().cells()[y * SIDE + x]))
+    }
+
+    /// Whether the place is on the map and in a hole.
+    pub fn is_hole(&self, place: WorldXY) -> bool {
+        self.class_at(place) == Some(HOLE_CLASS)
+    }
+
+    /// The height, normal, slope and class together.
+    pub fn sample_at(&self, place: WorldXY) -> GroundSample {
+        let Some(class) = self.class_at(place) else { return GroundSample::default() };
+        let on_map = GroundSample { class, on_map: Bool::TRUE, ..GroundSample::default() };
+        self.surface_at(place).map_or(on_map, |(height_metres, tilt)| GroundSample {
+            height_metres,
+            normal: tilt.normal(),
+            slope: tilt.slope(),
+            ground: Bool::TRUE,
+            ..on_map
+        })
+    }
+
+    /// The paint, blended over the same triangle as the height. A hole keeps its paint. `None` off the map.
+    pub fn paint_at(&self, place: WorldXY) -> Option<GroundPaint> {
+        let spot = Spot::of(&self.grid, place)?;
+        let share = |corners: [u8; 3]| (spot.blend(corners) / f64::from(u8::MAX)).max(0.0) as f32;
+        let (mut paint, mut left) = (GroundPaint::default(), [u8::MAX; 3]);
+        self.read_tile(spot.tile(), |tile| {
+            for (layer, weights) in tile.paint().upper_layers() {
+                let corners = spot.corners(weights);
+                paint.weights[usize::from(*layer)] = share(corners);
+                left.iter_mut().zip(corners).for_each(|(left, weight)| *left -= weight);
+            }
+        });
+        paint.weights[0] = share(left);
+        Some(paint)
+    }
+
+    /// The height in metres and the tilt.
+    #[inline(always)]
+    pub(super) fn surface_at(&self, place: WorldXY) -> Option<(f64, Tilt)> {
+        let spot = Spot::of(&self.grid, place)?;
+        let corners = self.triangle_at(spot)?;
+        Some((spot.blend(corners) / 1000.0, spot.tilt(corners, self.grid.spacing_mm)))
+    }
+
+    /// The heights of the corners of the spot's triangle. `None` in a hole.
+    #[inline(always)]
+    pub(super) fn triangle_at(&self, spot: Spot) -> Option<[i32; 3]> {
+        let (x, y) = spot.cell_in_tile();
+        self.read_tile(spot.tile(), |tile| (!tile.is_hole(x, y)).then(|| spot.corners(tile.heights.posts())))
     }
 }

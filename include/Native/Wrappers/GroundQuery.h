@@ -31,9 +31,83 @@ public:
     /// A hash of the ground's content, equal on every machine that holds the same ground.
     uint64_t StateHash() const { return orrery_query_state_hash(Native()); }
 
-    /// False off the map and in a hole.
+    // Points. Places are in metres. A place that is off the map or NaN has no answer, and then `Out` is not written.
+
+    /// The height on the triangle there. False off the map and in a hole.
     bool HeightAt(FWorldXY Where, double& OutMetres) const {
         return orrery_query_height_at(Native(), Where.X, Where.Y, &OutMetres);
+    }
+
+    /// That triangle's unit normal, facing up. False off the map and in a hole.
+    bool NormalAt(FWorldXY Where, FWorldXYZ& Out) const {
+        return orrery_query_normal_at(Native(), Where.X, Where.Y, &Out);
+    }
+
+    /// That triangle's steepness: 0 is level, and 1 is 45 degrees. False off the map and in a hole.
+    bool SlopeAt(FWorldXY Where, double& OutRiseOverRun) const {
+        return orrery_query_slope_at(Native(), Where.X, Where.Y, &OutRiseOverRun);
+    }
+
+    /// The cell's class; `kHoleClass` in a hole. False off the map.
+    bool ClassAt(FWorldXY Where, uint8_t& Out) const { return orrery_query_class_at(Native(), Where.X, Where.Y, &Out); }
+
+    /// Whether the place is on the map and in a hole.
+    bool IsHole(FWorldXY Where) const { return orrery_query_is_hole(Native(), Where.X, Where.Y); }
+
+    /// The paint, blended over the same triangle as the height. False off the map.
+    bool PaintAt(FWorldXY Where, FGroundPaint& Out) const {
+        return orrery_query_paint_at(Native(), Where.X, Where.Y, &Out);
+    }
+
+    /// `HeightAt` for each place, with NaN where there is no answer.
+    ETerrainStatus HeightsAt(const FWorldXY* Places, size_t Count, double* OutMetres) const {
+        return orrery_query_heights_at(Native(), Places, Count, OutMetres);
+    }
+
+    /// The height, normal, slope and class at each place.
+    ETerrainStatus SamplesAt(const FWorldXY* Places, size_t Count, FGroundSample* Out) const {
+        return orrery_query_samples_at(Native(), Places, Count, Out);
+    }
+
+    /// `PaintAt` for each place, with every weight 0 where there is no answer.
+    ETerrainStatus PaintsAt(const FWorldXY* Places, size_t Count, FGroundPaint* Out) const {
+        return orrery_query_paints_at(Native(), Places, Count, Out);
+    }
+
+    // Height ranges, in millimetres. Posts in holes count.
+
+    /// The lowest and highest post of a rectangle that lies on the map.
+    ETerrainStatus HeightRange(const FGroundRect& Posts, FGroundHeightRange& Out) const {
+        return orrery_query_height_range(Native(), &Posts, &Out);
+    }
+
+    /// The same for the cells under a rectangle whose corners are in metres. False if none of it is on the map.
+    bool HeightRangeOver(FWorldXY Lower, FWorldXY Upper, FGroundHeightRange& Out) const {
+        return orrery_query_height_range_over(Native(), &Lower, &Upper, &Out);
+    }
+
+    /// The finest scale on which `CopyHeights16` holds these posts.
+    ETerrainStatus FitHeightScale(const FGroundRect& Posts, FGroundHeightScale& Out) const {
+        return orrery_query_fit_height_scale(Native(), &Posts, &Out);
+    }
+
+    // Rays. Points and distances are in metres. Holes stop nothing.
+
+    /// The first hit, from above or below. `Direction` may have any length, and `MaxDistance` may be infinite.
+    /// False for a miss, a direction of 0, and a NaN anywhere.
+    bool Raycast(FWorldXYZ Origin, FWorldXYZ Direction, double MaxDistance, FGroundHit& Out) const {
+        const FGroundRay Ray{Origin, Direction, MaxDistance};
+        return orrery_query_raycast(Native(), &Ray, &Out);
+    }
+
+    /// `Raycast` for each ray. A miss leaves its place in `Out` as it was.
+    ETerrainStatus Raycasts(const FGroundRay* Rays, size_t Count, FGroundHit* Out, bool* OutDidHit) const {
+        return orrery_query_raycasts(Native(), Rays, Count, Out, OutDidHit);
+    }
+
+    /// Whether no ground lies between two points, leaving out a millimetre at each end. False if either is not finite.
+    bool HasLineOfSight(FWorldXYZ From, FWorldXYZ To) const {
+        return orrery_query_has_line_of_sight(Native(), &From, &To);
     }
 
     // Copies. The rectangle must lie on the map. Its first post or cell goes to `Out[0]`, and X runs fastest unless

@@ -1,17 +1,32 @@
 //! Snapshots, and what they answer.
 
 mod copy;
+mod point;
+mod ray;
 
 use super::boundary::{buffer, object, or_default, release, required, retain, status};
 use super::journal::read_changes;
 use crate::bytes::Bool;
-use crate::error::TerrainStatus;
-use crate::grid::{Revision, TerrainGrid, WorldXY};
+use crate::error::{Result, TerrainStatus};
+use crate::grid::{Revision, TerrainGrid};
 use crate::journal::{ChangesRead, GroundChange, GroundCursor, GroundFilter};
 use crate::query::GroundTileChange;
 use crate::snapshot::Snapshot;
 
 pub(super) const QUERY: &str = "FGroundQuery";
+
+/// The body of a question that may have no answer. `out` is written only if it has one.
+#[inline(always)]
+fn answer<T>(
+    query: Option<&Snapshot>,
+    out: Option<&mut T>,
+    ask: impl FnOnce(&Snapshot) -> Result<Option<T>>,
+) -> Bool {
+    or_default(|| {
+        let out = required(out, "Out")?;
+        Ok(ask(object(query, QUERY)?)?.map(|found| *out = found).is_some().into())
+    })
+}
 
 /// Adds an owner to a snapshot.
 #[unsafe(no_mangle)]
@@ -55,20 +70,6 @@ pub extern "C" fn orrery_query_grid(
 #[unsafe(no_mangle)]
 pub extern "C" fn orrery_query_state_hash(query: Option<&Snapshot>) -> u64 {
     or_default(|| Ok(object(query, QUERY)?.state_hash()))
-}
-
-/// `FGroundQuery::HeightAt`.
-#[unsafe(no_mangle)]
-pub extern "C" fn orrery_query_height_at(
-    query: Option<&Snapshot>,
-    x: f64,
-    y: f64,
-    out_metres: Option<&mut f64>,
-) -> Bool {
-    or_default(|| {
-        let out = required(out_metres, "OutMetres")?;
-        Ok(object(query, QUERY)?.height_at(WorldXY { x, y }).map(|metres| *out = metres).is_some().into())
-    })
 }
 
 /// `FGroundQuery::ChangesSince`.

@@ -1,0 +1,80 @@
+//! Many answers in one call. Each is, bit for bit, what the single question gives.
+
+use fearless_simd::Level;
+use fearless_simd::prelude::*;
+
+use super::triangle::{Spot, floor_inside, in_cells, is_inside};
+use super::{GroundHit, GroundPaint, GroundRay, GroundSample};
+use crate::bytes::Bool;
+use crate::grid::WorldXY;
+use crate::ground::lanes::vectorized;
+use crate::snapshot::Snapshot;
+
+/// Heights are found this many at a time.
+const RUN: usize = 64;
+
+/// Each method answers as many questions as both of its slices have room for.
+impl Snapshot {
+    /// The height at each place in metres, or NaN where there is none.
+    pub fn heights_at(&self, places: &[WorldXY], out: &mut [f64]) {
+        vectorized!(Level::new(), heights_in_runs(self, places, out));
+    }
+
+    /// [`Self::sample_at`] for each place.
+    pub fn samples_at(&self, places: &[WorldXY], out: &mut [GroundSample]) {
+        out.iter_mut().zip(places).for_each(|(out, &place)| *out = self.sample_at(place));
+    }
+
+    /// The paint at each place, or no weight at all off the map.
+    pub fn paints_at(&self, places: &[WorldXY], out: &mut [GroundPaint]) {
+        out.iter_mut().zip(places).for_each(|(out, &place)| *out = self.paint_at(place).unwrap_or_default());
+    }
+
+    /// Casts each ray, and says whether it hit. A miss leaves its place in `out` as it was.
+    pub fn raycasts(&self, rays: &[GroundRay], out: &mut [GroundHit], out_hit: &mut [Bool]) {
+        for ((ray, out), out_hit) in rays.iter().zip(out).zip(out_hit) {
+            *out_hit = self.raycast(ray).map(|hit| *out = hit).is_some().into();
+        }
+    }
+}
+
+/// Three short loops beat one long one: the arithmetic runs on vectors, and many cache misses overlap.
+#[inline(always)]
+fn heights_in_runs<S: Simd>(_: S, snapshot: &Snapshot, places: &[WorldXY], out: &mut [f64]) {
+    let grid = snapshot.grid;
+    let (mut cells, mut within, mut corners) = ([[0; RUN]; 2], [[0.0; RUN]; 2], [[0; RUN]; 3]);
+    for (places, out) in places.chunks(RUN).zip(out.chunks_mut(RUN)) {
+        let count = places.len().min(out.len()).min(RUN);
+        let mut all_plain = true;
+        for (index, &place) in places[..count].iter().enumerate() {
+            let along = in_cells(&grid, place);
+            let inside = is_inside(&grid, along);
+            all_plain &= inside;
+            for axis in 0..2 {
+                let cell = if inside { floor_inside(along[axis]) } else { 0 };
+                cells[axis][index] = cell;
+                within[axis][index] = if inside { along[axis] - f64::from(cell as i32) } else { f64::NAN };
+            }
+        }
+        for index in 0..count {
+            let spot = Spot {
+                cell: [cells[0][index], cells[1][index]],
+                within: [within[0][index], within[1][index]],
+            };
+            match snapshot.triangle_at(spot) {
+                Some(found) => [corners[0][index], corners[1][index], corners[2][index]] = found,
+                None => [within[0][index], within[1][index]] = [f64::NAN; 2],
+            }
+        }
+        for (index, out) in out[..count].iter_mut().enumerate() {
+            let spot = Spot { cell: [0; 2], within: [within[0][index], within[1][index]] };
+            *out = spot.blend([corners[0][index], corners[1][index], corners[2][index]]) / 1000.0;
+        }
+        if !all_plain {
+            // Some of these may be on the rim.
+            for (out, &place) in out.iter_mut().zip(places).filter(|(out, _)| out.is_nan()) {
+                *out = snapshot.height_at(place).unwrap_or(f64::NAN);
+            }
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! The lowest and highest post of a rectangle, at the cost of its outline and not of its area.
+
+use super::GroundHeightScale;
+use super::raster::GroundRect;
+use super::tiles::tile_of;
+use super::triangle::{in_cells, rim_slack};
+use crate::error::{Result, ensure};
+use crate::grid::{Rect, WorldXY};
+use crate::ground::lanes::Patch;
+use crate::ground::layout::{EAST, SIDE};
+use crate::ground::{Bounds, FAN, Rank};
+use crate::snapshot::Snapshot;
+
+/// A range of heights, both ends included.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct GroundHeightRange {
+    /// The lowest post.
+    pub min_mm: i32,
+    /// The highest post.
+    pub max_mm: i32,
+}
+
+impl Snapshot {
+    /// The range of a rectangle of posts, those in holes included.
+    pub fn height_range(&self, posts: GroundRect) -> Result<GroundHeightRange> {
+        self.check_posts(posts)?;
+        let GroundRect { x, y, width, height } = posts;
+        ensure!(width > 0 && height > 0, InvalidArgument, "{width} x {height} posts have no height range");
+        Ok(self.measure(Rect::new(x, y, x + width as i32 - 1, y + height as i32 - 1)))
+    }
+
+    /// The range of the posts of the cells under a rectangle in metres. `None` if none of it is on the map.
+    pub fn height_range_over(&self, min: WorldXY, max: WorldXY) -> Option<GroundHeightRange> {
+        let (first, last, slack) =
+            (in_cells(&self.grid, min), in_cells(&self.grid, max), rim_slack(&self.grid));
+        let posts = |axis: usize, cells: u32| {
+            let (first, last, rim) = (first[axis], last[axis], f64::from(cells));
+            let on_map = first <= last && first <= rim + slack && last >= -slack;
+            on_map.then(|| (first.clamp(0.0, rim) as i32, last.clamp(0.0, rim).ceil() as i32))
+        };
+        let ((min_x, max_x), (min_y, max_y)) = (posts(0, self.grid.cells_x)?, posts(1, self.grid.cells_y)?);
+        Some(self.measure(Rect::new(min_x, min_y, max_x, max_y)))
+    }
+
+    /// The finest 16-bit scale that holds a rectangle of posts.
+    pub fn fit_height_scale(&self, posts: GroundRect) -> Result<GroundHeightScale> {
+        let GroundHeightRange { min_mm, max_mm } = self.height_range(posts)?;
+        let step_mm = f64::from((max_mm - min_mm).max(1)) / f64::from(u16::MAX);
+        Ok(GroundHeightScale { min_mm, step_mm: step_mm as f32 })
+    }
+
+    fn measure(&self, posts: Rect) -> GroundHeightRange {
+        // The fewest cells that hold all the posts.
+        let cells = |min: i32, max: i32, all: u32| {
+            let first = min.min(all as i32 - 1);
+            (first, (max - 1).max(first))
+        };
+        let (min_x, max_x) = cells(posts.min_x, posts.max_x, self.grid.cells_x);
+        let (min_y, max_y) = cells(posts.min_y, posts.max_y, self.grid.cells_y);
+        let mut survey = Survey { snapshot: self, posts, found: Bounds::EMPTY };
+        for realm in squares(Rect::new(min_x, min_y, max_x, max_y), Rank::Realm.cells()) {
+            survey.node(Rank::Realm, realm);
+        }
+        GroundHeightRange { min_mm: survey.found.low, max_mm: survey.found.high }
+    }
+}
+
+/// Cuts a rectangle of cells along a grid of squares.
+fn squares(cells: Rect, side: u32) -> impl Iterator<Item = Rect> {
+    let cut = move |min: i32, max: i32| {
+        let last_of_square = move |cell: i32| (cell | (side as i32 - 1)).min(max);
+        let next = move |&(_, last): &(i32, i32)| (last < max).then(|| (last + 1, last_of_square(last + 1)));
+        std::iter::successors(Some((min, last_of_square(min))), next)
+    };
+    cut(cells.min_y, cells.max_y).flat_map(move |(min_y, max_y)| {
+        cut(cells.min_x, cells.max_x).map(move |(min_x, max_x)| Rect::new(min_x, min_y, max_x, max_y))
+    })
+}
+
+struct Survey<'a> {
+    snapshot: &'a Snapshot,
+    posts: Rect,
+    found: Bounds,
+}
+
+impl Survey<'_> {
+    /// Takes in `cells`, which lie in one node.
+    fn node(&mut self, rank: Rank, cells: Rect) {
+        let side = rank.cells() / FAN as u32;
+        let bounds = self.snapshot.ground.child_bounds(rank, tile_of(cells.min_x as u32, cells.min_y as u32));
+        let bounds_of = |part: Rect| {
+            let along = |cell: i32| (cell as u32 >> side.ilog2()) as usize % FAN;
+            bounds.get(along(part.min_y) * FAN + along(part.min_x))
+        };
+        let is_whole =
+            |part: &Rect| (part.max_x - part.min_x).min(part.max_y - part.min_y) == side as i32 - 1;
+        // Whole children come first: what they show often makes the others not worth opening.
+        for part in squares(cells, side).filter(is_whole) {
+            self.found = self.found.union(bounds_of(part));
+        }
+        for part in squares(cells, side) {
+            match rank.below() {
+                _ if self.found.contains(bounds_of(part)) => {}
+                Some(below) => self.node(below, part),
+                None => self.tile(part),
+            }
+        }
+    }
+
+    fn tile(&mut self, cells: Rect) {
+        let at = tile_of(cells.min_x as u32, cells.min_y as u32);
+        let Patch { columns, rows } = Patch::of(self.posts, at);
+        self.snapshot.read_tile(at, |tile| {
+            let posts = tile.heights.posts();
+            for y in rows.clone() {
+                self.found =
+                    self.found.union(Bounds::of(&posts[y * SIDE..][columns.start..columns.end.min(SIDE)]));
+            }
+            if columns.end > SIDE {
+                self.found = self.found.union(Bounds::of(&posts[EAST..][rows]));
+            }
+        });
+    }
+}

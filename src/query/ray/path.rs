@@ -1,0 +1,119 @@
+//! A ray in the grid's own units: cells along X and Y, and millimetres up. Distance along it stays in metres.
+
+use crate::grid::{TerrainGrid, WorldXY, WorldXYZ};
+use crate::ground::MAX_HEIGHT_MM;
+use crate::query::triangle::{greater, in_cells, lesser, rim_slack};
+
+/// Metres to a unit, on an axis that the ray does not move along: past any map, yet finite even in an `f32`.
+const NEVER: f64 = 1e25;
+
+/// The part of a ray that is over the map.
+pub(super) struct Path {
+    pub start: [f64; 3],
+    /// How far one metre of the ray goes along each axis.
+    pub velocity: [f64; 3],
+    /// Metres of the ray to one cell, along X and Y.
+    pub pace: [f64; 2],
+    /// 1 along an axis that the ray runs backward on, and otherwise 0.
+    pub backward: [f64; 2],
+    pub length: f64,
+    /// Metres from the ray's origin to `start`.
+    pub skipped: f64,
+}
+
+/// A stretch of a path, in metres from its start.
+#[derive(Clone, Copy)]
+pub(super) struct Span {
+    pub enter: f64,
+    pub leave: f64,
+}
+
+impl Path {
+    /// `None` if the ray never comes over the map. `direction` is a unit vector.
+    #[inline(always)]
+    pub fn new(grid: &TerrainGrid, origin: WorldXYZ, direction: [f64; 3], max_distance: f64) -> Option<Self> {
+        let [x, y] = in_cells(grid, WorldXY { x: origin.x, y: origin.y });
+        let mut start = [x, y, origin.z * 1000.0];
+        let cells_a_metre = 1000.0 / f64::from(grid.spacing_mm);
+        let velocity = [direction[0] * cells_a_metre, direction[1] * cells_a_metre, direction[2] * 1000.0];
+        let pace = velocity.map(|speed| if speed == 0.0 { NEVER } else { 1.0 / speed });
+
+        // A path stays just short of the far rim, so that one which runs along it is in the last cells.
+        let (sky, short) = (f64::from(MAX_HEIGHT_MM + 1), 1.0 - f64::EPSILON);
+        let (low, high) =
+            ([0.0, 0.0, -sky], [f64::from(grid.cells_x) * short, f64::from(grid.cells_y) * short, sky]);
+        let mut skipped = 0.0;
+        if !(0..3).all(|axis| low[axis] <= start[axis] && start[axis] <= high[axis]) {
+            let slack = 2.0 * rim_slack(grid);
+            let walls = [0, 1, 2]
+                .map(|axis| between(low[axis] - slack, high[axis] + slack, start[axis], velocity[axis]));
+            let enter = walls.iter().fold(0.0, |enter, span| greater(enter, span.enter));
+            let leave =
+                walls.iter().fold(max_distance.min(f64::MAX), |leave, span| lesser(leave, span.leave));
+            if enter > leave || !start.iter().all(|part| part.is_finite()) {
+                return None;
+            }
+            // Starting again at the box keeps every later number as small as the map.
+            start = [0, 1, 2].map(|axis| (start[axis] + velocity[axis] * enter).clamp(low[axis], high[axis]));
+            skipped = enter;
+        }
+        let to_wall = |axis: usize| match velocity[axis] {
+            0.0 => f64::MAX,
+            _ => greater((low[axis] - start[axis]) * pace[axis], (high[axis] - start[axis]) * pace[axis]),
+        };
+        Some(Self {
+            start,
+            velocity,
+            pace: [pace[0], pace[1]],
+            backward: [0, 1].map(|axis| f64::from(u8::from(velocity[axis] < 0.0))),
+            length: lesser(lesser(to_wall(0), to_wall(1)), lesser(to_wall(2), max_distance - skipped)),
+            skipped,
+        })
+    }
+
+    /// The stretch over a square of `side` cells from cell `first`.
+    ///
+    /// Neighbours work out the line between them by the same sum, so no part of the path falls in a crack.
+    #[inline(always)]
+    pub fn over(&self, first: [u32; 2], side: u32) -> Option<Span> {
+        let side = f64::from(side);
+        let crossing = |axis: usize, past: f64| {
+            (f64::from(first[axis]) + side * past - self.start[axis]) * self.pace[axis]
+        };
+        let [enter_x, enter_y] = [crossing(0, self.backward[0]), crossing(1, self.backward[1])];
+        let [leave_x, leave_y] = [crossing(0, 1.0 - self.backward[0]), crossing(1, 1.0 - self.backward[1])];
+        let enter = greater(greater(enter_x, enter_y), 0.0);
+        let leave = lesser(lesser(leave_x, leave_y), self.length);
+        (enter <= leave).then_some(Span { enter, leave })
+    }
+
+    /// Where the path is along an axis after `distance`, counted from `datum`.
+    #[inline(always)]
+    pub fn at(&self, axis: usize, distance: f64, datum: f64) -> f64 {
+        self.start[axis] - datum + self.velocity[axis] * distance
+    }
+
+    /// The point after `distance`, in metres.
+    #[inline(always)]
+    pub fn position(&self, grid: &TerrainGrid, distance: f64) -> WorldXYZ {
+        let metres = |axis: usize, origin_mm: i32, cells: u32| {
+            let along = lesser(greater(self.at(axis, distance, 0.0), 0.0), cells.into());
+            (f64::from(origin_mm) + along * f64::from(grid.spacing_mm)) / 1000.0
+        };
+        WorldXYZ {
+            x: metres(0, grid.origin_x_mm, grid.cells_x),
+            y: metres(1, grid.origin_y_mm, grid.cells_y),
+            z: self.at(2, distance, 0.0) / 1000.0,
+        }
+    }
+}
+
+/// The stretch over which one coordinate is from `low` to `high`. It may be empty, or endless.
+fn between(low: f64, high: f64, start: f64, velocity: f64) -> Span {
+    if velocity == 0.0 {
+        let leave = if (low..=high).contains(&start) { f64::INFINITY } else { f64::NEG_INFINITY };
+        return Span { enter: 0.0, leave };
+    }
+    let (a, b) = ((low - start) / velocity, (high - start) / velocity);
+    Span { enter: lesser(a, b), leave: greater(a, b) }
+}

@@ -1,0 +1,151 @@
+//! Where a place falls on the grid, and the triangle of ground that is there.
+
+use crate::grid::{TerrainGrid, TileXY, WorldXY, WorldXYZ};
+use crate::ground::layout::{POSTS, SIDE, post_index};
+
+use super::tiles::tile_of;
+
+/// A place's X and Y in cells from post (0, 0).
+#[inline(always)]
+pub(super) fn in_cells(grid: &TerrainGrid, place: WorldXY) -> [f64; 2] {
+    let along =
+        |metres: f64, origin_mm: i32| (metres * 1000.0 - f64::from(origin_mm)) / f64::from(grid.spacing_mm);
+    [along(place.x, grid.origin_x_mm), along(place.y, grid.origin_y_mm)]
+}
+
+/// How many cells rounding can move a place by. A place that near the rim is on it.
+#[inline(always)]
+pub(super) fn rim_slack(grid: &TerrainGrid) -> f64 {
+    let furthest_origin = grid.origin_x_mm.unsigned_abs().max(grid.origin_y_mm.unsigned_abs());
+    let cells =
+        f64::from(furthest_origin) / f64::from(grid.spacing_mm) + f64::from(grid.cells_x.max(grid.cells_y));
+    4.0 * f64::EPSILON * cells
+}
+
+/// `f64::min` without its care for NaN, which costs three more instructions.
+#[inline(always)]
+pub(super) fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+#[inline(always)]
+pub(super) fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+/// A place in a cell of the map.
+#[derive(Clone, Copy)]
+pub(super) struct Spot {
+    pub cell: [u32; 2],
+    /// From 0 to 1 along X and Y.
+    pub within: [f64; 2],
+}
+
+impl Spot {
+    /// A line between cells belongs to the cell after it, and the far rim to the last cell. `None` off the map.
+    #[inline(always)]
+    pub fn of(grid: &TerrainGrid, place: WorldXY) -> Option<Self> {
+        let [x, y] = in_cells(grid, place);
+        if is_inside(grid, [x, y]) {
+            let cell = [floor_inside(x), floor_inside(y)];
+            Some(Self { cell, within: [x - f64::from(cell[0]), y - f64::from(cell[1])] })
+        } else {
+            Self::on_rim(grid, x, y)
+        }
+    }
+
+    #[inline(always)]
+    fn on_rim(grid: &TerrainGrid, x: f64, y: f64) -> Option<Self> {
+        let slack = rim_slack(grid);
+        let locate = |along: f64, cells: u32| {
+            let cell = (along as u32).min(cells - 1);
+            let on_map = (-slack..=f64::from(cells) + slack).contains(&along);
+            on_map.then_some((cell, (along - f64::from(cell)).clamp(0.0, 1.0)))
+        };
+        let ((cell_x, within_x), (cell_y, within_y)) = (locate(x, grid.cells_x)?, locate(y, grid.cells_y)?);
+        Some(Self { cell: [cell_x, cell_y], within: [within_x, within_y] })
+    }
+
+    #[inline(always)]
+    pub fn tile(self) -> TileXY {
+        tile_of(self.cell[0], self.cell[1])
+    }
+
+    /// The cell's column and row in its tile.
+    #[inline(always)]
+    pub fn cell_in_tile(self) -> (usize, usize) {
+        (self.cell[0] as usize % SIDE, self.cell[1] as usize % SIDE)
+    }
+
+    /// Whether the spot is on the triangle that has the cell's south-east post. The diagonal is.
+    #[inline(always)]
+    pub fn is_south_east(self) -> bool {
+        self.within[0] >= self.within[1]
+    }
+
+    /// The values at the corners of the spot's triangle.
+    #[inline(always)]
+    pub fn corners<T: Copy>(self, posts: &[T; POSTS]) -> [T; 3] {
+        let (x, y) = self.cell_in_tile();
+        let east = post_index(x + 1, y);
+        let side = std::hint::select_unpredictable(self.is_south_east(), east, post_index(x, y + 1));
+        [posts[post_index(x, y)], posts[side], posts[post_index(x + 1, y + 1)]]
+    }
+
+    /// The value at the spot, from those at its triangle's corners.
+    #[inline(always)]
+    pub fn blend(self, corners: [impl Into<f64>; 3]) -> f64 {
+        let ([first, side, last], [x, y]) = (corners, self.within);
+        let (first, side, last) = (first.into(), side.into(), last.into());
+        first + (side - first) * greater(x, y) + (last - side) * lesser(x, y)
+    }
+
+    /// How the triangle with these heights tilts.
+    #[inline(always)]
+    pub fn tilt(self, [first, side, last]: [i32; 3], spacing_mm: u32) -> Tilt {
+        let (fall_x, fall_y) =
+            if self.is_south_east() { (first - side, side - last) } else { (side - last, first - side) };
+        Tilt { fall_x: fall_x.into(), fall_y: fall_y.into(), run: spacing_mm.into() }
+    }
+}
+
+/// Whether a place in cells is on the map and short of its far rim.
+#[inline(always)]
+pub(super) fn is_inside(grid: &TerrainGrid, [x, y]: [f64; 2]) -> bool {
+    (x >= 0.0) & (y >= 0.0) & (x < f64::from(grid.cells_x)) & (y < f64::from(grid.cells_y))
+}
+
+/// The whole part of a coordinate that is on the map. A cast would also check for NaN and overflow.
+#[inline(always)]
+pub(super) fn floor_inside(along: f64) -> u32 {
+    const UNIT_LAST_BIT: f64 = (1u64 << (f64::MANTISSA_DIGITS - 1)) as f64;
+    let nearest = along + UNIT_LAST_BIT;
+    (nearest.to_bits() as u32).wrapping_sub(u32::from(nearest - UNIT_LAST_BIT > along))
+}
+
+/// How far a triangle falls along each axis over one cell's run, in millimetres.
+#[derive(Clone, Copy)]
+pub(super) struct Tilt {
+    fall_x: f64,
+    fall_y: f64,
+    run: f64,
+}
+
+impl Tilt {
+    #[inline(always)]
+    pub fn normal(self) -> WorldXYZ {
+        let length = (self.fall_squared() + self.run * self.run).sqrt();
+        WorldXYZ { x: self.fall_x / length, y: self.fall_y / length, z: self.run / length }
+    }
+
+    /// Rise over run, straight uphill.
+    #[inline(always)]
+    pub fn slope(self) -> f64 {
+        self.fall_squared().sqrt() / self.run
+    }
+
+    #[inline(always)]
+    fn fall_squared(self) -> f64 {
+        self.fall_x * self.fall_x + self.fall_y * self.fall_y
+    }
+}
