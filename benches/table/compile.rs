@@ -10,6 +10,15 @@ fn directives<'a>(source: &'a str, kind: &str) -> Vec<&'a str> {
     source.lines().filter_map(|line| line.strip_prefix(&prefix)).flat_map(str::split_whitespace).collect()
 }
 
+/// What conda-forge's Jolt was built with, which its headers must be told.
+const JOLT_FLAGS: &str = "-DORRERY_HAS_JOLT -DJPH_SHARED_LIBRARY -DJPH_CROSS_PLATFORM_DETERMINISTIC -DJPH_OBJECT_STREAM \
+    -DJPH_USE_AVX2 -DJPH_USE_AVX -DJPH_USE_SSE4_1 -DJPH_USE_SSE4_2 -DJPH_USE_LZCNT -DJPH_USE_TZCNT -DJPH_USE_F16C \
+    -mavx2 -mbmi -mpopcnt -mlzcnt -mf16c -ffp-contract=off";
+
+fn link_to(link: &mut Command, folder: &Path, library: &str) {
+    link.arg("-L").arg(folder).arg(format!("-Wl,-rpath,{}", folder.display())).arg(format!("-l{library}"));
+}
+
 fn compiler() -> Command {
     let target = format!("{}-unknown-linux-gnu", std::env::consts::ARCH);
     let mut build = cc::Build::new();
@@ -46,20 +55,33 @@ pub fn shared_library() -> PathBuf {
         ["benches/cpp", "include/Native", "include/Native/Wrappers"].map(|folder| files_in(folder, "h"));
     let newest_header = headers.iter().flatten().map(|header| modified(header)).max().flatten();
 
+    // Without Jolt, the rows beside it are skipped.
+    let jolt = std::env::var_os("ORRERY_JOLT").map(PathBuf::from);
+
     let library = out.join("liborrery_bench.so");
     let mut link = compiler();
     link.args(["-shared", "-pthread", "-Wl,--no-undefined", "-o"]).arg(&library);
     for source in files_in("benches/cpp", "cpp") {
         let text = std::fs::read_to_string(&source).unwrap();
-        let object = out.join(source.file_name().unwrap()).with_extension("o");
+        let mut object = out.join(source.file_name().unwrap()).with_extension("o");
+        let mut compile = compiler();
+        if let Some(jolt) = jolt.as_ref().filter(|_| source.ends_with("Jolt.cpp")) {
+            compile.args(JOLT_FLAGS.split_whitespace()).arg("-isystem").arg(jolt.join("include"));
+            object.set_extension("found.o");
+        }
         if modified(&object) < modified(&source).max(newest_header) {
-            run(compiler().args(directives(&text, "compile")).arg("-c").arg(&source).arg("-o").arg(&object));
+            run(compile.args(directives(&text, "compile")).arg("-c").arg(&source).arg("-o").arg(&object));
         }
         link.arg(object).args(directives(&text, "link"));
     }
 
-    // Cargo builds the shared library beside the benchmark.
-    let ours = std::env::current_exe().unwrap().parent().unwrap().display().to_string();
-    run(link.arg(format!("-L{ours}")).arg(format!("-Wl,-rpath,{ours}")).arg("-lorrery_terrain_core"));
+    if let Some(jolt) = jolt {
+        link_to(&mut link, &jolt.join("lib"), "Jolt");
+    }
+    // Cargo builds the shared library beside the benchmark. The older kind of search path outranks the
+    // `LD_LIBRARY_PATH` that Cargo sets, which may lead to a stale copy from an earlier `cargo build`.
+    link.arg("-Wl,--disable-new-dtags");
+    link_to(&mut link, std::env::current_exe().unwrap().parent().unwrap(), "orrery_terrain_core");
+    run(&mut link);
     library
 }
