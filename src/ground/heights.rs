@@ -4,11 +4,11 @@ use fearless_simd::Level;
 use fearless_simd::prelude::*;
 use triomphe::{Arc, UniqueArc};
 
-use super::Bounds;
 use super::ceilings::{CachedCeilings, Ceilings};
 use super::digest::{CachedDigest, digest_of};
 use super::lanes::{Lanes, Patch, vectorized};
 use super::layout::{Extent, POSTS, SIDE};
+use super::{Bounds, prefetch};
 
 /// Heights stay within this many millimetres of 0, and saturate there.
 pub const MAX_HEIGHT_MM: i32 = 50_000_000;
@@ -20,6 +20,7 @@ pub(crate) type Posts = [i32; POSTS];
 pub(crate) struct Heights {
     posts: Posts,
     bounds: Bounds,
+    /// Between `bounds` and `digest`, so that fetching those two fetches this.
     ceilings: CachedCeilings,
     digest: CachedDigest,
 }
@@ -55,6 +56,13 @@ impl Heights {
     #[inline(always)]
     pub fn ceilings(&self) -> Ceilings {
         self.ceilings.get(&self.posts, self.bounds)
+    }
+
+    /// Starts loading what `ceilings` reads.
+    #[inline(always)]
+    pub fn prefetch_ceilings(&self) {
+        prefetch(&self.bounds);
+        prefetch(&self.digest);
     }
 
     pub fn digest(&self) -> u64 {

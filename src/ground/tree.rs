@@ -6,7 +6,7 @@ use triomphe::Arc;
 
 use super::bounds::ChildBounds;
 use super::digest::{CachedDigest, digest_of};
-use super::{Bounds, Tile};
+use super::{Bounds, Frame, Tile};
 use crate::grid::{EDIT_TILE_CELLS, TerrainGrid, TileRange, TileXY};
 
 const FAN_BITS: u32 = 3;
@@ -209,6 +209,7 @@ pub(crate) struct Ground {
     realm_digests: Box<[CachedDigest]>,
     /// The tiles that are on the map. The nodes reach further.
     map: TileRange,
+    frame: Frame,
 }
 
 impl Ground {
@@ -217,12 +218,23 @@ impl Ground {
         let [realms_x, realms_y] = [last.x, last.y].map(|tile| (tile as usize >> Realm::TILE_BITS) + 1);
         let count = realms_x * realms_y;
         let realms = vec![Realm::filled_with(tile); count].into();
-        Self { realms, realms_x, realm_digests: vec![CachedDigest::new(); count].into(), map: grid.tiles() }
+        Self {
+            realms,
+            realms_x,
+            realm_digests: vec![CachedDigest::new(); count].into(),
+            map: grid.tiles(),
+            frame: Frame::of(grid),
+        }
     }
 
     #[inline(always)]
     fn index_of(&self, at: TileXY) -> usize {
         (at.y as usize >> Realm::TILE_BITS) * self.realms_x + (at.x as usize >> Realm::TILE_BITS)
+    }
+
+    #[inline(always)]
+    pub fn frame(&self) -> &Frame {
+        &self.frame
     }
 
     /// A tile of the map.

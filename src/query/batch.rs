@@ -3,7 +3,7 @@
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
-use super::triangle::{Spot, floor_inside, in_cells, is_inside};
+use super::triangle::{Spot, floor_inside};
 use super::{GroundHit, GroundPaint, GroundRay, GroundSample};
 use crate::bytes::Bool;
 use crate::grid::WorldXY;
@@ -41,14 +41,14 @@ impl Snapshot {
 /// Three short loops beat one long one: the arithmetic runs on vectors, and many cache misses overlap.
 #[inline(always)]
 fn heights_in_runs<S: Simd>(_: S, snapshot: &Snapshot, places: &[WorldXY], out: &mut [f64]) {
-    let grid = snapshot.grid;
+    let frame = *snapshot.ground.frame();
     let (mut cells, mut within, mut corners) = ([[0; RUN]; 2], [[0.0; RUN]; 2], [[0; RUN]; 3]);
     for (places, out) in places.chunks(RUN).zip(out.chunks_mut(RUN)) {
         let count = places.len().min(out.len()).min(RUN);
         let mut all_plain = true;
         for (index, &place) in places[..count].iter().enumerate() {
-            let along = in_cells(&grid, place);
-            let inside = is_inside(&grid, along);
+            let along = frame.in_cells(place);
+            let inside = frame.is_inside(along);
             all_plain &= inside;
             for axis in 0..2 {
                 let cell = if inside { floor_inside(along[axis]) } else { 0 };

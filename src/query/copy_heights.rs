@@ -2,7 +2,7 @@
 
 use smart_default::SmartDefault;
 
-use super::raster::{GroundRect, Raster, copy_pieces, round_to_u16};
+use super::raster::{GroundRect, Raster, copy_pieces, prefetch_row, round_to_u16};
 use crate::error::{Result, ensure};
 use crate::ground::MAX_HEIGHT_MM;
 use crate::snapshot::Snapshot;
@@ -29,7 +29,10 @@ impl GroundHeightScale {
             "a height scale needs Min_mm within {} of 0 and a finite Step_mm above 0, not {min_mm} and {step_mm}",
             2 * MAX_HEIGHT_MM
         );
-        Ok(move |height: i32| round_to_u16(((height - min_mm) as f32 * per_mm).clamp(0.0, u16::MAX.into())))
+        Ok(
+            #[inline(always)]
+            move |height: i32| round_to_u16(((height - min_mm) as f32 * per_mm).clamp(0.0, u16::MAX.into())),
+        )
     }
 }
 
@@ -73,7 +76,12 @@ impl Snapshot {
     ) -> Result<()> {
         copy_pieces!(self, rect, out, |tile, piece| {
             let posts = tile.heights.posts();
-            piece.fill(|index| convert(posts[index]));
+            let next = self.upcoming(piece.next).heights.posts();
+            piece.fill(
+                #[inline(always)]
+                |index| convert(posts[index]),
+                |y| prefetch_row(next, y),
+            );
         })
     }
 }

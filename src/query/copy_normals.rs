@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::raster::{GroundRect, Raster, copy_pieces, round_to_u16};
+use super::raster::{GroundRect, Raster, copy_pieces, prefetch_row, round_to_u16};
 use crate::error::Result;
 use crate::grid::TileXY;
 use crate::ground::Posts;
@@ -57,6 +57,7 @@ impl Snapshot {
         let mut falls = Falls { x: [0; POSTS], y: [0; POSTS] };
         copy_pieces!(self, rect, out, |tile, piece| {
             self.measure_falls(piece.at, tile.heights.posts(), piece.rows.clone(), &mut falls);
+            let next = self.upcoming(piece.next).heights.posts();
             piece.fill(
                 #[inline(always)]
                 |index| {
@@ -64,6 +65,7 @@ impl Snapshot {
                     let scale = 1.0 / (x * x + y * y + run * run).sqrt();
                     convert(GroundNormal { x: x * scale, y: y * scale, z: run * scale })
                 },
+                |y| prefetch_row(next, y),
             );
         })
     }

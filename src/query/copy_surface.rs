@@ -1,11 +1,15 @@
 //! Copies of ground classes, holes and paint.
 
-use super::raster::{GroundRect, Raster, copy_pieces};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, u8x16, u8x32};
+
+use super::raster::{GroundRect, Raster, copy_pieces, prefetch_row};
 use super::tiles::tile_of;
 use crate::command::{GROUND_CLASSES, HOLE_CLASS};
 use crate::error::{Result, ensure};
-use crate::ground::layout::{POSTS, SIDE};
-use crate::ground::{PAINT_LAYERS, Paint, Weights};
+use crate::ground::lanes::vectorized;
+use crate::ground::layout::{CELLS, POSTS, SIDE};
+use crate::ground::{Classes, PAINT_LAYERS, Paint, Weights};
 use crate::snapshot::Snapshot;
 
 /// The host's own byte for each ground class, such as a physics material.
@@ -33,6 +37,15 @@ fn weights_of<'a>(paint: &'a Paint, layer: u8, room: &'a mut Option<Weights>) ->
         (0, _) => room.insert(paint.weights(0)),
         _ => upper_weights(paint, layer),
     }
+}
+
+#[inline(always)]
+fn look_up<S: Simd>(simd: S, classes: &[u8; CELLS], table: &[u8; GROUND_CLASSES as usize]) -> [u8; CELLS] {
+    let (table, mut found) = (u8x32::block_splat(u8x16::from_slice(simd, table)), [0; CELLS]);
+    for (found, classes) in found.chunks_exact_mut(SIDE).zip(classes.chunks_exact(SIDE)) {
+        table.swizzle_dyn_within_blocks(u8x32::from_slice(simd, classes)).store_slice(found);
+    }
+    found
 }
 
 fn check_layers(first: u8, count: u8) -> Result<()> {
@@ -63,15 +76,20 @@ impl Snapshot {
         map: &GroundClassMap,
         out: impl Into<Raster<'a, u8>>,
     ) -> Result<()> {
-        let material: [u8; GROUND_CLASSES as usize] = map.material;
-        self.copy_by_class(cells, out.into(), |class| material[usize::from(class % GROUND_CLASSES)])
+        self.check_cells(cells)?;
+        copy_pieces!(self, cells, out, |tile, piece| {
+            let next = Classes::of(&self.upcoming(piece.next).classes).cells();
+            let materials = vectorized!(Level::new(), look_up(tile.classes().cells(), &map.material));
+            piece.fill_rows(SIDE, |index| materials[index], |y| prefetch_row(next, y));
+        })
     }
 
     fn copy_by_class(&self, rect: GroundRect, out: Raster<'_, u8>, convert: impl Fn(u8) -> u8) -> Result<()> {
         self.check_cells(rect)?;
         copy_pieces!(self, rect, out, |tile, piece| {
             let cells = tile.classes().cells();
-            piece.fill_rows(SIDE, |index| convert(cells[index]));
+            let next = Classes::of(&self.upcoming(piece.next).classes).cells();
+            piece.fill_rows(SIDE, |index| convert(cells[index]), |y| prefetch_row(next, y));
         })
     }
 
@@ -111,7 +129,8 @@ impl Snapshot {
         copy_pieces!(self, posts, out, |tile, piece| {
             let mut room = None;
             let weights = weights_of(tile.paint(), layer, &mut room);
-            piece.fill(|index| weights[index]);
+            let next = upper_weights(Paint::of(&self.upcoming(piece.next).paint), layer);
+            piece.fill(|index| weights[index], |y| prefetch_row(next, y));
         })
     }
 
@@ -127,7 +146,16 @@ impl Snapshot {
             let mut room = None;
             let red = weights_of(tile.paint(), first_layer, &mut room);
             let [green, blue, alpha] = [1, 2, 3].map(|next| upper_weights(tile.paint(), first_layer + next));
-            piece.fill(|index| u32::from_le_bytes([red[index], green[index], blue[index], alpha[index]]));
+            let next = Paint::of(&self.upcoming(piece.next).paint);
+            let next = [0, 1, 2, 3].map(|channel| upper_weights(next, first_layer + channel));
+            let byte = |weights: &Weights, index: usize, place: u32| u32::from(weights[index]) << (8 * place);
+            piece.fill(
+                #[inline(always)]
+                |index| {
+                    byte(red, index, 0) | byte(green, index, 1) | byte(blue, index, 2) | byte(alpha, index, 3)
+                },
+                |y| next.iter().for_each(|weights| prefetch_row(*weights, y)),
+            );
         })
     }
 }

@@ -42,7 +42,7 @@ impl Snapshot {
     /// The height of the ground in metres. `None` off the map and in a hole.
     #[inline(always)]
     pub fn height_at(&self, place: WorldXY) -> Option<f64> {
-        let spot = Spot::of(&self.grid, place)?;
+        let spot = Spot::of(self.ground.frame(), place)?;
         Some(spot.blend(self.triangle_at(spot)?) / 1000.0)
     }
 
@@ -58,7 +58,7 @@ impl Snapshot {
 
     /// The class of the cell there, which may be the hole's. `None` off the map.
     pub fn class_at(&self, place: WorldXY) -> Option<u8> {
-        let spot = Spot::of(&self.grid, place)?;
+        let spot = Spot::of(self.ground.frame(), place)?;
         let (x, y) = spot.cell_in_tile();
         Some(self.read_tile(spot.tile(), |tile| tile.classes().cells()[y * SIDE + x]))
     }
@@ -83,7 +83,7 @@ impl Snapshot {
 
     /// The paint, blended over the same triangle as the height. A hole keeps its paint. `None` off the map.
     pub fn paint_at(&self, place: WorldXY) -> Option<GroundPaint> {
-        let spot = Spot::of(&self.grid, place)?;
+        let spot = Spot::of(self.ground.frame(), place)?;
         let share = |corners: [u8; 3]| (spot.blend(corners) / f64::from(u8::MAX)).max(0.0) as f32;
         let (mut paint, mut left) = (GroundPaint::default(), [u8::MAX; 3]);
         self.read_tile(spot.tile(), |tile| {
@@ -100,9 +100,9 @@ impl Snapshot {
     /// The height in metres and the tilt.
     #[inline(always)]
     pub(super) fn surface_at(&self, place: WorldXY) -> Option<(f64, Tilt)> {
-        let spot = Spot::of(&self.grid, place)?;
+        let spot = Spot::of(self.ground.frame(), place)?;
         let corners = self.triangle_at(spot)?;
-        Some((spot.blend(corners) / 1000.0, spot.tilt(corners, self.grid.spacing_mm)))
+        Some((spot.blend(corners) / 1000.0, spot.tilt(corners, self.ground.frame())))
     }
 
     /// The heights of the corners of the spot's triangle. `None` in a hole.

@@ -3,10 +3,10 @@
 use super::GroundHeightScale;
 use super::raster::GroundRect;
 use super::tiles::tile_of;
-use super::triangle::{in_cells, rim_slack};
+
 use crate::error::{Result, ensure};
 use crate::grid::{Rect, WorldXY};
-use crate::ground::lanes::Patch;
+
 use crate::ground::layout::{EAST, SIDE};
 use crate::ground::{Bounds, FAN, Rank};
 use crate::snapshot::Snapshot;
@@ -32,14 +32,14 @@ impl Snapshot {
 
     /// The range of the posts of the cells under a rectangle in metres. `None` if none of it is on the map.
     pub fn height_range_over(&self, min: WorldXY, max: WorldXY) -> Option<GroundHeightRange> {
-        let (first, last, slack) =
-            (in_cells(&self.grid, min), in_cells(&self.grid, max), rim_slack(&self.grid));
-        let posts = |axis: usize, cells: u32| {
-            let (first, last, rim) = (first[axis], last[axis], f64::from(cells));
+        let frame = self.ground.frame();
+        let (first, last, slack) = (frame.in_cells(min), frame.in_cells(max), frame.rim_slack);
+        let posts = |axis: usize| {
+            let (first, last, rim) = (first[axis], last[axis], frame.cells[axis]);
             let on_map = first <= last && first <= rim + slack && last >= -slack;
             on_map.then(|| (first.clamp(0.0, rim) as i32, last.clamp(0.0, rim).ceil() as i32))
         };
-        let ((min_x, max_x), (min_y, max_y)) = (posts(0, self.grid.cells_x)?, posts(1, self.grid.cells_y)?);
+        let ((min_x, max_x), (min_y, max_y)) = (posts(0)?, posts(1)?);
         Some(self.measure(Rect::new(min_x, min_y, max_x, max_y)))
     }
 
@@ -110,7 +110,9 @@ impl Survey<'_> {
 
     fn tile(&mut self, cells: Rect) {
         let at = tile_of(cells.min_x as u32, cells.min_y as u32);
-        let Patch { columns, rows } = Patch::of(self.posts, at);
+        let Rect { min_x, min_y, max_x, max_y } = self.posts.within(at);
+        let clip = |min: i32, max: i32| min.max(0) as usize..(max as usize).min(SIDE) + 1;
+        let (columns, rows) = (clip(min_x, max_x), clip(min_y, max_y));
         self.snapshot.read_tile(at, |tile| {
             let posts = tile.heights.posts();
             for y in rows.clone() {

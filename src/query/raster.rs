@@ -11,6 +11,7 @@ use crate::error::{Result, ensure, error};
 use crate::grid::TileXY;
 use crate::ground::lanes::vectorized;
 use crate::ground::layout::{EAST, SIDE};
+use crate::ground::prefetch;
 use crate::snapshot::Snapshot;
 
 /// A rectangle of posts, or of cells. Cell (x, y) lies between posts (x, y) and (x + 1, y + 1).
@@ -91,6 +92,8 @@ impl<'a, T, Buffer: AsMut<[T]> + ?Sized> From<&'a mut Buffer> for Raster<'a, T> 
 /// The part of a rectangle that one tile answers for. Only on the map's rim does it reach the 33rd post.
 pub(super) struct Piece<'a, T> {
     pub at: TileXY,
+    /// The tile of the next piece in the row, or else this one.
+    pub next: TileXY,
     pub columns: Range<usize>,
     pub rows: Range<usize>,
     /// Starts at the piece's first value.
@@ -99,9 +102,15 @@ pub(super) struct Piece<'a, T> {
 
 impl<T: Copy + Default> Piece<'_, T> {
     /// Writes `value(index)` for each post, where `index` is its place in the tile's layout.
+    /// `look_ahead` is called with each row, to prefetch that of the next tile.
     #[inline(always)]
-    pub fn fill(&self, value: impl Fn(usize) -> T) {
-        self.fill_rows(SIDE + 1, &value);
+    pub fn fill(&self, value: impl Fn(usize) -> T, look_ahead: impl Fn(usize)) {
+        self.fill_rows(
+            SIDE + 1,
+            #[inline(always)]
+            |index| value(index),
+            look_ahead,
+        );
         if self.columns.end > SIDE {
             self.rows.clone().for_each(|y| self.set(SIDE, y, value(EAST + y)));
         }
@@ -110,17 +119,19 @@ impl<T: Copy + Default> Piece<'_, T> {
     /// The same without the east column, for a layout of `row_count` rows.
     /// `value` is also asked about the rest of each row, since whole rows run on vectors.
     #[inline(always)]
-    pub fn fill_rows(&self, row_count: usize, value: impl Fn(usize) -> T) {
+    pub fn fill_rows(&self, row_count: usize, value: impl Fn(usize) -> T, look_ahead: impl Fn(usize)) {
         let GroundStrides { row: row_stride, column: column_stride } = self.out.strides;
         let columns = self.columns.start..self.columns.end.min(SIDE);
         let rows = self.rows.start..self.rows.end.min(row_count);
         if columns == (0..SIDE) && column_stride == 1 {
             for y in rows {
+                look_ahead(y);
                 let out = &self.out.values[(y - self.rows.start) * row_stride..][..SIDE];
                 out.iter().zip(&row_of(y, &value)).for_each(|(out, value)| out.set(*value));
             }
         } else {
             for y in rows {
+                look_ahead(y);
                 let (out, row) = (&self.out.values[(y - self.rows.start) * row_stride..], row_of(y, &value));
                 let values = &row[columns.clone()];
                 if column_stride == 1 {
@@ -197,11 +208,13 @@ fn for_each_piece<S: Simd, T>(
     copy: &mut impl FnMut(TileView<'_>, &Piece<'_, T>),
 ) {
     let (last, strides) = (snapshot.grid.tiles().max, out.strides);
+    let last_x = ((rect.x + rect.width as i32 - 1) / SIDE as i32).min(last.x);
     for (tile_y, rows, rows_before) in split(rect.y, rect.height, last.y) {
         for (tile_x, columns, columns_before) in split(rect.x, rect.width, last.x) {
             let values = &out.values[rows_before * strides.row + columns_before * strides.column..];
             let at = TileXY::new(tile_x, tile_y);
-            let piece = Piece { at, columns, rows: rows.clone(), out: Raster { values, strides } };
+            let next = TileXY::new((tile_x + 1).min(last_x), tile_y);
+            let piece = Piece { at, next, columns, rows: rows.clone(), out: Raster { values, strides } };
             snapshot.read_tile(
                 at,
                 #[inline(always)]
@@ -234,6 +247,13 @@ macro_rules! copy_pieces {
     };
 }
 pub(super) use copy_pieces;
+
+/// Starts loading a row of the next tile, which is somewhere that the CPU would not think to look.
+#[inline(always)]
+pub(super) fn prefetch_row<T>(values: &[T], y: usize) {
+    const CACHE_LINE: usize = 64;
+    values[y * SIDE..][..SIDE].iter().step_by(CACHE_LINE / size_of::<T>()).for_each(prefetch);
+}
 
 /// Rounds a value from 0 to 65,535. Unlike a cast, this runs on vectors: the sum's last bit is worth 1.
 #[inline(always)]

@@ -33,6 +33,12 @@ impl<'a> TileView<'a> {
 }
 
 impl Snapshot {
+    /// A tile as it lies in memory. Only for prefetching: no answer may come from it.
+    #[inline(always)]
+    pub(super) fn upcoming(&self, at: TileXY) -> &Tile {
+        self.ground.tile(at)
+    }
+
     /// Lends `read` a tile of the map.
     #[inline(always)]
     pub(super) fn read_tile<R>(&self, at: TileXY, read: impl FnOnce(TileView<'_>) -> R) -> R {

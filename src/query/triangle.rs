@@ -1,26 +1,10 @@
 //! Where a place falls on the grid, and the triangle of ground that is there.
 
-use crate::grid::{TerrainGrid, TileXY, WorldXY, WorldXYZ};
+use crate::grid::{TileXY, WorldXY, WorldXYZ};
+use crate::ground::Frame;
 use crate::ground::layout::{POSTS, SIDE, post_index};
 
 use super::tiles::tile_of;
-
-/// A place's X and Y in cells from post (0, 0).
-#[inline(always)]
-pub(super) fn in_cells(grid: &TerrainGrid, place: WorldXY) -> [f64; 2] {
-    let along =
-        |metres: f64, origin_mm: i32| (metres * 1000.0 - f64::from(origin_mm)) / f64::from(grid.spacing_mm);
-    [along(place.x, grid.origin_x_mm), along(place.y, grid.origin_y_mm)]
-}
-
-/// How many cells rounding can move a place by. A place that near the rim is on it.
-#[inline(always)]
-pub(super) fn rim_slack(grid: &TerrainGrid) -> f64 {
-    let furthest_origin = grid.origin_x_mm.unsigned_abs().max(grid.origin_y_mm.unsigned_abs());
-    let cells =
-        f64::from(furthest_origin) / f64::from(grid.spacing_mm) + f64::from(grid.cells_x.max(grid.cells_y));
-    4.0 * f64::EPSILON * cells
-}
 
 /// `f64::min` without its care for NaN, which costs three more instructions.
 #[inline(always)]
@@ -44,25 +28,26 @@ pub(super) struct Spot {
 impl Spot {
     /// A line between cells belongs to the cell after it, and the far rim to the last cell. `None` off the map.
     #[inline(always)]
-    pub fn of(grid: &TerrainGrid, place: WorldXY) -> Option<Self> {
-        let [x, y] = in_cells(grid, place);
-        if is_inside(grid, [x, y]) {
+    pub fn of(frame: &Frame, place: WorldXY) -> Option<Self> {
+        let [x, y] = frame.in_cells(place);
+        if frame.is_inside([x, y]) {
             let cell = [floor_inside(x), floor_inside(y)];
             Some(Self { cell, within: [x - f64::from(cell[0]), y - f64::from(cell[1])] })
         } else {
-            Self::on_rim(grid, x, y)
+            Self::on_rim(frame, x, y)
         }
     }
 
     #[inline(always)]
-    fn on_rim(grid: &TerrainGrid, x: f64, y: f64) -> Option<Self> {
-        let slack = rim_slack(grid);
-        let locate = |along: f64, cells: u32| {
-            let cell = (along as u32).min(cells - 1);
-            let on_map = (-slack..=f64::from(cells) + slack).contains(&along);
+    fn on_rim(frame: &Frame, x: f64, y: f64) -> Option<Self> {
+        let slack = frame.rim_slack;
+        let locate = |along: f64, cells: f64| {
+            let cell = along.min(cells - 1.0) as u32;
+            let on_map = (-slack..=cells + slack).contains(&along);
             on_map.then_some((cell, (along - f64::from(cell)).clamp(0.0, 1.0)))
         };
-        let ((cell_x, within_x), (cell_y, within_y)) = (locate(x, grid.cells_x)?, locate(y, grid.cells_y)?);
+        let ((cell_x, within_x), (cell_y, within_y)) =
+            (locate(x, frame.cells[0])?, locate(y, frame.cells[1])?);
         Some(Self { cell: [cell_x, cell_y], within: [within_x, within_y] })
     }
 
@@ -102,17 +87,11 @@ impl Spot {
 
     /// How the triangle with these heights tilts.
     #[inline(always)]
-    pub fn tilt(self, [first, side, last]: [i32; 3], spacing_mm: u32) -> Tilt {
+    pub fn tilt(self, [first, side, last]: [i32; 3], frame: &Frame) -> Tilt {
         let (fall_x, fall_y) =
             if self.is_south_east() { (first - side, side - last) } else { (side - last, first - side) };
-        Tilt { fall_x: fall_x.into(), fall_y: fall_y.into(), run: spacing_mm.into() }
+        Tilt { fall_x: fall_x.into(), fall_y: fall_y.into(), run: frame.spacing_mm }
     }
-}
-
-/// Whether a place in cells is on the map and short of its far rim.
-#[inline(always)]
-pub(super) fn is_inside(grid: &TerrainGrid, [x, y]: [f64; 2]) -> bool {
-    (x >= 0.0) & (y >= 0.0) & (x < f64::from(grid.cells_x)) & (y < f64::from(grid.cells_y))
 }
 
 /// The whole part of a coordinate that is on the map. A cast would also check for NaN and overflow.

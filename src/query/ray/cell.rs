@@ -5,8 +5,8 @@
 
 use super::GroundHit;
 use super::path::{Path, Span};
-use crate::grid::TerrainGrid;
-use crate::ground::Posts;
+
+use crate::ground::{Frame, Posts};
 use crate::query::triangle::{Spot, greater, lesser};
 
 /// A gap is 0 if rounding could explain it: this many millimetres, plus the rise over this many cells.
@@ -22,7 +22,7 @@ struct Gap {
 }
 
 #[inline(always)]
-pub(super) fn hit(grid: &TerrainGrid, path: &Path, cell: [u32; 2], posts: &Posts) -> Option<GroundHit> {
+pub(super) fn hit(frame: &Frame, path: &Path, cell: [u32; 2], posts: &Posts) -> Option<GroundHit> {
     let Span { enter, leave } = path.over(cell, 1)?;
     let spot = |distance: f64| Spot {
         cell,
@@ -50,8 +50,8 @@ pub(super) fn hit(grid: &TerrainGrid, path: &Path, cell: [u32; 2], posts: &Posts
     let distance = closing_distance(from, to);
     let triangle = spot(0.5 * (from.distance + to.distance));
     Some(GroundHit {
-        position: path.position(grid, distance),
-        normal: triangle.tilt(corners(triangle), grid.spacing_mm).normal(),
+        position: path.position(frame, distance),
+        normal: triangle.tilt(corners(triangle), frame).normal(),
         distance: path.skipped + distance,
     })
 }

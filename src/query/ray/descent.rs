@@ -10,13 +10,18 @@ use super::sweep::{HeightUnit, NearestFirst, Square, sweep};
 use super::{GroundHit, cell};
 use crate::ground::lanes::vectorized;
 use crate::ground::layout::{SIDE, post_index};
-use crate::ground::{BLOCK, FAN, Rank};
+use crate::ground::{BLOCK, FAN, Rank, prefetch};
 use crate::query::tiles::{TileView, tile_of};
 use crate::query::triangle::{floor_inside, greater, lesser};
 use crate::snapshot::Snapshot;
 
 /// More than rounding can move a point of a path by, in cells.
 const NEAR_A_LINE: f64 = 1e-6;
+
+/// How many of a page's tiles are fetched before the first is opened.
+const TILES_AHEAD: usize = 4;
+/// A path that falls more than this many millimetres in a metre meets a tile near the tile's middle height.
+const STEEP: f64 = 500.0;
 
 /// Returns from the function if there is a hit.
 macro_rules! stop_at {
@@ -63,7 +68,11 @@ impl<S: Simd> Descent<'_, S> {
     fn realm(self, first: [u32; 2]) -> Option<GroundHit> {
         for district in self.children(Rank::Realm, first) {
             for page in self.children(Rank::District, district) {
-                for tile in self.children(Rank::Page, page) {
+                let tiles = self.children(Rank::Page, page);
+                for [x, y] in tiles.clone().take(TILES_AHEAD) {
+                    self.snapshot.upcoming(tile_of(x, y)).heights.prefetch_ceilings();
+                }
+                for tile in tiles {
                     stop_at!(self.tile(tile));
                 }
             }
@@ -73,7 +82,7 @@ impl<S: Simd> Descent<'_, S> {
 
     /// The first cell of each child of a node that the path may touch.
     #[inline(always)]
-    fn children(self, rank: Rank, first: [u32; 2]) -> impl Iterator<Item = [u32; 2]> {
+    fn children(self, rank: Rank, first: [u32; 2]) -> impl Iterator<Item = [u32; 2]> + Clone {
         let square = Square { first, side: rank.cells() };
         let touched = match self.enter(square) {
             Some(span) => self.touched_children(rank, square, span),
@@ -114,6 +123,7 @@ impl<S: Simd> Descent<'_, S> {
             tile_of(first[0], first[1]),
             #[inline(always)]
             |tile| {
+                self.prefetch_posts(tile, first, span);
                 let ceilings = tile.heights.ceilings();
                 let unit = HeightUnit {
                     zero_mm: tile.heights.bounds().low.into(),
@@ -136,6 +146,32 @@ impl<S: Simd> Descent<'_, S> {
                 None
             },
         )
+    }
+
+    /// Guesses which posts will be wanted, so that they arrive with the ceilings and not after them.
+    #[inline(always)]
+    fn prefetch_posts(self, tile: TileView<'_>, first: [u32; 2], span: Span) {
+        let Path { start, velocity, .. } = *self.path;
+        let distance = if velocity[2] < -STEEP {
+            let at = tile_of(first[0], first[1]);
+            let bounds = self
+                .snapshot
+                .ground
+                .child_bounds(Rank::Page, at)
+                .get(at.y as usize % FAN * FAN + at.x as usize % FAN);
+            let middle = 0.5 * (f64::from(bounds.low) + f64::from(bounds.high));
+            lesser(greater((middle - start[2]) / velocity[2], span.enter), span.leave)
+        } else if span.enter == 0.0 {
+            // Most rays start near the ground.
+            0.0
+        } else {
+            return;
+        };
+        let within = |axis: usize| {
+            floor_inside(greater(self.path.at(axis, distance, first[axis].into()), 0.0)) as usize
+        };
+        let (x, y) = (within(0).min(SIDE - 1), within(1).clamp(BLOCK, SIDE - BLOCK));
+        (y - BLOCK..y + BLOCK + 1).for_each(|y| prefetch(&tile.heights.posts()[y * SIDE + x]));
     }
 
     #[inline(always)]
@@ -166,14 +202,19 @@ impl<S: Simd> Descent<'_, S> {
         );
         for cell in self.in_order(touched, first, 1) {
             if self.is_on_map(cell) && !tile.is_hole(cell[0] as usize % SIDE, cell[1] as usize % SIDE) {
-                stop_at!(cell::hit(&self.snapshot.grid, self.path, cell, posts));
+                stop_at!(cell::hit(self.snapshot.ground.frame(), self.path, cell, posts));
             }
         }
         None
     }
 
     #[inline(always)]
-    fn in_order(self, touched: u64, first: [u32; 2], child_side: u32) -> impl Iterator<Item = [u32; 2]> {
+    fn in_order(
+        self,
+        touched: u64,
+        first: [u32; 2],
+        child_side: u32,
+    ) -> impl Iterator<Item = [u32; 2]> + Clone {
         NearestFirst::new(self.path, touched)
             .map(move |[x, y]| [first[0] + x * child_side, first[1] + y * child_side])
     }

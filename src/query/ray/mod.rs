@@ -71,7 +71,7 @@ impl Snapshot {
         } else if direction[0] == 0.0 && direction[1] == 0.0 {
             self.cast_vertical(origin, direction[2], max_distance)
         } else {
-            descent::first_hit(self, &Path::new(&self.grid, origin, direction, max_distance)?)
+            descent::first_hit(self, &Path::new(self.ground.frame(), origin, direction, max_distance)?)
         }
     }
 

@@ -1,8 +1,8 @@
 //! A ray in the grid's own units: cells along X and Y, and millimetres up. Distance along it stays in metres.
 
-use crate::grid::{TerrainGrid, WorldXY, WorldXYZ};
-use crate::ground::MAX_HEIGHT_MM;
-use crate::query::triangle::{greater, in_cells, lesser, rim_slack};
+use crate::grid::{WorldXY, WorldXYZ};
+use crate::ground::{Frame, MAX_HEIGHT_MM};
+use crate::query::triangle::{greater, lesser};
 
 /// Metres to a unit, on an axis that the ray does not move along: past any map, yet finite even in an `f32`.
 const NEVER: f64 = 1e25;
@@ -31,20 +31,19 @@ pub(super) struct Span {
 impl Path {
     /// `None` if the ray never comes over the map. `direction` is a unit vector.
     #[inline(always)]
-    pub fn new(grid: &TerrainGrid, origin: WorldXYZ, direction: [f64; 3], max_distance: f64) -> Option<Self> {
-        let [x, y] = in_cells(grid, WorldXY { x: origin.x, y: origin.y });
+    pub fn new(frame: &Frame, origin: WorldXYZ, direction: [f64; 3], max_distance: f64) -> Option<Self> {
+        let [x, y] = frame.in_cells(WorldXY { x: origin.x, y: origin.y });
         let mut start = [x, y, origin.z * 1000.0];
-        let cells_a_metre = 1000.0 / f64::from(grid.spacing_mm);
+        let cells_a_metre = 1000.0 / frame.spacing_mm;
         let velocity = [direction[0] * cells_a_metre, direction[1] * cells_a_metre, direction[2] * 1000.0];
         let pace = velocity.map(|speed| if speed == 0.0 { NEVER } else { 1.0 / speed });
 
         // A path stays just short of the far rim, so that one which runs along it is in the last cells.
         let (sky, short) = (f64::from(MAX_HEIGHT_MM + 1), 1.0 - f64::EPSILON);
-        let (low, high) =
-            ([0.0, 0.0, -sky], [f64::from(grid.cells_x) * short, f64::from(grid.cells_y) * short, sky]);
+        let (low, high) = ([0.0, 0.0, -sky], [frame.cells[0] * short, frame.cells[1] * short, sky]);
         let mut skipped = 0.0;
         if !(0..3).all(|axis| low[axis] <= start[axis] && start[axis] <= high[axis]) {
-            let slack = 2.0 * rim_slack(grid);
+            let slack = 2.0 * frame.rim_slack;
             let walls = [0, 1, 2]
                 .map(|axis| between(low[axis] - slack, high[axis] + slack, start[axis], velocity[axis]));
             let enter = walls.iter().fold(0.0, |enter, span| greater(enter, span.enter));
@@ -95,16 +94,11 @@ impl Path {
 
     /// The point after `distance`, in metres.
     #[inline(always)]
-    pub fn position(&self, grid: &TerrainGrid, distance: f64) -> WorldXYZ {
-        let metres = |axis: usize, origin_mm: i32, cells: u32| {
-            let along = lesser(greater(self.at(axis, distance, 0.0), 0.0), cells.into());
-            (f64::from(origin_mm) + along * f64::from(grid.spacing_mm)) / 1000.0
+    pub fn position(&self, frame: &Frame, distance: f64) -> WorldXYZ {
+        let metres = |axis: usize| {
+            frame.in_metres(axis, lesser(greater(self.at(axis, distance, 0.0), 0.0), frame.cells[axis]))
         };
-        WorldXYZ {
-            x: metres(0, grid.origin_x_mm, grid.cells_x),
-            y: metres(1, grid.origin_y_mm, grid.cells_y),
-            z: self.at(2, distance, 0.0) / 1000.0,
-        }
+        WorldXYZ { x: metres(0), y: metres(1), z: self.at(2, distance, 0.0) / 1000.0 }
     }
 }
 

@@ -88,6 +88,7 @@ pub(super) fn sweep<S: Simd, V: SimdFloat<S, Element = f32>>(
 }
 
 /// The column and row of each bit of a sweep, in the order that the path reaches them.
+#[derive(Clone)]
 pub(super) struct NearestFirst {
     bits: u64,
     /// Turns the place of a bit back into the child's.
