@@ -4,8 +4,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use fearless_simd::Level;
 use fearless_simd::prelude::*;
+use fearless_simd::{Level, i32x4, i32x16};
 
 use super::lanes::vectorized;
 use super::layout::{EAST, SIDE};
@@ -16,7 +16,7 @@ pub(crate) const BLOCK: usize = SIDE / FAN;
 
 /// For each block, row by row, a count of steps above the tile's lowest post that clears all the block's posts.
 pub(crate) struct Ceilings {
-    pub step_mm: i32,
+    pub steps_a_mm: f32,
     pub steps: [[u8; FAN]; FAN],
 }
 
@@ -34,23 +34,20 @@ impl CachedCeilings {
     pub fn get(&self, posts: &Posts, bounds: Bounds) -> Ceilings {
         // The smallest power of two with which every count, rounded up, fits in a byte.
         let shift = u32::BITS - (bounds.high.abs_diff(bounds.low) / u32::from(u8::MAX)).leading_zeros();
-        let mut steps = [[0; FAN]; FAN];
-        for (y, (row, stored)) in steps.iter_mut().zip(&self.0).enumerate() {
-            *row = match stored.load(Ordering::Relaxed) {
-                0 => self.fill_row(y, posts, bounds.low, shift),
-                known => known,
-            }
-            .to_le_bytes();
+        let mut rows = self.0.each_ref().map(|row| row.load(Ordering::Relaxed));
+        if rows.contains(&0) {
+            rows = self.fill(posts, bounds.low, shift);
         }
-        Ceilings { step_mm: 1 << shift, steps }
+        // Lowering the exponent of 1 divides it by a power of two.
+        let steps_a_mm = f32::from_bits(1f32.to_bits() - (shift << (f32::MANTISSA_DIGITS - 1)));
+        Ceilings { steps_a_mm, steps: rows.map(u64::to_le_bytes) }
     }
 
     #[cold]
-    fn fill_row(&self, y: usize, posts: &Posts, low: i32, shift: u32) -> u64 {
-        let highs = vectorized!(Level::new(), highs_of_row(posts, y % FAN));
-        let row = u64::from_le_bytes(highs.map(|high| ((high - low) >> shift) as u8 + 1));
-        self.0[y].store(row, Ordering::Relaxed);
-        row
+    fn fill(&self, posts: &Posts, low: i32, shift: u32) -> [u64; FAN] {
+        let rows = vectorized!(Level::new(), measure(posts, low, shift));
+        self.0.iter().zip(rows).for_each(|(stored, row)| stored.store(row, Ordering::Relaxed));
+        rows
     }
 
     #[inline]
@@ -60,11 +57,26 @@ impl CachedCeilings {
 }
 
 #[inline(always)]
-fn highs_of_row<S: Simd>(_: S, posts: &Posts, block_y: usize) -> [i32; FAN] {
-    let mut columns = [i32::MIN; SIDE + 1];
-    for y in block_y * BLOCK..(block_y + 1) * BLOCK + 1 {
-        columns.iter_mut().zip(&posts[y * SIDE..][..SIDE]).for_each(|(high, &post)| *high = post.max(*high));
-        columns[SIDE] = columns[SIDE].max(posts[EAST + y]);
+fn measure<S: Simd>(simd: S, posts: &Posts, low: i32, shift: u32) -> [u64; FAN] {
+    const HALF: usize = SIDE / 2;
+    let mut rows = [0; FAN];
+    for (block_y, row) in rows.iter_mut().enumerate() {
+        let first = block_y * BLOCK;
+        let mut steps = [0; FAN];
+        // The highest post of the column that the next blocks along share with these.
+        let mut shared = Bounds::of(&posts[EAST + first..][..BLOCK + 1]).high;
+        for x in [HALF, 0] {
+            let mut columns = i32x16::splat(simd, i32::MIN);
+            for y in first..first + BLOCK + 1 {
+                columns = columns.max(i32x16::from_slice(simd, &posts[y * SIDE + x..][..HALF]));
+            }
+            let [a, b, c, d] = i32x4::load_four_interleaved(simd, columns.as_slice());
+            let highs = a.max(b).max(c.max(d)).max(a.shift_elements_left::<1>(shared));
+            let counts = ((highs - low) >> shift) + 1;
+            steps[x / BLOCK..][..HALF / BLOCK].copy_from_slice(&counts.to_array().map(|count| count as u8));
+            shared = a.as_slice()[0];
+        }
+        *row = u64::from_le_bytes(steps);
     }
-    std::array::from_fn(|x| Bounds::of(&columns[x * BLOCK..][..BLOCK + 1]).high)
+    rows
 }

@@ -190,6 +190,13 @@ impl Rank {
             }
     }
 
+    /// Which child of such a node holds a cell of the map.
+    #[inline(always)]
+    pub const fn child_index(self, cell_x: u32, cell_y: u32) -> usize {
+        let shift = self.cells().ilog2() - FAN_BITS;
+        (cell_y >> shift) as usize % FAN * FAN + (cell_x >> shift) as usize % FAN
+    }
+
     /// The rank of the node's children, unless they are tiles.
     #[inline(always)]
     pub const fn below(self) -> Option<Self> {

@@ -1,12 +1,14 @@
 //! Many answers in one call. Each is, bit for bit, what the single question gives.
 
+use std::hint::select_unpredictable as pick;
+
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
-use super::triangle::{Spot, floor_inside};
+use super::triangle::Spot;
 use super::{GroundHit, GroundPaint, GroundRay, GroundSample};
 use crate::bytes::Bool;
-use crate::grid::WorldXY;
+use crate::grid::{TileXY, WorldXY};
 use crate::ground::lanes::vectorized;
 use crate::snapshot::Snapshot;
 
@@ -42,35 +44,32 @@ impl Snapshot {
 #[inline(always)]
 fn heights_in_runs<S: Simd>(_: S, snapshot: &Snapshot, places: &[WorldXY], out: &mut [f64]) {
     let frame = *snapshot.ground.frame();
-    let (mut cells, mut within, mut corners) = ([[0; RUN]; 2], [[0.0; RUN]; 2], [[0; RUN]; 3]);
+    let (mut tiles, mut indices, mut within) = ([[0; RUN]; 2], [[0; RUN]; 3], [[0.0; RUN]; 2]);
+    let mut corners = [[0; RUN]; 3];
     for (places, out) in places.chunks(RUN).zip(out.chunks_mut(RUN)) {
         let count = places.len().min(out.len()).min(RUN);
-        let mut all_plain = true;
-        for (index, &place) in places[..count].iter().enumerate() {
-            let along = frame.in_cells(place);
-            let inside = frame.is_inside(along);
-            all_plain &= inside;
-            for axis in 0..2 {
-                let cell = if inside { floor_inside(along[axis]) } else { 0 };
-                cells[axis][index] = cell;
-                within[axis][index] = if inside { along[axis] - f64::from(cell as i32) } else { f64::NAN };
+        let mut all_inside = true;
+        for (nth, &place) in places[..count].iter().enumerate() {
+            let [x, y] = frame.in_cells(place);
+            let inside = frame.is_inside([x, y]);
+            all_inside &= inside;
+            let spot = Spot::inside([pick(inside, x, 0.0), pick(inside, y, 0.0)]);
+            [tiles[0][nth], tiles[1][nth]] = [spot.tile().x, spot.tile().y];
+            [indices[0][nth], indices[1][nth], indices[2][nth]] = spot.corner_indices();
+            [within[0][nth], within[1][nth]] = spot.within.map(|along| pick(inside, along, f64::NAN));
+        }
+        for nth in 0..count {
+            let at = [indices[0][nth], indices[1][nth], indices[2][nth]];
+            match snapshot.triangle_in(TileXY::new(tiles[0][nth], tiles[1][nth]), at) {
+                Some(found) => [corners[0][nth], corners[1][nth], corners[2][nth]] = found,
+                None => [within[0][nth], within[1][nth]] = [f64::NAN; 2],
             }
         }
-        for index in 0..count {
-            let spot = Spot {
-                cell: [cells[0][index], cells[1][index]],
-                within: [within[0][index], within[1][index]],
-            };
-            match snapshot.triangle_at(spot) {
-                Some(found) => [corners[0][index], corners[1][index], corners[2][index]] = found,
-                None => [within[0][index], within[1][index]] = [f64::NAN; 2],
-            }
+        for (nth, out) in out[..count].iter_mut().enumerate() {
+            let spot = Spot { cell: [0; 2], within: [within[0][nth], within[1][nth]] };
+            *out = spot.blend([corners[0][nth], corners[1][nth], corners[2][nth]]) / 1000.0;
         }
-        for (index, out) in out[..count].iter_mut().enumerate() {
-            let spot = Spot { cell: [0; 2], within: [within[0][index], within[1][index]] };
-            *out = spot.blend([corners[0][index], corners[1][index], corners[2][index]]) / 1000.0;
-        }
-        if !all_plain {
+        if !all_inside {
             // Some of these may be on the rim.
             for (out, &place) in out.iter_mut().zip(places).filter(|(out, _)| out.is_nan()) {
                 *out = snapshot.height_at(place).unwrap_or(f64::NAN);

@@ -122,7 +122,10 @@ impl Snapshot {
 
 #[inline(always)]
 fn subtract(out: &mut [i32], from: &[i32], less: &[i32]) {
-    for ((out, from), less) in out.iter_mut().zip(from).zip(less) {
-        *out = from - less;
+    // By way of the stack, so that the compiler knows that the three do not overlap.
+    let mut row = [0; SIDE];
+    for ((difference, from), less) in row.iter_mut().zip(&from[..SIDE]).zip(&less[..SIDE]) {
+        *difference = from - less;
     }
+    out.copy_from_slice(&row);
 }

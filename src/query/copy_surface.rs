@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, u8x16, u8x32};
 
 use super::raster::{GroundRect, Raster, copy_pieces, prefetch_row};
-use super::tiles::tile_of;
+use super::tiles::{cell_index, tile_of};
 use crate::command::{GROUND_CLASSES, HOLE_CLASS};
 use crate::error::{Result, ensure};
 use crate::ground::lanes::vectorized;
@@ -26,7 +26,13 @@ static FULL_WEIGHT: Weights = [u8::MAX; POSTS];
 /// The weights of a layer above 0.
 #[inline(always)]
 fn upper_weights(paint: &Paint, layer: u8) -> &Weights {
-    paint.upper_layers().iter().find(|(used, _)| *used == layer).map_or(&NO_WEIGHT, |found| &found.1)
+    // Each layer looked at is a cache miss. They ascend from 1, so this one is no further in than its number.
+    let candidates = paint.upper_layers().iter().take(layer.into());
+    candidates
+        .rev()
+        .find(|(used, _)| *used <= layer)
+        .filter(|found| found.0 == layer)
+        .map_or(&NO_WEIGHT, |found| &found.1)
 }
 
 /// The weights of any layer. Only layer 0 of a painted tile has to be worked out, and that goes in `room`.
@@ -117,8 +123,7 @@ impl Snapshot {
 
     fn only_holes_touch(&self, post_x: u32, post_y: u32) -> bool {
         let beside = |post: u32, cells: u32| [post.saturating_sub(1), post.min(cells - 1)];
-        let is_hole =
-            |x, y| self.read_tile(tile_of(x, y), |tile| tile.is_hole(x as usize % SIDE, y as usize % SIDE));
+        let is_hole = |x, y| self.read_tile(tile_of(x, y), |tile| tile.is_hole(cell_index([x, y])));
         let (columns, rows) = (beside(post_x, self.grid.cells_x), beside(post_y, self.grid.cells_y));
         rows.into_iter().all(|y| columns.into_iter().all(|x| is_hole(x, y)))
     }

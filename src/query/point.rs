@@ -1,11 +1,12 @@
 //! Answers at one point of the map.
 
+use super::tiles::cell_index;
 use super::triangle::{Spot, Tilt};
 use crate::bytes::Bool;
 use crate::command::HOLE_CLASS;
-use crate::grid::{WorldXY, WorldXYZ};
+use crate::grid::{TileXY, WorldXY, WorldXYZ};
 use crate::ground::PAINT_LAYERS;
-use crate::ground::layout::SIDE;
+
 use crate::snapshot::Snapshot;
 
 /// The ground at one point.
@@ -42,8 +43,19 @@ impl Snapshot {
     /// The height of the ground in metres. `None` off the map and in a hole.
     #[inline(always)]
     pub fn height_at(&self, place: WorldXY) -> Option<f64> {
-        let spot = Spot::of(self.ground.frame(), place)?;
-        Some(spot.blend(self.triangle_at(spot)?) / 1000.0)
+        let along = self.ground.frame().in_cells(place);
+        if !self.ground.frame().is_inside(along) {
+            return self.height_on_rim(place);
+        }
+        let spot = Spot::inside(along);
+        Some(spot.blend(self.triangle_in(spot.tile(), spot.corner_indices())?) / 1000.0)
+    }
+
+    /// Out of line, because the fewer instructions a height takes, the more of them wait on memory at once.
+    #[cold]
+    #[inline(never)]
+    fn height_on_rim(&self, place: WorldXY) -> Option<f64> {
+        self.surface_at(place).map(|(height, _)| height)
     }
 
     /// The upward unit normal of the triangle there. `None` off the map and in a hole.
@@ -59,8 +71,8 @@ impl Snapshot {
     /// The class of the cell there, which may be the hole's. `None` off the map.
     pub fn class_at(&self, place: WorldXY) -> Option<u8> {
         let spot = Spot::of(self.ground.frame(), place)?;
-        let (x, y) = spot.cell_in_tile();
-        Some(self.read_tile(spot.tile(), |tile| tile.classes().cells()[y * SIDE + x]))
+
+        Some(self.read_tile(spot.tile(), |tile| tile.classes().cells()[cell_index(spot.cell)]))
     }
 
     /// Whether the place is on the map and in a hole.
@@ -101,14 +113,16 @@ impl Snapshot {
     #[inline(always)]
     pub(super) fn surface_at(&self, place: WorldXY) -> Option<(f64, Tilt)> {
         let spot = Spot::of(self.ground.frame(), place)?;
-        let corners = self.triangle_at(spot)?;
+        let corners = self.triangle_in(spot.tile(), spot.corner_indices())?;
         Some((spot.blend(corners) / 1000.0, spot.tilt(corners, self.ground.frame())))
     }
 
-    /// The heights of the corners of the spot's triangle. `None` in a hole.
+    /// The heights of a triangle's corners, given as `Spot::corner_indices`. `None` in a hole.
     #[inline(always)]
-    pub(super) fn triangle_at(&self, spot: Spot) -> Option<[i32; 3]> {
-        let (x, y) = spot.cell_in_tile();
-        self.read_tile(spot.tile(), |tile| (!tile.is_hole(x, y)).then(|| spot.corners(tile.heights.posts())))
+    pub(super) fn triangle_in(&self, at: TileXY, corners: [u32; 3]) -> Option<[i32; 3]> {
+        self.read_tile(at, |tile| {
+            (!tile.is_hole(corners[0] as usize))
+                .then(|| corners.map(|index| tile.heights.posts()[index as usize]))
+        })
     }
 }

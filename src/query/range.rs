@@ -89,10 +89,7 @@ impl Survey<'_> {
     fn node(&mut self, rank: Rank, cells: Rect) {
         let side = rank.cells() / FAN as u32;
         let bounds = self.snapshot.ground.child_bounds(rank, tile_of(cells.min_x as u32, cells.min_y as u32));
-        let bounds_of = |part: Rect| {
-            let along = |cell: i32| (cell as u32 >> side.ilog2()) as usize % FAN;
-            bounds.get(along(part.min_y) * FAN + along(part.min_x))
-        };
+        let bounds_of = |part: Rect| bounds.get(rank.child_index(part.min_x as u32, part.min_y as u32));
         let is_whole =
             |part: &Rect| (part.max_x - part.min_x).min(part.max_y - part.min_y) == side as i32 - 1;
         // Whole children come first: what they show often makes the others not worth opening.

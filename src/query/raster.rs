@@ -122,17 +122,23 @@ impl<T: Copy + Default> Piece<'_, T> {
     pub fn fill_rows(&self, row_count: usize, value: impl Fn(usize) -> T, look_ahead: impl Fn(usize)) {
         let GroundStrides { row: row_stride, column: column_stride } = self.out.strides;
         let columns = self.columns.start..self.columns.end.min(SIDE);
-        let rows = self.rows.start..self.rows.end.min(row_count);
+        // Each `min` below changes nothing, but spares the bounds checks that would keep a row off vectors.
+        let rows = self.rows.clone();
         if columns == (0..SIDE) && column_stride == 1 {
             for y in rows {
                 look_ahead(y);
                 let out = &self.out.values[(y - self.rows.start) * row_stride..][..SIDE];
-                out.iter().zip(&row_of(y, &value)).for_each(|(out, value)| out.set(*value));
+                out.iter()
+                    .zip(&row_of(y.min(row_count - 1), &value))
+                    .for_each(|(out, value)| out.set(*value));
             }
         } else {
             for y in rows {
                 look_ahead(y);
-                let (out, row) = (&self.out.values[(y - self.rows.start) * row_stride..], row_of(y, &value));
+                let (out, row) = (
+                    &self.out.values[(y - self.rows.start) * row_stride..],
+                    row_of(y.min(row_count - 1), &value),
+                );
                 let values = &row[columns.clone()];
                 if column_stride == 1 {
                     out.iter().zip(values).for_each(|(out, value)| out.set(*value));

@@ -24,10 +24,10 @@ impl<'a> TileView<'a> {
         Paint::of(&self.stored.paint)
     }
 
-    /// Whether the tile's cell (`x`, `y`) is a hole.
+    /// Whether the cell at this index is a hole.
     #[inline(always)]
-    pub fn is_hole(self, x: usize, y: usize) -> bool {
-        let is_hole = |classes: &Classes| classes.has_holes() && classes.cells()[y * SIDE + x] == HOLE_CLASS;
+    pub fn is_hole(self, index: usize) -> bool {
+        let is_hole = |classes: &Classes| classes.has_holes() && classes.cells()[index] == HOLE_CLASS;
         self.stored.classes.as_deref().is_some_and(is_hole)
     }
 }
@@ -51,4 +51,10 @@ impl Snapshot {
 #[inline(always)]
 pub(super) fn tile_of(cell_x: u32, cell_y: u32) -> TileXY {
     TileXY::new((cell_x / SIDE as u32) as i32, (cell_y / SIDE as u32) as i32)
+}
+
+/// Where a cell of the map is in its tile.
+#[inline(always)]
+pub(super) fn cell_index([x, y]: [u32; 2]) -> usize {
+    y as usize % SIDE * SIDE + x as usize % SIDE
 }

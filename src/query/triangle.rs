@@ -2,7 +2,7 @@
 
 use crate::grid::{TileXY, WorldXY, WorldXYZ};
 use crate::ground::Frame;
-use crate::ground::layout::{POSTS, SIDE, post_index};
+use crate::ground::layout::{EAST, POSTS, SIDE};
 
 use super::tiles::tile_of;
 
@@ -29,17 +29,19 @@ impl Spot {
     /// A line between cells belongs to the cell after it, and the far rim to the last cell. `None` off the map.
     #[inline(always)]
     pub fn of(frame: &Frame, place: WorldXY) -> Option<Self> {
-        let [x, y] = frame.in_cells(place);
-        if frame.is_inside([x, y]) {
-            let cell = [floor_inside(x), floor_inside(y)];
-            Some(Self { cell, within: [x - f64::from(cell[0]), y - f64::from(cell[1])] })
-        } else {
-            Self::on_rim(frame, x, y)
-        }
+        let along = frame.in_cells(place);
+        if frame.is_inside(along) { Some(Self::inside(along)) } else { Self::on_rim(frame, along) }
+    }
+
+    /// A place in cells that is known to be inside the rim.
+    #[inline(always)]
+    pub fn inside([x, y]: [f64; 2]) -> Self {
+        let cell = [floor_inside(x), floor_inside(y)];
+        Self { cell, within: [x - f64::from(cell[0] as i32), y - f64::from(cell[1] as i32)] }
     }
 
     #[inline(always)]
-    fn on_rim(frame: &Frame, x: f64, y: f64) -> Option<Self> {
+    fn on_rim(frame: &Frame, [x, y]: [f64; 2]) -> Option<Self> {
         let slack = frame.rim_slack;
         let locate = |along: f64, cells: f64| {
             let cell = along.min(cells - 1.0) as u32;
@@ -56,25 +58,32 @@ impl Spot {
         tile_of(self.cell[0], self.cell[1])
     }
 
-    /// The cell's column and row in its tile.
-    #[inline(always)]
-    pub fn cell_in_tile(self) -> (usize, usize) {
-        (self.cell[0] as usize % SIDE, self.cell[1] as usize % SIDE)
-    }
-
     /// Whether the spot is on the triangle that has the cell's south-east post. The diagonal is.
     #[inline(always)]
     pub fn is_south_east(self) -> bool {
         self.within[0] >= self.within[1]
     }
 
-    /// The values at the corners of the spot's triangle.
+    /// Where the corners of the spot's triangle are in its tile. The first is also the cell's own index.
+    #[inline(always)]
+    pub fn corner_indices(self) -> [u32; 3] {
+        use std::hint::select_unpredictable as pick;
+        const ROW: u32 = SIDE as u32;
+        let (x, y) = (self.cell[0] % ROW, self.cell[1] % ROW);
+        let first = y * ROW + x;
+        let is_last = x == ROW - 1;
+        let east = pick(is_last, EAST as u32 + y, first + 1);
+        [
+            first,
+            pick(self.is_south_east(), east, first + ROW),
+            pick(is_last, EAST as u32 + y + 1, first + ROW + 1),
+        ]
+    }
+
+    /// The values at those corners.
     #[inline(always)]
     pub fn corners<T: Copy>(self, posts: &[T; POSTS]) -> [T; 3] {
-        let (x, y) = self.cell_in_tile();
-        let east = post_index(x + 1, y);
-        let side = std::hint::select_unpredictable(self.is_south_east(), east, post_index(x, y + 1));
-        [posts[post_index(x, y)], posts[side], posts[post_index(x + 1, y + 1)]]
+        self.corner_indices().map(|index| posts[index as usize])
     }
 
     /// The value at the spot, from those at its triangle's corners.

@@ -6,21 +6,19 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x4, f32x8, i32x4, i32x8};
 
 use super::path::{Path, Span};
-use super::sweep::{HeightUnit, NearestFirst, Square, sweep};
+use super::sweep::{Leg, NearestFirst};
 use super::{GroundHit, cell};
 use crate::ground::lanes::vectorized;
 use crate::ground::layout::{SIDE, post_index};
 use crate::ground::{BLOCK, FAN, Rank, prefetch};
-use crate::query::tiles::{TileView, tile_of};
+use crate::query::tiles::{TileView, cell_index, tile_of};
 use crate::query::triangle::{floor_inside, greater, lesser};
 use crate::snapshot::Snapshot;
 
 /// More than rounding can move a point of a path by, in cells.
 const NEAR_A_LINE: f64 = 1e-6;
 
-/// How many of a page's tiles are fetched before the first is opened.
-const TILES_AHEAD: usize = 4;
-/// A path that falls more than this many millimetres in a metre meets a tile near the tile's middle height.
+/// A path that falls more than this many millimetres in a metre is steep.
 const STEEP: f64 = 500.0;
 
 /// Returns from the function if there is a hit.
@@ -66,118 +64,119 @@ impl<S: Simd> Descent<'_, S> {
 
     #[inline(always)]
     fn realm(self, first: [u32; 2]) -> Option<GroundHit> {
-        for district in self.children(Rank::Realm, first) {
-            for page in self.children(Rank::District, district) {
-                let tiles = self.children(Rank::Page, page);
-                for [x, y] in tiles.clone().take(TILES_AHEAD) {
-                    self.snapshot.upcoming(tile_of(x, y)).heights.prefetch_ceilings();
-                }
-                for tile in tiles {
-                    stop_at!(self.tile(tile));
-                }
+        for district in self.nodes_in(Rank::Realm, first) {
+            for page in self.nodes_in(Rank::District, district) {
+                stop_at!(self.page(page));
             }
         }
         None
     }
 
-    /// The first cell of each child of a node that the path may touch.
+    /// The first cell of each child of an upper node that the path may touch.
     #[inline(always)]
-    fn children(self, rank: Rank, first: [u32; 2]) -> impl Iterator<Item = [u32; 2]> + Clone {
-        let square = Square { first, side: rank.cells() };
-        let touched = match self.enter(square) {
-            Some(span) => self.touched_children(rank, square, span),
-            None => 0,
-        };
-        self.in_order(touched, first, square.side / FAN as u32)
+    fn nodes_in(self, rank: Rank, first: [u32; 2]) -> impl Iterator<Item = [u32; 2]> {
+        let child_side = rank.cells() / FAN as u32;
+        let mut touched = 0;
+        if let Some(span) = self.enter(rank, first) {
+            let [(west, east), (south, north)] = [self.cells_under(0, span), self.cells_under(1, span)];
+            // Most paths are short beside these nodes, and stay within one child.
+            touched = if (west ^ east) | (south ^ north) < child_side {
+                1 << rank.child_index(west, south)
+            } else {
+                self.sweep_node(rank, first, &Leg::new(self.path, first, rank.cells(), span))
+            };
+        }
+        self.in_order(touched, first, child_side)
     }
 
     #[inline(always)]
-    fn touched_children(self, rank: Rank, square: Square, span: Span) -> u64 {
-        let child_side = square.side / FAN as u32;
-        let [(west, east), (south, north)] = [self.cells_under(0, span), self.cells_under(1, span)];
-        // Most paths are short beside the upper nodes, and stay within one child.
-        if rank != Rank::Page && (west ^ east) | (south ^ north) < child_side {
-            let along = |cell: u32| cell / child_side % FAN as u32;
-            return 1 << (along(south) * FAN as u32 + along(west));
-        }
-        let bounds = self.snapshot.ground.child_bounds(rank, tile_of(square.first[0], square.first[1]));
-        sweep(
+    fn sweep_node(self, rank: Rank, first: [u32; 2], leg: &Leg) -> u64 {
+        let bounds = self.snapshot.ground.child_bounds(rank, tile_of(first[0], first[1]));
+        leg.sweep(
             self.simd,
-            self.path,
-            (square, span),
-            HeightUnit::MILLIMETRES,
+            first,
+            rank.cells() / FAN as u32,
             #[inline(always)]
-            |row| -> (f32x8<S>, _) {
+            |row| -> (_, f32x8<S>) {
                 let lows = i32x8::from_slice(self.simd, &bounds.lows[row * FAN..][..FAN]);
                 let highs = i32x8::from_slice(self.simd, &bounds.highs[row * FAN..][..FAN]);
-                (lows.to_float(), highs.to_float())
+                (Some(lows.to_float()), highs.to_float())
             },
         )
     }
 
     #[inline(always)]
-    fn tile(self, first: [u32; 2]) -> Option<GroundHit> {
-        let square = Square { first, side: SIDE as u32 };
-        let span = self.enter(square)?;
+    fn page(self, first: [u32; 2]) -> Option<GroundHit> {
+        let span = self.enter(Rank::Page, first)?;
+        if span.enter == 0.0 {
+            self.prefetch_first_posts(first);
+        }
+        let leg = Leg::new(self.path, first, Rank::Page.cells(), span);
+        let mut tiles = self.in_order(self.sweep_node(Rank::Page, first, &leg), first, SIDE as u32);
+        let mut next = tiles.next();
+        while let Some(tile) = next {
+            next = tiles.next();
+            let [x, y] = next.unwrap_or(tile);
+            self.snapshot.upcoming(tile_of(x, y)).heights.prefetch_ceilings();
+            if self.is_on_map(tile) {
+                stop_at!(self.tile(&leg, tile));
+            }
+        }
+        None
+    }
+
+    /// Guesses which posts will be wanted first, so that they arrive with their tile's ceilings and not after them.
+    /// A steep path soon falls to the height of the tile that it starts over, and most others start near the ground.
+    #[inline(always)]
+    fn prefetch_first_posts(self, page: [u32; 2]) {
+        let Path { start, velocity, length, .. } = *self.path;
+        let cell = |axis: usize, distance: f64| {
+            let cell = floor_inside(greater(self.path.at(axis, distance, 0.0), 0.0));
+            cell.max(page[axis]).min(page[axis] + Rank::Page.cells() - 1)
+        };
+        let (mut x, mut y) = (cell(0, 0.0), cell(1, 0.0));
+        if velocity[2] < -STEEP {
+            let tile = self
+                .snapshot
+                .ground
+                .child_bounds(Rank::Page, tile_of(x, y))
+                .get(Rank::Page.child_index(x, y));
+            let middle = 0.5 * (f64::from(tile.low) + f64::from(tile.high));
+            let distance = lesser(greater((middle - start[2]) / velocity[2], 0.0), length);
+            (x, y) = (cell(0, distance), cell(1, distance));
+        }
+        let heights = &self.snapshot.upcoming(tile_of(x, y)).heights;
+        heights.prefetch_ceilings();
+        let (x, y) = (x as usize % SIDE, (y as usize % SIDE).clamp(BLOCK, SIDE - BLOCK));
+        (y - BLOCK..y + BLOCK + 1).for_each(|y| prefetch(&heights.posts()[y * SIDE + x]));
+    }
+
+    #[inline(always)]
+    fn tile(self, leg: &Leg, first: [u32; 2]) -> Option<GroundHit> {
         self.snapshot.read_tile(
             tile_of(first[0], first[1]),
             #[inline(always)]
             |tile| {
-                self.prefetch_posts(tile, first, span);
                 let ceilings = tile.heights.ceilings();
-                let unit = HeightUnit {
-                    zero_mm: tile.heights.bounds().low.into(),
-                    per_mm: 1.0 / f64::from(ceilings.step_mm),
-                };
-                let touched = sweep(
+                let touched = leg.in_steps(tile.heights.bounds().low, ceilings.steps_a_mm).sweep(
                     self.simd,
-                    self.path,
-                    (square, span),
-                    unit,
+                    first,
+                    BLOCK as u32,
                     #[inline(always)]
-                    |row| {
-                        let highs = i32x8::load_array(self.simd, ceilings.steps[row].map(i32::from));
-                        (f32x8::splat(self.simd, 0.0), highs.to_float())
+                    |row| -> (_, f32x8<S>) {
+                        (None, i32x8::load_array(self.simd, ceilings.steps[row].map(i32::from)).to_float())
                     },
                 );
                 for block in self.in_order(touched, first, BLOCK as u32) {
-                    stop_at!(self.block(tile, block));
+                    stop_at!(self.block(leg, tile, block));
                 }
                 None
             },
         )
     }
 
-    /// Guesses which posts will be wanted, so that they arrive with the ceilings and not after them.
     #[inline(always)]
-    fn prefetch_posts(self, tile: TileView<'_>, first: [u32; 2], span: Span) {
-        let Path { start, velocity, .. } = *self.path;
-        let distance = if velocity[2] < -STEEP {
-            let at = tile_of(first[0], first[1]);
-            let bounds = self
-                .snapshot
-                .ground
-                .child_bounds(Rank::Page, at)
-                .get(at.y as usize % FAN * FAN + at.x as usize % FAN);
-            let middle = 0.5 * (f64::from(bounds.low) + f64::from(bounds.high));
-            lesser(greater((middle - start[2]) / velocity[2], span.enter), span.leave)
-        } else if span.enter == 0.0 {
-            // Most rays start near the ground.
-            0.0
-        } else {
-            return;
-        };
-        let within = |axis: usize| {
-            floor_inside(greater(self.path.at(axis, distance, first[axis].into()), 0.0)) as usize
-        };
-        let (x, y) = (within(0).min(SIDE - 1), within(1).clamp(BLOCK, SIDE - BLOCK));
-        (y - BLOCK..y + BLOCK + 1).for_each(|y| prefetch(&tile.heights.posts()[y * SIDE + x]));
-    }
-
-    #[inline(always)]
-    fn block(self, tile: TileView<'_>, first: [u32; 2]) -> Option<GroundHit> {
-        let square = Square { first, side: BLOCK as u32 };
-        let span = self.enter(square)?;
+    fn block(self, leg: &Leg, tile: TileView<'_>, first: [u32; 2]) -> Option<GroundHit> {
         let posts = tile.heights.posts();
         let [x, y] = first.map(|cell| cell as usize / BLOCK % FAN * BLOCK);
         let bounds_of_edges = {
@@ -189,19 +188,18 @@ impl<S: Simd> Descent<'_, S> {
                 (west.min(east), west.max(east))
             }
         };
-        let touched = sweep(
+        let touched = leg.sweep(
             self.simd,
-            self.path,
-            (square, span),
-            HeightUnit::MILLIMETRES,
+            first,
+            1,
             #[inline(always)]
             |row| {
                 let (south, north) = (bounds_of_edges(y + row), bounds_of_edges(y + row + 1));
-                (south.0.min(north.0), south.1.max(north.1))
+                (Some(south.0.min(north.0)), south.1.max(north.1))
             },
         );
         for cell in self.in_order(touched, first, 1) {
-            if self.is_on_map(cell) && !tile.is_hole(cell[0] as usize % SIDE, cell[1] as usize % SIDE) {
+            if self.is_on_map(cell) && !tile.is_hole(cell_index(cell)) {
                 stop_at!(cell::hit(self.snapshot.ground.frame(), self.path, cell, posts));
             }
         }
@@ -209,19 +207,14 @@ impl<S: Simd> Descent<'_, S> {
     }
 
     #[inline(always)]
-    fn in_order(
-        self,
-        touched: u64,
-        first: [u32; 2],
-        child_side: u32,
-    ) -> impl Iterator<Item = [u32; 2]> + Clone {
+    fn in_order(self, touched: u64, first: [u32; 2], child_side: u32) -> impl Iterator<Item = [u32; 2]> {
         NearestFirst::new(self.path, touched)
             .map(move |[x, y]| [first[0] + x * child_side, first[1] + y * child_side])
     }
 
     #[inline(always)]
-    fn enter(self, square: Square) -> Option<Span> {
-        self.path.over(square.first, square.side).filter(|_| self.is_on_map(square.first))
+    fn enter(self, rank: Rank, first: [u32; 2]) -> Option<Span> {
+        self.path.over(first, rank.cells()).filter(|_| self.is_on_map(first))
     }
 
     #[inline(always)]
