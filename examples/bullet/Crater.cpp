@@ -42,7 +42,8 @@ int main() {
             return 1;
         }
         if (Ground.Follow(World.Query()) > 0) {
-            // A sleeping body would hang over the crater.
+            // Bullet keeps its old contacts, and lets a resting body sleep. Either would hold the ball up.
+            Physics.getPairCache()->cleanProxyFromPairs(Ground.RigidBody().getBroadphaseHandle(), &Dispatcher);
             Ball.activate();
         }
         Physics.stepSimulation(1.0F / 60, 0);

@@ -112,12 +112,11 @@ impl<S: Simd> Descent<'_, S> {
             self.prefetch_first_posts(first);
         }
         let leg = Leg::new(self.path, first, Rank::Page.cells(), span);
-        let mut tiles = self.in_order(self.sweep_node(Rank::Page, first, &leg), first, SIDE as u32);
-        let mut next = tiles.next();
-        while let Some(tile) = next {
-            next = tiles.next();
-            let [x, y] = next.unwrap_or(tile);
+        let touched = self.sweep_node(Rank::Page, first, &leg);
+        for [x, y] in self.in_order(touched, first, SIDE as u32) {
             self.snapshot.upcoming(tile_of(x, y)).heights.prefetch_ceilings();
+        }
+        for tile in self.in_order(touched, first, SIDE as u32) {
             if self.is_on_map(tile) {
                 stop_at!(self.tile(&leg, tile));
             }
