@@ -100,11 +100,6 @@ impl Heights {
         self.finish_write(bounds);
     }
 
-    /// For filling a new tile in pieces. The bounds are wrong until `edit` is called.
-    pub(super) fn unmeasured_posts(&mut self) -> &mut Posts {
-        &mut self.posts
-    }
-
     /// Lets `change` write any posts, then works the bounds out again. Follow it with `settle`.
     pub fn edit(&mut self, change: impl FnOnce(&mut Posts)) {
         #[inline(always)]

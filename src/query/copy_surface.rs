@@ -86,7 +86,7 @@ impl Snapshot {
         copy_pieces!(self, cells, out, |tile, piece| {
             let next = Classes::of(&self.upcoming(piece.next).classes).cells();
             let materials = vectorized!(Level::new(), look_up(tile.classes().cells(), &map.material));
-            piece.fill_rows(SIDE, |index| materials[index], |y| prefetch_row(next, y));
+            piece.fill_rows(SIDE, &|index| materials[index], |y| prefetch_row(next, y));
         })
     }
 
@@ -95,7 +95,7 @@ impl Snapshot {
         copy_pieces!(self, rect, out, |tile, piece| {
             let cells = tile.classes().cells();
             let next = Classes::of(&self.upcoming(piece.next).classes).cells();
-            piece.fill_rows(SIDE, |index| convert(cells[index]), |y| prefetch_row(next, y));
+            piece.fill_rows(SIDE, &|index| convert(cells[index]), |y| prefetch_row(next, y));
         })
     }
 

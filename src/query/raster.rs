@@ -105,12 +105,7 @@ impl<T: Copy + Default> Piece<'_, T> {
     /// `look_ahead` is called with each row, to prefetch that of the next tile.
     #[inline(always)]
     pub fn fill(&self, value: impl Fn(usize) -> T, look_ahead: impl Fn(usize)) {
-        self.fill_rows(
-            SIDE + 1,
-            #[inline(always)]
-            |index| value(index),
-            look_ahead,
-        );
+        self.fill_rows(SIDE + 1, &value, look_ahead);
         if self.columns.end > SIDE {
             self.rows.clone().for_each(|y| self.set(SIDE, y, value(EAST + y)));
         }
@@ -119,7 +114,7 @@ impl<T: Copy + Default> Piece<'_, T> {
     /// The same without the east column, for a layout of `row_count` rows.
     /// `value` is also asked about the rest of each row, since whole rows run on vectors.
     #[inline(always)]
-    pub fn fill_rows(&self, row_count: usize, value: impl Fn(usize) -> T, look_ahead: impl Fn(usize)) {
+    pub fn fill_rows(&self, row_count: usize, value: &impl Fn(usize) -> T, look_ahead: impl Fn(usize)) {
         let GroundStrides { row: row_stride, column: column_stride } = self.out.strides;
         let columns = self.columns.start..self.columns.end.min(SIDE);
         // Each `min` below changes nothing, but spares the bounds checks that would keep a row off vectors.
@@ -128,16 +123,14 @@ impl<T: Copy + Default> Piece<'_, T> {
             for y in rows {
                 look_ahead(y);
                 let out = &self.out.values[(y - self.rows.start) * row_stride..][..SIDE];
-                out.iter()
-                    .zip(&row_of(y.min(row_count - 1), &value))
-                    .for_each(|(out, value)| out.set(*value));
+                out.iter().zip(&row_of(y.min(row_count - 1), value)).for_each(|(out, value)| out.set(*value));
             }
         } else {
             for y in rows {
                 look_ahead(y);
                 let (out, row) = (
                     &self.out.values[(y - self.rows.start) * row_stride..],
-                    row_of(y.min(row_count - 1), &value),
+                    row_of(y.min(row_count - 1), value),
                 );
                 let values = &row[columns.clone()];
                 if column_stride == 1 {
