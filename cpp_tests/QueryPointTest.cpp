@@ -174,7 +174,7 @@ TEST(QueryRange, CoversTheLargestWorldWithoutReadingItAndRefusesAnEmptyRectangle
     FTerrainWorld World = LevelWorld({0, 0, 1000, kMaxWorldCells, kMaxWorldCells});
     Apply(World, Raise({200'000, 77'000}, 5, -900));
     FGroundHeightRange Range;
-    ASSERT_TRUE(World.Query().HeightRangeOver({-INFINITY, 0.5}, {INFINITY, 1e9}, Range));
+    ASSERT_TRUE(World.Query().HeightRangeOver({-double{INFINITY}, 0.5}, {INFINITY, 1e9}, Range));
     EXPECT_EQ(std::pair(Range.Min_mm, Range.Max_mm), std::pair(-900, 0));
     EXPECT_FALSE(World.Query().HeightRangeOver({9, 9}, {8, 9}, Range));
     EXPECT_EQ(World.Query().HeightRange({1, 1, 0, 5}, Range), ETerrainStatus::InvalidArgument);

@@ -276,8 +276,8 @@ TEST(Ray, OddOnesThatMakeSenseHit) {
 }
 
 TEST(Ray, NoMixtureOfExtremeNumbersHangsOrGivesANonsenseHit) {
-    const double Numbers[] = {0,     -0.0, 1,     -1,    32,     64,       5e-324,    -1e-300,
-                              1e-14, 1e15, -1e15, 1e308, -1e308, INFINITY, -INFINITY, NAN};
+    const double Numbers[] = {
+        0, -0.0, 1, -1, 32, 64, 5e-324, -1e-300, 1e-14, 1e15, -1e15, 1e308, -1e308, INFINITY, -double{INFINITY}, NAN};
     FDice Dice(4);
     const auto Any = [&] { return Numbers[Dice.UpTo(Dice.UpTo(1) == 0 ? 5 : 15)]; };
     ASSERT_EQ(FGroundQuery().HeightsAt(nullptr, 0, nullptr), ETerrainStatus::EmptyObject);
