@@ -96,6 +96,8 @@ VALUE(ETerrainStatus::Io, 10);
 VALUE(ETerrainStatus::Corrupt, 11);
 VALUE(ETerrainStatus::Unsupported, 12);
 VALUE(ETerrainStatus::Cancelled, 13);
+VALUE(ETerrainStatus::BadFeature, 14);
+VALUE(ETerrainStatus::Conflict, 15);
 
 RECORD(EChangeCause, 1, 1);
 VALUE(EChangeCause::Stream, 0);
