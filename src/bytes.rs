@@ -40,7 +40,7 @@ macro_rules! byte_enum {
         #[repr(transparent)]
         pub struct $name(pub u8);
 
-        #[allow(non_upper_case_globals)]
+        #[allow(non_upper_case_globals, dead_code, reason = "not every enum needs every helper")]
         impl $name {
             $($(#[doc = $doc])+ pub const $variant: Self = Self($value);)+
 

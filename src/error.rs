@@ -1,5 +1,7 @@
 //! What can fail: a status to branch on and a message that names the cause.
 
+use std::cell::Cell;
+
 use crate::bytes::byte_enum;
 
 byte_enum! {
@@ -37,6 +39,18 @@ byte_enum! {
         BadFeature = 14,
         /// The change does not fit the features that are there now.
         Conflict = 15,
+        /// The data was made for other ground.
+        OtherBase = 16,
+        /// The server has a brush mask that this machine does not.
+        MissingMask = 17,
+        /// The replayer has not joined yet, or has records still to apply.
+        NotJoined = 18,
+        /// This machine's ground is not the server's, and it must join again.
+        Diverged = 19,
+        /// Another call on the same object is still running.
+        Busy = 20,
+        /// Predicted ground cannot be edited.
+        ReadOnly = 21,
     }
 }
 
@@ -53,10 +67,37 @@ pub struct Error {
 /// The result of a call that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
 
+const MESSAGE_BYTES: usize = 1024;
+
+thread_local! {
+    // A plain array has no destructor, so nothing of ours runs when a thread exits after the library is unloaded.
+    static LAST_MESSAGE: Cell<[u8; MESSAGE_BYTES]> = const { Cell::new([0; MESSAGE_BYTES]) };
+}
+
+/// The message that this thread last remembered, ending in a NUL.
+pub(crate) fn last_message() -> *const u8 {
+    LAST_MESSAGE.with(|message| message.as_ptr().cast_const().cast())
+}
+
 impl Error {
+    /// Keeps the message for `LastTerrainError`, since a status or a refusal has no room for it.
+    #[cold]
+    pub(crate) fn remember(&self) {
+        let end = (0..MESSAGE_BYTES).rev().find(|&end| self.message.is_char_boundary(end)).unwrap_or(0);
+        let mut message = [0; MESSAGE_BYTES];
+        message[..end].copy_from_slice(&self.message.as_bytes()[..end]);
+        LAST_MESSAGE.set(message);
+    }
+
     #[cold]
     pub(crate) fn new(status: TerrainStatus, message: std::fmt::Arguments<'_>) -> Self {
         Self { status, message: message.to_string().into() }
+    }
+
+    /// The same failure, with what it was about in front.
+    #[cold]
+    pub(crate) fn about(self, subject: std::fmt::Arguments<'_>) -> Self {
+        Self::new(self.status, format_args!("{subject}: {self}"))
     }
 }
 

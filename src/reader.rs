@@ -2,7 +2,7 @@
 
 use bytemuck::{AnyBitPattern, NoUninit};
 
-use crate::error::{Result, error};
+use crate::error::{Result, ensure, error};
 
 #[derive(Clone)]
 pub(crate) struct Reader<'a> {
@@ -29,6 +29,21 @@ impl<'a> Reader<'a> {
     #[inline]
     pub fn read<T: AnyBitPattern>(&mut self) -> Result<T> {
         self.take(size_of::<T>()).map(bytemuck::pod_read_unaligned)
+    }
+
+    /// Takes the bytes before it allocates, so a count that lies costs nothing.
+    pub fn read_many<T: AnyBitPattern>(&mut self, count: usize) -> Result<Vec<T>> {
+        let bytes = self.take(count.saturating_mul(size_of::<T>()))?;
+        Ok(bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect())
+    }
+
+    pub fn rest(self) -> &'a [u8] {
+        self.rest
+    }
+
+    pub fn finish(self) -> Result<()> {
+        ensure!(self.is_empty(), Corrupt, "{} bytes are left over", self.rest.len());
+        Ok(())
     }
 }
 

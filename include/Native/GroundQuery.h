@@ -8,6 +8,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include "GroundFeatures.h"
+#include "GroundStreaming.h"
+#include "TerrainSave.h"
 #include "GroundJournal.h"
 
 struct OrrerySnapshot;
@@ -22,7 +25,7 @@ constexpr const uint8_t kPaintLayers = 16;
 struct FGroundTileChange {
     /// The edit tile.
     FTileXY Tile = {};
-    /// Which of `Heights`, `GroundClass` and `Paint` differ, among those that were asked about.
+    /// What differs, among those that were asked about.
     EGroundChangeWhat What = {};
     /// Unused.
     uint8_t Padding[3] = {};
@@ -166,6 +169,13 @@ ETerrainStatus orrery_query_changed_tiles(const OrrerySnapshot *Query,
                                           FGroundTileChange *Out,
                                           size_t Capacity,
                                           size_t *OutCount);
+
+/// `FGroundQuery::FeaturesIn`.
+size_t orrery_query_features_in(const OrrerySnapshot *Query,
+                                const FWorldXY *Min,
+                                const FWorldXY *Max,
+                                FFeature *Out,
+                                size_t Capacity);
 
 /// `FGroundQuery::HeightAt`.
 bool orrery_query_height_at(const OrrerySnapshot *Query, double X, double Y, double *OutMetres);

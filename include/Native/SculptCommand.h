@@ -92,6 +92,26 @@ enum class ESculptRefusal : uint8_t {
     AlreadyUndone = 20,
     /// That stroke has not been undone.
     NotUndone = 21,
+    /// The ground there could not be loaded. Try again.
+    PageUnreadable = 22,
+    /// You are editing too fast.
+    OverBudget = 23,
+    /// That tool is not allowed.
+    BrushNotAllowed = 24,
+    /// That is too far away.
+    OutOfReach = 25,
+    /// Undo is not allowed.
+    UndoNotAllowed = 26,
+    /// The ground there may not be changed.
+    Vetoed = 27,
+    /// No more of this world can be edited.
+    AreaFull = 28,
+    /// Too many edits are waiting for the server.
+    TooManyPending = 29,
+    /// Another call on the same object is still running.
+    Busy = 30,
+    /// Predicted ground cannot be edited.
+    ReadOnly = 31,
 };
 
 /// What a record asks for. Kinds from 128 up are patches, which only an authority makes.
@@ -106,6 +126,14 @@ enum class ESculptKind : uint8_t {
     RedoStroke = 3,
     /// New contents for whole tiles.
     TilePatch = 128,
+    /// A change to the feature stack.
+    FeaturePatch = 129,
+    /// Limits that later records name.
+    LimitsPatch = 130,
+    /// The server's state hash at this position.
+    HashCheck = 131,
+    /// Part of a patch that is too long for one record.
+    PatchPart = 132,
 };
 
 /// What a brush step does to the ground under it.

@@ -46,6 +46,18 @@ enum class ETerrainStatus : uint8_t {
     BadFeature = 14,
     /// The change does not fit the features that are there now.
     Conflict = 15,
+    /// The data was made for other ground.
+    OtherBase = 16,
+    /// The server has a brush mask that this machine does not.
+    MissingMask = 17,
+    /// The replayer has not joined yet, or has records still to apply.
+    NotJoined = 18,
+    /// This machine's ground is not the server's, and it must join again.
+    Diverged = 19,
+    /// Another call on the same object is still running.
+    Busy = 20,
+    /// Predicted ground cannot be edited.
+    ReadOnly = 21,
 };
 
 /// An edit tile. Tile t covers cells `[t * TileCells, (t + 1) * TileCells)`.

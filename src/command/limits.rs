@@ -5,7 +5,7 @@ use smart_default::SmartDefault;
 use crate::bytes::Bool;
 
 /// What an authority lets one command do. The defaults suit a public server: hand tools and paint only.
-#[derive(Clone, Copy, Debug, SmartDefault, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, SmartDefault, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct SculptLimits {
     /// The largest radius of any brush but a stamp.

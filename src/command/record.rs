@@ -28,6 +28,14 @@ byte_enum! {
         RedoStroke = 3,
         /// New contents for whole tiles.
         TilePatch = 128,
+        /// A change to the feature stack.
+        FeaturePatch = 129,
+        /// Limits that later records name.
+        LimitsPatch = 130,
+        /// The server's state hash at this position.
+        HashCheck = 131,
+        /// Part of a patch that is too long for one record.
+        PatchPart = 132,
     }
 }
 

@@ -50,6 +50,26 @@ byte_enum! {
         AlreadyUndone = 20,
         /// That stroke has not been undone.
         NotUndone = 21,
+        /// The ground there could not be loaded. Try again.
+        PageUnreadable = 22,
+        /// You are editing too fast.
+        OverBudget = 23,
+        /// That tool is not allowed.
+        BrushNotAllowed = 24,
+        /// That is too far away.
+        OutOfReach = 25,
+        /// Undo is not allowed.
+        UndoNotAllowed = 26,
+        /// The ground there may not be changed.
+        Vetoed = 27,
+        /// No more of this world can be edited.
+        AreaFull = 28,
+        /// Too many edits are waiting for the server.
+        TooManyPending = 29,
+        /// Another call on the same object is still running.
+        Busy = 30,
+        /// Predicted ground cannot be edited.
+        ReadOnly = 31,
     }
 }
 
@@ -74,10 +94,14 @@ impl SculptRefusal {
 /// The refusal that stands for a failure of the whole call.
 impl From<Error> for SculptRefusal {
     fn from(failure: Error) -> Self {
+        failure.remember();
         match failure.status {
             TerrainStatus::EmptyObject => Self::NoWorld,
             TerrainStatus::InsideListener => Self::InsideListener,
             TerrainStatus::InvalidArgument => Self::Malformed,
+            TerrainStatus::Io | TerrainStatus::Corrupt => Self::PageUnreadable,
+            TerrainStatus::Busy => Self::Busy,
+            TerrainStatus::ReadOnly => Self::ReadOnly,
             _ => Self::Internal,
         }
     }

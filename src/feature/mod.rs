@@ -1,5 +1,6 @@
 //! What a feature is: its record, its outline, and the tiles that it reaches. Knows no ground.
 
+mod bytes;
 mod coverage;
 mod outline;
 mod record;
@@ -16,7 +17,10 @@ pub use record::*;
 pub use rules::{MAX_BATTER_REACH_MM, MAX_PATH_POINTS, MAX_POLYGON_POINTS};
 pub(crate) use survey::Survey;
 
-use crate::error::Result;
+use crate::error::{Result, ensure};
+
+/// Leaves room for more inserts than can ever be made.
+pub(crate) const MAX_RANK: u64 = u64::MAX / 2;
 
 /// A valid feature with its place in the stack's order.
 #[derive(Debug)]
@@ -30,6 +34,12 @@ pub struct PlacedFeature {
 
 impl PlacedFeature {
     pub(crate) fn new(feature: &Feature, points: &[FeaturePoint], rank: u64) -> Result<Self> {
+        ensure!(
+            rank <= MAX_RANK,
+            BadFeature,
+            "feature {} has a rank past the limit of {MAX_RANK}",
+            feature.id
+        );
         let (feature, points) = rules::validated(feature, points)?;
         let of_points = XxHash3_64::oneshot(bytemuck::cast_slice(points));
         let digest = XxHash3_64::oneshot_with_seed(of_points, bytemuck::bytes_of(&feature));
@@ -74,4 +84,9 @@ pub(crate) struct Standing {
     pub feature: Arc<PlacedFeature>,
     /// The segments of its outline that may reach the tile. None, for a tile deep inside a plate.
     pub segments: Box<[u16]>,
+}
+
+/// Whether two tiles have the same features in the same order.
+pub(crate) fn are_the_same(a: &[Standing], b: &[Standing]) -> bool {
+    a.iter().map(|standing| standing.feature.digest).eq(b.iter().map(|standing| standing.feature.digest))
 }

@@ -1,7 +1,6 @@
 //! The one place where panics stop, errors become statuses and pointers become references.
 
 use std::any::Any;
-use std::cell::Cell;
 use std::ffi::CStr;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
@@ -12,26 +11,6 @@ use libc::c_char;
 use super::status::TerrainProgress;
 use crate::error::{Error, Result, TerrainStatus, ensure, error};
 
-const MESSAGE_BYTES: usize = 1024;
-
-thread_local! {
-    // A plain array has no destructor, so nothing of ours runs when a thread exits after the library is unloaded.
-    static LAST_ERROR: Cell<[u8; MESSAGE_BYTES]> = const { Cell::new([0; MESSAGE_BYTES]) };
-}
-
-pub(super) fn last_error() -> *const c_char {
-    LAST_ERROR.with(|message| message.as_ptr().cast_const().cast())
-}
-
-#[cold]
-fn remember(failure: &Error) {
-    let fits = |end: &usize| failure.message.is_char_boundary(*end);
-    let end = (0..MESSAGE_BYTES).rev().find(fits).unwrap_or(0);
-    let mut message = [0; MESSAGE_BYTES];
-    message[..end].copy_from_slice(&failure.message.as_bytes()[..end]);
-    LAST_ERROR.set(message);
-}
-
 #[cold]
 fn from_panic(panic: Box<dyn Any + Send>) -> Error {
     let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
@@ -41,7 +20,9 @@ fn from_panic(panic: Box<dyn Any + Send>) -> Error {
 /// Runs an export's body. A failure or a panic leaves its message for `orrery_last_error`.
 #[inline(always)]
 pub(super) fn attempt<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| Err(from_panic(panic))).inspect_err(remember)
+    catch_unwind(AssertUnwindSafe(body))
+        .unwrap_or_else(|panic| Err(from_panic(panic)))
+        .inspect_err(Error::remember)
 }
 
 #[inline(always)]
@@ -101,12 +82,53 @@ pub(super) unsafe fn buffer<'a, T>(first: *mut T, count: usize, name: &str) -> R
 
 /// # Safety
 /// Unless null, `utf8` points to text that ends in a NUL and stays unchanged for `'a`.
-#[cfg_attr(not(feature = "heightmap"), allow(dead_code))]
 pub(super) unsafe fn path<'a>(utf8: *const c_char) -> Result<&'a Path> {
     ensure!(!utf8.is_null(), InvalidArgument, "Utf8Path is null");
     // SAFETY: checked above, and promised by the caller.
     let text = unsafe { CStr::from_ptr(utf8) };
     text.to_str().map(Path::new).map_err(|_| error!(InvalidArgument, "the path {text:?} is not UTF-8"))
+}
+
+/// Writes the first of `items` that fit, and returns how many there are.
+///
+/// # Safety
+/// As for `buffer`.
+pub(super) unsafe fn list_into<T>(
+    items: impl IntoIterator<Item = T>,
+    out: *mut T,
+    capacity: usize,
+) -> Result<usize> {
+    // SAFETY: promised by the caller.
+    let (out, mut items) = (unsafe { buffer(out, capacity, "Out") }?, items.into_iter());
+    let written = out.iter_mut().zip(items.by_ref()).map(|(out, item)| *out = item).count();
+    Ok(written + items.count())
+}
+
+/// An object that takes one call at a time.
+pub(super) type Exclusive<T> = parking_lot::Mutex<T>;
+
+/// Never waits, so a callback that calls back in gets a status and not a deadlock.
+#[inline(always)]
+pub(super) fn exclusive<'a, T>(
+    handle: Option<&'a Exclusive<T>>,
+    class: &str,
+) -> Result<parking_lot::MutexGuard<'a, T>> {
+    object(handle, class)?
+        .try_lock()
+        .ok_or_else(|| error!(Busy, "another call on this {class} is still running"))
+}
+
+/// Another owner of a handle's object.
+///
+/// # Safety
+/// As for `retain`.
+pub(super) unsafe fn share<T>(handle: *const T, class: &str) -> Result<Arc<T>> {
+    // SAFETY: the caller's reference keeps the object alive, and the new count belongs to the result.
+    unsafe {
+        object(handle.as_ref(), class)?;
+        retain(handle);
+        Ok(Arc::from_raw(handle))
+    }
 }
 
 /// Makes a handle, which owns one reference.
@@ -155,7 +177,6 @@ impl HostContext {
 ///
 /// # Safety
 /// The callback may be called with `context` for as long as the result lives.
-#[cfg_attr(not(feature = "heightmap"), allow(dead_code))]
 pub(super) unsafe fn progress(
     callback: TerrainProgress,
     context: *mut libc::c_void,
@@ -170,7 +191,7 @@ mod tests {
 
     fn last_message() -> String {
         // SAFETY: the buffer always ends in a NUL.
-        unsafe { CStr::from_ptr(last_error()) }.to_str().unwrap().to_owned()
+        unsafe { CStr::from_ptr(crate::error::last_message().cast()) }.to_str().unwrap().to_owned()
     }
 
     #[test]

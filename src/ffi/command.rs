@@ -106,8 +106,8 @@ pub unsafe extern "C" fn orrery_stroke_move_to_abi1(
     out: *mut SculptCommand,
     capacity: usize,
 ) -> usize {
-    // SAFETY: the caller's buffer.
     or_default(|| {
+        // SAFETY: the caller's buffer.
         required(spacing, "Spacing")?.move_to(WorldXY { x, y }, unsafe { buffer(out, capacity, "Out") }?)
     })
 }

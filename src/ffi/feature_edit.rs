@@ -1,6 +1,6 @@
 //! Features and edits on their own.
 
-use super::boundary::{array, buffer, object, or_default, release, required, retain, status};
+use super::boundary::{array, list_into, object, or_default, release, required, retain, status};
 use crate::bytes::byte_enum;
 use crate::error::{Result, TerrainStatus, ensure};
 use crate::feature::{Feature, FeatureOp, FeatureOpKind, FeaturePoint, PointsAddress, feature_footprint};
@@ -101,11 +101,10 @@ pub unsafe extern "C" fn orrery_feature_edit_ops(
 ) -> usize {
     or_default(|| {
         let (edit, _) = directed(edit, direction)?;
+        let ops =
+            edit.ops().map(|(op, points)| FeatureOp { feature: pointing_at(&op.feature, points), ..op });
         // SAFETY: the caller's buffer.
-        for (out, (op, points)) in unsafe { buffer(out, capacity, "Out") }?.iter_mut().zip(edit.ops()) {
-            *out = FeatureOp { feature: pointing_at(&op.feature, points), ..op };
-        }
-        Ok(edit.ops().len())
+        unsafe { list_into(ops, out, capacity) }
     })
 }
 

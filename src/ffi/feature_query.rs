@@ -1,6 +1,6 @@
 //! A snapshot's features.
 
-use super::boundary::{buffer, object, or_default, required};
+use super::boundary::{list_into, object, or_default, required};
 use super::feature_edit::pointing_at;
 use super::query::QUERY;
 use crate::feature::Feature;
@@ -19,10 +19,12 @@ pub unsafe extern "C" fn orrery_query_features_in(
     or_default(|| {
         let found = object(query, QUERY)?.features_in(*required(min, "Min")?, *required(max, "Max")?);
         // SAFETY: the caller's buffer.
-        let out = unsafe { buffer(out, capacity, "Out") }?;
-        out.iter_mut()
-            .zip(&found)
-            .for_each(|(out, placed)| *out = pointing_at(placed.feature(), placed.points()));
-        Ok(found.len())
+        unsafe {
+            list_into(
+                found.iter().map(|placed| pointing_at(placed.feature(), placed.points())),
+                out,
+                capacity,
+            )
+        }
     })
 }

@@ -5,8 +5,10 @@
 //! library that disagree on a layout fail to link: raise the suffix when a record that they reach changes.
 #![allow(unsafe_code)]
 
+mod authority;
 mod base;
 mod boundary;
+mod checkpoint;
 mod command;
 mod feature_edit;
 mod feature_ops;
@@ -15,6 +17,10 @@ mod feature_query;
 mod heightmap;
 mod journal;
 mod masks;
+mod pack;
 mod query;
+mod replayer;
+mod save;
 mod status;
+mod streaming;
 mod world;

@@ -2,9 +2,8 @@
 
 use libc::{c_char, c_void};
 
-use super::boundary;
 use crate::bytes::Bool;
-use crate::error::TerrainStatus;
+use crate::error::{TerrainStatus, last_message};
 
 /// Told how far a long call has got, on the calling thread. Returning false cancels the call. May be null.
 pub type TerrainProgress = Option<unsafe extern "C" fn(context: *mut c_void, done: u64, total: u64) -> Bool>;
@@ -12,7 +11,7 @@ pub type TerrainProgress = Option<unsafe extern "C" fn(context: *mut c_void, don
 /// The cause of this thread's last failure, in UTF-8. It stands until the thread's next failure.
 #[unsafe(no_mangle)]
 pub extern "C" fn orrery_last_error() -> *const c_char {
-    boundary::last_error()
+    last_message().cast()
 }
 
 /// The enumerator's name. Static text.

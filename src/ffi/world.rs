@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use libc::{c_char, c_void};
 
+use super::base::base_of_heights;
 use super::boundary::{
     HostContext, array, attempt, buffer, into_handle, object, or_default, release, required, status,
 };
@@ -42,16 +43,8 @@ pub unsafe extern "C" fn orrery_world_create_abi1(
     options: Option<&TerrainWorldOptions>,
     out: Option<&mut *const World>,
 ) -> TerrainStatus {
-    status(|| {
-        let grid = *required(grid, "Grid")?;
-        Base::validate_grid(&grid)?;
-        let posts = (grid.cells_x as usize + 1) * (grid.cells_y as usize + 1);
-        create_world(options, out, || match heights_mm.is_null() {
-            true => Base::level(grid),
-            // SAFETY: the caller's array.
-            false => Base::from_heights(grid, unsafe { array(heights_mm, posts, "Heights_mm") }?),
-        })
-    })
+    // SAFETY: the caller's array.
+    status(|| create_world(options, out, || unsafe { base_of_heights(*required(grid, "Grid")?, heights_mm) }))
 }
 
 /// Destroys a world. Its snapshots live on.

@@ -41,7 +41,7 @@ pub struct WorldXYZ {
 }
 
 /// Where the posts stand, and how the cells between them group into edit tiles.
-#[derive(Clone, Copy, Debug, SmartDefault, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, SmartDefault, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct TerrainGrid {
     /// World X of post (0, 0).
@@ -133,5 +133,12 @@ impl TerrainGrid {
             y: (f64::from(self.origin_y_mm) + (f64::from(tile.y) + past) * tile_mm) / 1000.0,
         };
         (corner(range.min, 0.0), corner(range.max, 1.0))
+    }
+}
+
+impl std::fmt::Display for TerrainGrid {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { origin_x_mm, origin_y_mm, spacing_mm, cells_x, cells_y, .. } = self;
+        write!(out, "{cells_x} x {cells_y} cells of {spacing_mm} mm from ({origin_x_mm}, {origin_y_mm})")
     }
 }

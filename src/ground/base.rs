@@ -79,7 +79,7 @@ impl BaseBuilder {
     /// Starts a base on `grid`.
     pub fn new(grid: TerrainGrid) -> Result<Self> {
         Base::validate_grid(&grid)?;
-        let ground = Ground::filled_with(&grid, Tile::bare(Arc::new(Heights::off_map())));
+        let ground = Ground::blank(&grid);
         Ok(Self { grid, ground, band: Vec::new(), rows_taken: 0 })
     }
 

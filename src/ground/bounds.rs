@@ -36,7 +36,10 @@ pub(crate) struct ChildBounds {
 }
 
 impl ChildBounds {
-    pub(super) fn all(bounds: Bounds) -> Self {
+    /// For the tiles of a coarse page, which may be anywhere.
+    pub(super) const ANY: Self = Self::all(super::Heights::RANGE);
+
+    pub(super) const fn all(bounds: Bounds) -> Self {
         Self { lows: [bounds.low; _], highs: [bounds.high; _] }
     }
 

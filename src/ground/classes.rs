@@ -18,8 +18,11 @@ static ALL_ZERO: Classes = Classes { has_holes: false, digest: CachedDigest::new
 impl Classes {
     /// `None` if every cell is class 0: such a tile stores nothing.
     pub fn new(cells: [u8; CELLS]) -> Option<Arc<Self>> {
-        let has_holes = cells.contains(&HOLE_CLASS);
-        (cells != ALL_ZERO.cells).then(|| Arc::new(Self { has_holes, digest: CachedDigest::new(), cells }))
+        (cells != ALL_ZERO.cells).then(|| Arc::new(Self::of_cells(cells)))
+    }
+
+    pub(super) fn of_cells(cells: [u8; CELLS]) -> Self {
+        Self { has_holes: cells.contains(&HOLE_CLASS), digest: CachedDigest::new(), cells }
     }
 
     #[inline]

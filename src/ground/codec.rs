@@ -7,7 +7,7 @@ use bitpacking::{BitPacker, BitPacker4x};
 use fearless_simd::{Level, Simd};
 
 use super::lanes::vectorized;
-use super::layout::{CELLS, EAST, POSTS, SIDE, post_index};
+use super::layout::{CELLS, EAST, Extent, POSTS, SIDE, post_index};
 use super::{Classes, Heights, HeightsPool, Layer, LayerKind, PAINT_LAYERS, Paint, Posts};
 use crate::command::GROUND_CLASSES;
 use crate::error::{Result, ensure};
@@ -151,7 +151,12 @@ impl Layer {
     }
 
     /// Reads a layer from bytes that may come from anyone.
-    pub fn unpack(kind: LayerKind, reader: &mut Reader<'_>, pool: &mut HeightsPool) -> Result<Self> {
+    pub fn unpack(
+        kind: LayerKind,
+        extent: Extent,
+        reader: &mut Reader<'_>,
+        pool: &mut HeightsPool,
+    ) -> Result<Self> {
         match kind {
             LayerKind::Heights => {
                 let (mut heights, mut read) = (pool.take(), Ok(()));
@@ -162,6 +167,7 @@ impl Layer {
                     Corrupt,
                     "a tile's heights are out of range"
                 );
+                heights.settle(extent);
                 Ok(Self::Heights(heights.shareable()))
             }
             LayerKind::Classes => Ok(Self::Classes(match reader.read::<u8>()? {

@@ -39,14 +39,7 @@ impl Paint {
 
     /// The weights of any layer, 0 included.
     pub fn weights(&self, layer: u8) -> Weights {
-        if layer != 0 {
-            return self.layers.iter().find(|(used, _)| *used == layer).map_or([0; POSTS], |found| found.1);
-        }
-        let mut left = [u8::MAX; POSTS];
-        for (_, weights) in &self.layers {
-            left.iter_mut().zip(weights).for_each(|(left, weight)| *left = left.wrapping_sub(*weight));
-        }
-        left
+        *weights_of(&self.layers, layer, &mut None)
     }
 
     /// The layers above 0 that either tile uses.
@@ -68,5 +61,36 @@ impl Paint {
 impl PartialEq for Paint {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self, other) || self.layers == other.layers
+    }
+}
+
+static NO_WEIGHT: Weights = [0; POSTS];
+static FULL_WEIGHT: Weights = [u8::MAX; POSTS];
+
+/// The weights of a layer above 0, among a tile's upper layers.
+#[inline(always)]
+pub(crate) fn upper_weights(layers: &[(u8, Weights)], layer: u8) -> &Weights {
+    // Each layer looked at is a cache miss. They ascend from 1, so this one is no further in than its number.
+    let found = layers.iter().take(layer.into()).rev().find(|(used, _)| *used <= layer);
+    found.filter(|found| found.0 == layer).map_or(&NO_WEIGHT, |found| &found.1)
+}
+
+/// The weights of any layer. Only layer 0 of a painted tile has to be worked out, and that goes in `room`.
+#[inline(always)]
+pub(crate) fn weights_of<'a>(
+    layers: &'a [(u8, Weights)],
+    layer: u8,
+    room: &'a mut Option<Weights>,
+) -> &'a Weights {
+    match (layer, layers) {
+        (0, []) => &FULL_WEIGHT,
+        (0, _) => {
+            let left = room.insert(FULL_WEIGHT);
+            for (_, weights) in layers {
+                left.iter_mut().zip(weights).for_each(|(left, weight)| *left = left.saturating_sub(*weight));
+            }
+            left
+        }
+        _ => upper_weights(layers, layer),
     }
 }

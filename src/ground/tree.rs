@@ -6,7 +6,8 @@ use triomphe::Arc;
 
 use super::bounds::ChildBounds;
 use super::digest::{CachedDigest, digest_of};
-use super::{Bounds, Frame, Tile};
+use super::page::{FinePage, GroundPageXY, Page};
+use super::{Bounds, Frame, Heights, Tile};
 use crate::grid::{EDIT_TILE_CELLS, TerrainGrid, TileRange, TileXY};
 
 const FAN_BITS: u32 = 3;
@@ -90,6 +91,15 @@ impl<C: Square> Node<C> {
         &self.children[Self::index_of(at)]
     }
 
+    #[inline(always)]
+    fn update_child<R>(&mut self, at: TileXY, change: impl FnOnce(&mut C) -> R) -> R {
+        let index = Self::index_of(at);
+        let result = change(&mut self.children[index]);
+        self.child_digests[index].forget();
+        self.set_child_bounds(index, self.children[index].bounds());
+        result
+    }
+
     #[inline]
     fn set_child_bounds(&mut self, index: usize, new: Bounds) {
         let old = self.child_bounds.replace(index, new);
@@ -119,11 +129,7 @@ impl<C: Square> Square for Arc<Node<C>> {
 
     #[inline(always)]
     fn update<R>(&mut self, at: TileXY, change: impl FnOnce(&mut Tile) -> R) -> R {
-        let (node, index) = (Arc::make_mut(self), Node::<C>::index_of(at));
-        let result = node.children[index].update(at, change);
-        node.child_digests[index].forget();
-        node.set_child_bounds(index, node.children[index].bounds());
-        result
+        Arc::make_mut(self).update_child(at, |child| child.update(at, change))
     }
 
     #[inline(always)]
@@ -142,17 +148,28 @@ impl<C: Square> Square for Arc<Node<C>> {
     }
 }
 
+/// The squares of two nodes in pairs, each with its first tile.
+#[inline]
+fn placed_pairs<'a, C: Square>(
+    (ours, theirs): (&'a [C], &'a [C]),
+    columns: usize,
+    first: TileXY,
+) -> impl Iterator<Item = (TileXY, &'a C, &'a C)> {
+    ours.iter().zip(theirs).enumerate().map(move |(index, (ours, theirs))| {
+        let [x, y] = [index % columns, index / columns].map(|along| (along as i32) << C::TILE_BITS);
+        (TileXY::new(first.x + x, first.y + y), ours, theirs)
+    })
+}
+
 #[inline]
 fn visit_unshared_squares<C: Square>(
-    (ours, theirs): (&[C], &[C]),
+    squares: (&[C], &[C]),
     columns: usize,
     first: TileXY,
     visit: &mut impl FnMut(TileXY, &Tile, &Tile),
 ) {
-    for (index, (ours, theirs)) in ours.iter().zip(theirs).enumerate() {
-        let [x, y] = [index % columns, index / columns].map(|along| (along as i32) << C::TILE_BITS);
-        ours.visit_unshared(theirs, TileXY::new(first.x + x, first.y + y), visit);
-    }
+    placed_pairs(squares, columns, first)
+        .for_each(|(first, ours, theirs)| ours.visit_unshared(theirs, first, visit));
 }
 
 /// A sum, so that one changed child costs one small hash and not a hash of them all.
@@ -163,8 +180,47 @@ fn sum_of_digests(children: &[impl Square], cached: &[CachedDigest]) -> u64 {
     })
 }
 
-/// 256 cells a side.
-pub(crate) type Page = Arc<Node<Tile>>;
+/// Edits reach only whole pages, so `tile` and `update` on a coarse one are faults.
+impl Square for Page {
+    const TILE_BITS: u32 = FinePage::TILE_BITS;
+
+    fn filled_with(tile: Tile) -> Self {
+        Self::Fine(FinePage::filled_with(tile))
+    }
+
+    #[inline(always)]
+    fn tile(&self, at: TileXY) -> &Tile {
+        self.fine().expect("the page is resident").tile(at)
+    }
+
+    #[inline(always)]
+    fn update<R>(&mut self, at: TileXY, change: impl FnOnce(&mut Tile) -> R) -> R {
+        let Self::Fine(page) = self else { unreachable!("the page is resident") };
+        page.update(at, change)
+    }
+
+    #[inline(always)]
+    fn bounds(&self) -> Bounds {
+        match self {
+            Self::Fine(page) => page.bounds(),
+            Self::Coarse(page) => page.bounds,
+        }
+    }
+
+    fn digest(&self) -> u64 {
+        match self {
+            Self::Fine(page) => page.digest(),
+            Self::Coarse(page) => page.digest,
+        }
+    }
+
+    fn visit_unshared(&self, other: &Self, first: TileXY, visit: &mut impl FnMut(TileXY, &Tile, &Tile)) {
+        if let (Self::Fine(ours), Self::Fine(theirs)) = (self, other) {
+            ours.visit_unshared(theirs, first, visit);
+        }
+    }
+}
+
 /// 2,048 cells a side.
 type District = Arc<Node<Page>>;
 /// 16,384 cells a side.
@@ -217,6 +273,8 @@ pub(crate) struct Ground {
     /// The tiles that are on the map. The nodes reach further.
     map: TileRange,
     frame: Frame,
+    /// What the tree was filled with at first.
+    filler: Tile,
 }
 
 impl Ground {
@@ -224,14 +282,25 @@ impl Ground {
         let last = grid.tiles().max;
         let [realms_x, realms_y] = [last.x, last.y].map(|tile| (tile as usize >> Realm::TILE_BITS) + 1);
         let count = realms_x * realms_y;
-        let realms = vec![Realm::filled_with(tile); count].into();
+        let realms = vec![Realm::filled_with(tile.clone()); count].into();
         Self {
             realms,
             realms_x,
             realm_digests: vec![CachedDigest::new(); count].into(),
             map: grid.tiles(),
             frame: Frame::of(grid),
+            filler: tile,
         }
+    }
+
+    /// Ground whose every tile is still to be set.
+    pub fn blank(grid: &TerrainGrid) -> Self {
+        Self::filled_with(grid, Tile::bare(Arc::new(Heights::off_map())))
+    }
+
+    #[inline(always)]
+    pub fn filler(&self) -> &Tile {
+        &self.filler
     }
 
     #[inline(always)]
@@ -244,7 +313,31 @@ impl Ground {
         &self.frame
     }
 
-    /// A tile of the map.
+    #[inline(always)]
+    pub fn page(&self, at: GroundPageXY) -> &Page {
+        self.page_of(at.first_tile())
+    }
+
+    #[inline(always)]
+    pub fn page_of(&self, at: TileXY) -> &Page {
+        self.realms[self.index_of(at)].child(at).child(at)
+    }
+
+    pub fn set_page(&mut self, at: GroundPageXY, page: Page) {
+        let at = at.first_tile();
+        let index = self.index_of(at);
+        self.realm_digests[index].forget();
+        let set = |district: &mut District| Arc::make_mut(district).update_child(at, |slot| *slot = page);
+        Arc::make_mut(&mut self.realms[index]).update_child(at, set);
+    }
+
+    /// A tile of the map, unless its page is coarse.
+    #[inline(always)]
+    pub fn resident_tile(&self, at: TileXY) -> Option<&Tile> {
+        self.page_of(at).fine().map(|page| page.tile(at))
+    }
+
+    /// A tile of a whole page.
     #[inline(always)]
     pub fn tile(&self, at: TileXY) -> &Tile {
         self.realms[self.index_of(at)].tile(at)
@@ -264,12 +357,14 @@ impl Ground {
         match rank {
             Rank::Realm => &realm.child_bounds,
             Rank::District => &realm.child(at).child_bounds,
-            Rank::Page => &realm.child(at).child(at).child_bounds,
+            Rank::Page => {
+                realm.child(at).child(at).fine().map_or(&ChildBounds::ANY, |page| &page.child_bounds)
+            }
         }
     }
 
     /// Calls `visit` with our tile and `other`'s wherever the two are not the same in memory, and skips
-    /// the nodes that they share. Such tiles may still hold equal values. Both grounds are on one grid.
+    /// the nodes that they share, and coarse pages. Such tiles may still hold equal values. Both grounds are on one grid.
     ///
     /// The order depends only on the tiles' places: row by row within each node.
     pub fn for_each_unshared_tile(&self, other: &Self, mut visit: impl FnMut(TileXY, &Tile, &Tile)) {
@@ -280,6 +375,21 @@ impl Ground {
             }
         };
         visit_unshared_squares((&self.realms, &other.realms), self.realms_x, self.map.min, &mut on_map);
+    }
+
+    /// The same walk for pages.
+    pub fn for_each_unshared_page(&self, other: &Self, mut visit: impl FnMut(GroundPageXY, &Page, &Page)) {
+        let realms = placed_pairs((&self.realms, &other.realms), self.realms_x, self.map.min);
+        for (first, ours, theirs) in realms.filter(|(_, ours, theirs)| !Arc::ptr_eq(ours, theirs)) {
+            let districts = placed_pairs((&ours.children, &theirs.children), FAN, first);
+            for (first, ours, theirs) in districts.filter(|(_, ours, theirs)| !Arc::ptr_eq(ours, theirs)) {
+                for (first, ours, theirs) in placed_pairs((&ours.children, &theirs.children), FAN, first) {
+                    if self.map.contains(first) && !ours.is_shared_with(theirs) {
+                        visit(GroundPageXY::of(first), ours, theirs);
+                    }
+                }
+            }
+        }
     }
 
     /// A hash of every tile's content, at the cost of what changed since it was last asked for.

@@ -88,7 +88,8 @@ pub(super) fn take_back(
         heights.settle(extent);
         return Ok(Layer::Heights(heights.shareable()));
     }
-    let (origin, result) = (Layer::unpack(kind, packed, pool)?, Layer::unpack(kind, packed, pool)?);
+    let (origin, result) =
+        (Layer::unpack(kind, extent, packed, pool)?, Layer::unpack(kind, extent, packed, pool)?);
     let now = tile.layer(kind);
     Ok(origin.mixed_with(&now, &now.differences(&result), pool))
 }

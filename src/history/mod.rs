@@ -63,6 +63,10 @@ impl History {
         Self { budget, ..Self::default() }
     }
 
+    pub fn clear(&mut self) {
+        *self = Self::new(self.budget);
+    }
+
     /// Notes what a brush step, an undo or a redo moved.
     pub fn record<'a>(
         &mut self,
@@ -123,12 +127,21 @@ impl History {
         grid: &TerrainGrid,
         pool: &mut HeightsPool,
     ) -> Result<Vec<(TileXY, Tile)>, SculptRefusal> {
+        self.reversible(id, kind)?.reversal(ground, grid, pool).map_err(|_| SculptRefusal::Internal)
+    }
+
+    /// The tiles that an undo or a redo would write, if it is allowed. Some may come twice.
+    pub fn tiles_of(&self, id: u32, kind: SculptKind) -> impl Iterator<Item = TileXY> {
+        self.reversible(id, kind).into_iter().flat_map(Changes::tiles)
+    }
+
+    fn reversible(&self, id: u32, kind: SculptKind) -> Result<&Changes, SculptRefusal> {
         let stroke = self.strokes.get(&id).ok_or(SculptRefusal::UnknownStroke)?;
         match (stroke.state, kind) {
             (State::Forgotten | State::ForgottenAndEnded, _) => Err(SculptRefusal::UnknownStroke),
             (State::Undone, SculptKind::UndoStroke) => Err(SculptRefusal::AlreadyUndone),
             (State::Open | State::Ended, SculptKind::RedoStroke) => Err(SculptRefusal::NotUndone),
-            _ => stroke.changes.reversal(ground, grid, pool).map_err(|_| SculptRefusal::Internal),
+            _ => Ok(&stroke.changes),
         }
     }
 

@@ -10,16 +10,22 @@ use crate::error::Result;
 use crate::grid::{TerrainGrid, TileXY};
 use crate::ground::layout::Extent;
 use crate::ground::{Ground, HeightsPool, Layer, LayerKind, Tile};
-use crate::reader::{Reader, write};
+use crate::reader::Reader;
 
 /// Counted for each run of packed changes, on top of its bytes.
-const RUN_OVERHEAD: usize = 64;
+const RUN_OVERHEAD: usize = 96;
+
+/// Changes that were packed together: which layers of which tiles, each at most once, and then their bytes.
+struct Run {
+    layers: Box<[(TileXY, LayerKind)]>,
+    bytes: Box<[u8]>,
+}
 
 #[derive(Default)]
 pub(super) struct Changes {
     open: FxHashMap<(TileXY, LayerKind), OpenChange>,
-    /// Oldest first. A run names each layer of each tile at most once.
-    packed: Vec<Box<[u8]>>,
+    /// Oldest first.
+    packed: Vec<Run>,
     pub open_bytes: usize,
     pub packed_bytes: usize,
 }
@@ -44,19 +50,23 @@ impl Changes {
         if self.open.is_empty() {
             return;
         }
-        scratch.clear();
-        self.pack_open(scratch, pool);
+        let run = self.pack_open(scratch, pool);
         std::mem::take(&mut self.open).into_values().for_each(|change| change.recycle(pool));
-        self.packed.push(scratch.as_slice().into());
-        self.packed_bytes += scratch.len() + RUN_OVERHEAD;
+        self.packed_bytes += size_of_val(&*run.layers) + run.bytes.len() + RUN_OVERHEAD;
+        // Most strokes have one run, and a `Vec` would make room for four.
+        self.packed.reserve_exact(usize::from(self.packed.is_empty()));
+        self.packed.push(run);
         self.open_bytes = 0;
     }
 
-    fn pack_open(&self, out: &mut Vec<u8>, pool: &mut HeightsPool) {
-        for (&(at, kind), change) in &self.open {
-            write(out, [at.x as u16, at.y as u16, kind as u16]);
-            change.pack(out, pool);
-        }
+    fn pack_open(&self, scratch: &mut Vec<u8>, pool: &mut HeightsPool) -> Run {
+        scratch.clear();
+        self.open.values().for_each(|change| change.pack(scratch, pool));
+        Run { layers: self.open.keys().copied().collect(), bytes: scratch.as_slice().into() }
+    }
+
+    pub fn tiles(&self) -> impl Iterator<Item = TileXY> {
+        self.packed.iter().flat_map(|run| &run.layers).chain(self.open.keys()).map(|layer| layer.0)
     }
 
     /// The sculpted tiles with these changes taken back, by ascending Y, then X.
@@ -66,14 +76,10 @@ impl Changes {
         grid: &TerrainGrid,
         pool: &mut HeightsPool,
     ) -> Result<Vec<(TileXY, Tile)>> {
-        let mut newest = Vec::new();
-        self.pack_open(&mut newest, pool);
-        let mut tiles = BTreeMap::new();
-        for run in self.packed.iter().map(|run| &**run).chain([&*newest]).rev() {
-            let mut reader = Reader::new(run);
-            while !reader.is_empty() {
-                let [x, y, kind]: [u16; 3] = reader.read()?;
-                let (at, kind) = (TileXY::new(x.into(), y.into()), LayerKind::ALL[usize::from(kind)]);
+        let (newest, mut tiles) = (self.pack_open(&mut Vec::new(), pool), BTreeMap::new());
+        for run in self.packed.iter().chain([&newest]).rev() {
+            let mut reader = Reader::new(&run.bytes);
+            for &(at, kind) in &run.layers {
                 let (_, tile) =
                     tiles.entry(at.row_major()).or_insert_with(|| (at, ground.tile(at).sculpted().clone()));
                 *tile = tile.with(take_back(kind, &mut reader, (tile, Extent::of(grid, at)), pool)?);

@@ -70,7 +70,7 @@ pub struct GroundChange {
 
 impl ChangeCause {
     /// Whether the cause is this machine's own streaming, which no server record stands behind.
-    pub(super) fn is_local(self) -> bool {
+    pub(crate) fn is_local(self) -> bool {
         matches!(self, Self::Stream | Self::Residency)
     }
 

@@ -1,7 +1,9 @@
 //! Which tiles differ between two snapshots.
 
 use crate::error::{Result, ensure};
+use crate::feature::are_the_same;
 use crate::grid::TileXY;
+use crate::ground::GroundPageXY;
 use crate::journal::{GroundChangeWhat, GroundFilter};
 use crate::snapshot::Snapshot;
 
@@ -11,7 +13,7 @@ use crate::snapshot::Snapshot;
 pub struct GroundTileChange {
     /// The edit tile.
     pub tile: TileXY,
-    /// Which of `Heights`, `GroundClass` and `Paint` differ, among those that were asked about.
+    /// What differs, among those that were asked about.
     pub what: GroundChangeWhat,
     /// Unused.
     pub padding: [u8; 3],
@@ -27,31 +29,65 @@ impl Snapshot {
     ) -> Result<usize> {
         ensure!(self.grid == older.grid, BadGrid, "only snapshots on the same grid can be compared");
         let mut count = 0;
-        self.ground.for_each_unshared_tile(&older.ground, |tile, _, _| {
-            if !filter.edit_tiles.contains(tile) {
-                return;
-            }
-            let what = self.difference(older, tile, filter.wanted());
+        let mut compare = |tile: TileXY| {
+            let what = if filter.edit_tiles.contains(tile) {
+                self.difference(older, tile, filter.wanted())
+            } else {
+                GroundChangeWhat::None
+            };
             if what != GroundChangeWhat::None {
                 if let Some(slot) = out.get_mut(count) {
                     *slot = GroundTileChange { tile, what, padding: [0; _] };
                 }
                 count += 1;
             }
-        });
+        };
+        self.ground.for_each_unshared_tile(&older.ground, |tile, _, _| compare(tile));
+        if self.pack.is_some() || older.pack.is_some() {
+            self.ground.for_each_unshared_page(&older.ground, |at, new, old| {
+                if new.level().max(old.level()) > 0 {
+                    at.tiles(&self.grid).iter().for_each(&mut compare);
+                }
+                self.for_each_borrower(older, at, &mut compare);
+            });
+        }
         Ok(count)
+    }
+
+    /// Visits the tiles of unchanged coarse pages that take border posts from the changed page `at`.
+    fn for_each_borrower(&self, older: &Self, at: GroundPageXY, visit: &mut impl FnMut(TileXY)) {
+        let is_changed = |page| !self.ground.page(page).is_shared_with(older.ground.page(page));
+        let (own, map) = (at.tiles(&self.grid), self.grid.tiles());
+        for tile in own.grown(1).intersection(map).iter() {
+            let page = GroundPageXY::of(tile);
+            let beside =
+                [(-1, 0), (1, 0), (0, -1), (0, 1)].map(|(dx, dy)| TileXY::new(tile.x + dx, tile.y + dy));
+            let mut lenders = beside.into_iter().filter(|&tile| map.contains(tile)).map(GroundPageXY::of);
+            // A corner tile may touch two changed pages, and only the first visits it.
+            if !is_changed(page)
+                && self.ground.page(page).level() > 0
+                && lenders.find(|&page| is_changed(page)) == Some(at)
+            {
+                visit(tile);
+            }
+        }
     }
 
     fn difference(&self, older: &Self, at: TileXY, wanted: GroundChangeWhat) -> GroundChangeWhat {
         let bit = |bit, differs: &dyn Fn() -> bool| {
             if wanted.intersects(bit) && differs() { bit } else { GroundChangeWhat::None }
         };
-        self.read_tile(at, |new| {
-            older.read_tile(at, |old| {
-                bit(GroundChangeWhat::Heights, &|| new.heights != old.heights)
-                    | bit(GroundChangeWhat::GroundClass, &|| new.classes() != old.classes())
-                    | bit(GroundChangeWhat::Paint, &|| new.paint() != old.paint())
+        let [new_page, old_page] = [self, older].map(|snapshot| snapshot.ground.page(GroundPageXY::of(at)));
+        let standing = bit(GroundChangeWhat::Features, &|| {
+            !are_the_same(new_page.features_at(at), old_page.features_at(at))
+        }) | bit(GroundChangeWhat::Detail, &|| new_page.level() != old_page.level());
+        standing
+            | self.read_tile(at, |new| {
+                older.read_tile(at, |old| {
+                    bit(GroundChangeWhat::Heights, &|| new.heights != old.heights)
+                        | bit(GroundChangeWhat::GroundClass, &|| new.classes() != old.classes())
+                        | bit(GroundChangeWhat::Paint, &|| new.paint() != old.paint())
+                })
             })
-        })
     }
 }

@@ -8,8 +8,8 @@ use super::tiles::{cell_index, tile_of};
 use crate::command::{GROUND_CLASSES, HOLE_CLASS};
 use crate::error::{Result, ensure};
 use crate::ground::lanes::vectorized;
-use crate::ground::layout::{CELLS, POSTS, SIDE};
-use crate::ground::{Classes, PAINT_LAYERS, Paint, Weights};
+use crate::ground::layout::{CELLS, SIDE};
+use crate::ground::{Classes, PAINT_LAYERS, Paint, Weights, upper_weights, weights_of};
 use crate::snapshot::Snapshot;
 
 /// The host's own byte for each ground class, such as a physics material.
@@ -18,31 +18,6 @@ use crate::snapshot::Snapshot;
 pub struct GroundClassMap {
     /// By class. The last is for holes.
     pub material: [u8; 16],
-}
-
-static NO_WEIGHT: Weights = [0; POSTS];
-static FULL_WEIGHT: Weights = [u8::MAX; POSTS];
-
-/// The weights of a layer above 0.
-#[inline(always)]
-fn upper_weights(paint: &Paint, layer: u8) -> &Weights {
-    // Each layer looked at is a cache miss. They ascend from 1, so this one is no further in than its number.
-    let candidates = paint.upper_layers().iter().take(layer.into());
-    candidates
-        .rev()
-        .find(|(used, _)| *used <= layer)
-        .filter(|found| found.0 == layer)
-        .map_or(&NO_WEIGHT, |found| &found.1)
-}
-
-/// The weights of any layer. Only layer 0 of a painted tile has to be worked out, and that goes in `room`.
-#[inline(always)]
-fn weights_of<'a>(paint: &'a Paint, layer: u8, room: &'a mut Option<Weights>) -> &'a Weights {
-    match (layer, paint.upper_layers()) {
-        (0, []) => &FULL_WEIGHT,
-        (0, _) => room.insert(paint.weights(0)),
-        _ => upper_weights(paint, layer),
-    }
 }
 
 #[inline(always)]
@@ -134,7 +109,7 @@ impl Snapshot {
         copy_pieces!(self, posts, out, |tile, piece| {
             let mut room = None;
             let weights = weights_of(tile.paint(), layer, &mut room);
-            let next = upper_weights(Paint::of(&self.upcoming(piece.next).paint), layer);
+            let next = upper_weights(Paint::of(&self.upcoming(piece.next).paint).upper_layers(), layer);
             piece.fill(|index| weights[index], |y| prefetch_row(next, y));
         })
     }
@@ -151,7 +126,7 @@ impl Snapshot {
             let mut room = None;
             let red = weights_of(tile.paint(), first_layer, &mut room);
             let [green, blue, alpha] = [1, 2, 3].map(|next| upper_weights(tile.paint(), first_layer + next));
-            let next = Paint::of(&self.upcoming(piece.next).paint);
+            let next = Paint::of(&self.upcoming(piece.next).paint).upper_layers();
             let next = [0, 1, 2, 3].map(|channel| upper_weights(next, first_layer + channel));
             let byte = |weights: &Weights, index: usize, place: u32| u32::from(weights[index]) << (8 * place);
             piece.fill(

@@ -1,11 +1,11 @@
 //! Answers at one point of the map.
 
-use super::tiles::cell_index;
+use super::tiles::{TileView, cell_index};
 use super::triangle::{Spot, Tilt};
 use crate::bytes::Bool;
 use crate::command::HOLE_CLASS;
 use crate::grid::{TileXY, WorldXY, WorldXYZ};
-use crate::ground::PAINT_LAYERS;
+use crate::ground::{CoarseTile, PAINT_LAYERS};
 
 use crate::snapshot::Snapshot;
 
@@ -99,10 +99,10 @@ impl Snapshot {
         let share = |corners: [u8; 3]| (spot.blend(corners) / f64::from(u8::MAX)).max(0.0) as f32;
         let (mut paint, mut left) = (GroundPaint::default(), [u8::MAX; 3]);
         self.read_tile(spot.tile(), |tile| {
-            for (layer, weights) in tile.paint().upper_layers() {
+            for (layer, weights) in tile.paint() {
                 let corners = spot.corners(weights);
                 paint.weights[usize::from(*layer)] = share(corners);
-                left.iter_mut().zip(corners).for_each(|(left, weight)| *left -= weight);
+                left.iter_mut().zip(corners).for_each(|(left, weight)| *left = left.saturating_sub(weight));
             }
         });
         paint.weights[0] = share(left);
@@ -120,9 +120,19 @@ impl Snapshot {
     /// The heights of a triangle's corners, given as `Spot::corner_indices`. `None` in a hole.
     #[inline(always)]
     pub(super) fn triangle_in(&self, at: TileXY, corners: [u32; 3]) -> Option<[i32; 3]> {
-        self.read_tile(at, |tile| {
-            (!tile.is_hole(corners[0] as usize))
-                .then(|| corners.map(|index| tile.heights.posts()[index as usize]))
-        })
+        let Some(tile) = self.ground.resident_tile(at).map(TileView::of) else {
+            return self.coarse_triangle_in(at, corners);
+        };
+        (!tile.is_hole(corners[0] as usize))
+            .then(|| corners.map(|index| tile.heights.posts()[index as usize]))
+    }
+
+    /// Makes up three posts, and not the whole tile.
+    #[cold]
+    #[inline(never)]
+    fn coarse_triangle_in(&self, at: TileXY, corners: [u32; 3]) -> Option<[i32; 3]> {
+        let tile = CoarseTile::new(&self.ground, &self.grid, at);
+        (tile.class(corners[0] as usize) != HOLE_CLASS)
+            .then(|| corners.map(|index| tile.height(index as usize)))
     }
 }

@@ -90,8 +90,12 @@ impl Survey<'_> {
         let side = rank.cells() / FAN as u32;
         let bounds = self.snapshot.ground.child_bounds(rank, tile_of(cells.min_x as u32, cells.min_y as u32));
         let bounds_of = |part: Rect| bounds.get(rank.child_index(part.min_x as u32, part.min_y as u32));
-        let is_whole =
-            |part: &Rect| (part.max_x - part.min_x).min(part.max_y - part.min_y) == side as i32 - 1;
+        // A coarse page knows its own bounds, but not its tiles'.
+        let are_exact = rank != Rank::Page
+            || self.snapshot.ground.resident_tile(tile_of(cells.min_x as u32, cells.min_y as u32)).is_some();
+        let is_whole = |part: &Rect| {
+            are_exact && (part.max_x - part.min_x).min(part.max_y - part.min_y) == side as i32 - 1
+        };
         // Whole children come first: what they show often makes the others not worth opening.
         for part in squares(cells, side).filter(is_whole) {
             self.found = self.found.union(bounds_of(part));

@@ -4,9 +4,11 @@ mod features;
 
 use std::sync::Arc;
 
+use crate::error::{Result, ensure, error};
 use crate::grid::{Revision, TerrainGrid};
 use crate::ground::{Base, Ground, digest_of};
 use crate::journal::JournalView;
+use crate::stream::{GroundPageRequest, Overlay, Pack, read_overlay};
 
 /// The ground as of one publish. It never changes, any thread may read it, and it may outlive its world.
 #[derive(Clone)]
@@ -14,6 +16,10 @@ pub struct Snapshot {
     pub(crate) grid: TerrainGrid,
     pub(crate) ground: Ground,
     pub(crate) base: Arc<Base>,
+    /// The base as it is resident: whole wherever `ground` is whole.
+    pub(crate) authored: Arc<Ground>,
+    /// Where the base's pages are read from, if it is streamed.
+    pub(crate) pack: Option<Arc<Pack>>,
     pub(crate) journal: JournalView,
     pub(crate) revision: Revision,
     pub(crate) seq: u64,
@@ -22,16 +28,37 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    pub(crate) fn unedited(base: Arc<Base>, journal: JournalView) -> Self {
+    pub(crate) fn unedited(base: Arc<Base>, pack: Option<Arc<Pack>>, journal: JournalView) -> Self {
+        let (grid, ground) = (*base.grid(), base.ground.clone());
         Self {
-            grid: *base.grid(),
-            ground: base.ground.clone(),
+            grid,
+            authored: Arc::new(ground.clone()),
+            ground,
             base,
+            pack,
             journal,
             revision: 0,
             seq: 0,
             top_rank: 0,
         }
+    }
+
+    pub(crate) fn streamed_from(&self) -> Result<&Pack> {
+        self.pack
+            .as_deref()
+            .ok_or_else(|| error!(InvalidArgument, "this world is not streamed: all of it is resident"))
+    }
+
+    /// Reads and decodes one overlay, with this snapshot's edits made in it.
+    pub fn read_overlay(&self, request: GroundPageRequest) -> Result<Overlay> {
+        let page = request.page;
+        ensure!(page.is_on(&self.grid), OutOfRange, "page ({}, {}) is off the map", page.x, page.y);
+        read_overlay(self.streamed_from()?, self.ground.page(page), request)
+    }
+
+    /// The authored ground.
+    pub fn base(&self) -> &Arc<Base> {
+        &self.base
     }
 
     /// Where the posts stand.

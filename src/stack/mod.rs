@@ -16,12 +16,9 @@ pub use edit::FeatureEdit;
 pub(crate) use edit::Swap;
 
 use crate::error::{Result, ensure, error};
-use crate::feature::{FeatureOp, FeatureOpKind, FeaturePoint, PlacedFeature, Standing};
+use crate::feature::{FeatureOp, FeatureOpKind, FeaturePoint, MAX_RANK, PlacedFeature, Standing};
 use crate::grid::{TerrainGrid, TileXY};
 use crate::ground::Ground;
-
-/// Leaves room for more inserts than can ever be made.
-const MAX_RANK: u64 = u64::MAX / 2;
 
 /// The writer's list of features by id.
 #[derive(Clone, Default)]
@@ -32,6 +29,18 @@ pub(crate) struct Stack {
 }
 
 impl Stack {
+    /// The stack that a save describes.
+    pub fn of(features: &[Arc<PlacedFeature>], top_rank: u64) -> Result<Self> {
+        let by_id: FxHashMap<_, _> =
+            features.iter().map(|placed| (placed.feature().id, placed.clone())).collect();
+        ensure!(
+            by_id.len() == features.len() && top_rank <= MAX_RANK,
+            Corrupt,
+            "the features do not make a stack"
+        );
+        Ok(Self { by_id, top_rank })
+    }
+
     pub fn get(&self, id: u64) -> Option<&Arc<PlacedFeature>> {
         self.by_id.get(&id)
     }
@@ -47,7 +56,6 @@ impl Stack {
             let (id, before) = (op.feature.id, staged.get(op.feature.id).cloned());
             ensure!(op.kind.is_known(), InvalidArgument, "{} is not a kind of feature op", op.kind.0);
             ensure!(id != 0, BadFeature, "a feature's Id may not be 0");
-            ensure!(op.rank <= MAX_RANK, BadFeature, "feature {id} has a rank past the limit of {MAX_RANK}");
             let rank = match (op.kind, &before) {
                 (FeatureOpKind::Insert, None) => top_rank + 1,
                 (FeatureOpKind::Insert, Some(_)) => {
@@ -57,7 +65,7 @@ impl Stack {
                 (_, None) => return Err(error!(Conflict, "there is no feature {id}")),
             };
             let rank = if op.rank == 0 { rank } else { op.rank };
-            top_rank = top_rank.max(rank);
+            top_rank = top_rank.max(rank).min(MAX_RANK);
             let after =
                 (op.kind != FeatureOpKind::Remove).then(|| PlacedFeature::new(&op.feature, points, rank));
             let swap = Swap { id, before, after: after.transpose()?.map(Arc::new) };
@@ -65,6 +73,17 @@ impl Stack {
             Ok(swap)
         });
         Ok(FeatureEdit { swaps: swaps.collect::<Result<_>>()? })
+    }
+
+    /// The edit that leaves each feature as given, in turn.
+    pub fn edit_to(&self, features: Vec<(u64, Option<Arc<PlacedFeature>>)>) -> FeatureEdit {
+        let mut staged = Staged::on(self);
+        let swaps = features.into_iter().map(|(id, after)| {
+            let swap = Swap { id, before: staged.get(id).cloned(), after };
+            staged.make(&swap);
+            swap
+        });
+        FeatureEdit { swaps: swaps.collect() }
     }
 
     /// The new list of features of each tile that `edit` reaches, by ascending Y, then X.
@@ -104,7 +123,7 @@ impl Stack {
             let at = TileXY::new(x, y);
             let untouched =
                 |standing: &&Standing| !staged.changed.contains_key(&standing.feature.feature().id);
-            list.extend(ground.tile(at).features().iter().filter(untouched).cloned());
+            list.extend(ground.page_of(at).features_at(at).iter().filter(untouched).cloned());
             list.sort_unstable_by_key(|standing| standing.feature.order());
             (at, list)
         });
@@ -149,7 +168,7 @@ pub(crate) fn features_over(
     tiles: impl Iterator<Item = TileXY>,
 ) -> Vec<&Arc<PlacedFeature>> {
     let mut seen = FxHashSet::default();
-    let all = tiles.flat_map(|at| ground.tile(at).features()).map(|standing| &standing.feature);
+    let all = tiles.flat_map(|at| ground.page_of(at).features_at(at)).map(|standing| &standing.feature);
     let mut features: Vec<_> = all.filter(|feature| seen.insert(feature.feature().id)).collect();
     features.sort_unstable_by_key(|feature| feature.order());
     features

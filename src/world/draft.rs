@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use crate::grid::TileXY;
-use crate::ground::{HeightsPool, Tile};
+use crate::ground::{GroundPageXY, HeightsPool, Page, Tile};
 use crate::snapshot::Snapshot;
 
 pub(super) struct Snapshots {
@@ -15,6 +15,8 @@ pub(super) struct Snapshots {
     other: Other,
     /// The tiles where `other` differs from `newest`.
     touched: Vec<TileXY>,
+    /// And the pages.
+    touched_pages: Vec<GroundPageXY>,
 }
 
 enum Other {
@@ -26,7 +28,7 @@ enum Other {
 
 impl Snapshots {
     pub fn new(first: Snapshot) -> Self {
-        Self { newest: Arc::new(first), other: Other::None, touched: Vec::new() }
+        Self { newest: Arc::new(first), other: Other::None, touched: Vec::new(), touched_pages: Vec::new() }
     }
 
     pub fn newest(&self) -> &Arc<Snapshot> {
@@ -54,6 +56,30 @@ impl Snapshots {
         self.other = Other::Draft(draft);
     }
 
+    /// Puts a page in the draft, with what was authored there.
+    pub fn put_page(&mut self, at: GroundPageXY, page: Page, base: Page, pool: &mut HeightsPool) {
+        let mut draft = self.take_draft(pool);
+        let snapshot = Arc::make_mut(&mut draft);
+        snapshot.ground.set_page(at, page);
+        if !snapshot.authored.page(at).is_shared_with(&base) {
+            Arc::make_mut(&mut snapshot.authored).set_page(at, base);
+        }
+        self.touched_pages.push(at);
+        self.other = Other::Draft(draft);
+    }
+
+    /// Makes `next` the newest snapshot. It may differ anywhere.
+    pub fn replace(&mut self, next: Arc<Snapshot>) {
+        (self.newest, self.other) = (next, Other::None);
+    }
+
+    /// Gives the draft away unpublished, or else shares the newest snapshot.
+    pub fn take_working(&mut self) -> Arc<Snapshot> {
+        let working = if let Other::Draft(draft) = &self.other { draft } else { &self.newest }.clone();
+        self.discard_draft();
+        working
+    }
+
     /// Makes the draft the newest snapshot, once `finish` has set everything in it but its tiles.
     pub fn advance(&mut self, pool: &mut HeightsPool, finish: impl FnOnce(&mut Snapshot)) {
         let mut draft = self.take_draft(pool);
@@ -76,11 +102,16 @@ impl Snapshots {
             Other::None => None,
         };
         self.touched.clear();
+        self.touched_pages.clear();
         recycled.unwrap_or_else(|| Arc::new(Snapshot::clone(&self.newest)))
     }
 
     fn catch_up(&self, mut previous: Arc<Snapshot>, pool: &mut HeightsPool) -> Option<Arc<Snapshot>> {
-        let ground = &mut Arc::get_mut(&mut previous)?.ground;
+        let Snapshot { ground, authored, .. } = Arc::get_mut(&mut previous)?;
+        for &at in &self.touched_pages {
+            ground.set_page(at, self.newest.ground.page(at).clone());
+            *authored = self.newest.authored.clone();
+        }
         for &at in &self.touched {
             let newer = self.newest.ground.tile(at).clone();
             pool.recycle(ground.update(at, |tile| std::mem::replace(tile, newer)).heights);

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use super::plan::Change;
+use super::turn::Turn;
 use super::writer::Writer;
 use super::{GroundReport, World};
 use crate::error::{Result, ensure};
-use crate::feature::{FeatureOp, FeaturePoint, PlacedFeature};
+use crate::feature::{FeatureOp, FeaturePoint, PlacedFeature, Standing};
+use crate::grid::TileXY;
 use crate::journal::ChangeCause;
 use crate::stack::{FeatureEdit, compose};
 
@@ -17,23 +19,19 @@ impl World {
     /// Applies all of `ops` as one publish, or none of them, and returns the edit that they made.
     pub fn apply_feature_ops(&self, ops: &FeatureOps<'_>, cause: ChangeCause) -> Result<FeatureEdit> {
         let turn = self.take_turn()?;
-        let edit = turn.writer().stack.edit_of(ops)?;
-        turn.apply_feature_edit(&edit, cause)?;
-        Ok(edit)
+        let edit = turn.edit_of(ops)?;
+        turn.apply_feature_edit(&edit, cause, None).map(|()| edit)
     }
 
     /// Makes an edit again or, given its [`FeatureEdit::inverse`], takes it back.
     pub fn apply_feature_edit(&self, edit: &FeatureEdit, cause: ChangeCause) -> Result<()> {
-        self.take_turn()?.apply_feature_edit(edit, cause)
+        self.take_turn()?.apply_feature_edit(edit, cause, None)
     }
 
     /// The cut and fill that `ops` would cause. Nothing changes.
     pub fn preview_feature_ops(&self, ops: &FeatureOps<'_>) -> Result<GroundReport> {
         let turn = self.take_turn()?;
-        let mut writer = turn.writer();
-        let edit = writer.stack.edit_of(ops)?;
-        writer.plan_features(&edit)?;
-        Ok(writer.report())
+        turn.plan_features(&turn.edit_of(ops)?).map(|()| turn.report())
     }
 
     /// The feature with this id.
@@ -42,8 +40,22 @@ impl World {
     }
 }
 
-impl super::turn::Turn<'_> {
-    pub fn apply_feature_edit(&self, edit: &FeatureEdit, cause: ChangeCause) -> Result<()> {
+impl Turn<'_> {
+    pub fn edit_of(&self, ops: &FeatureOps<'_>) -> Result<FeatureEdit> {
+        self.writer().stack.edit_of(ops)
+    }
+
+    pub fn edit_to(&self, features: Vec<(u64, Option<Arc<PlacedFeature>>)>) -> FeatureEdit {
+        self.writer().stack.edit_to(features)
+    }
+
+    /// The tiles that `edit` would write.
+    pub fn tiles_of(&self, edit: &FeatureEdit) -> Result<Vec<TileXY>> {
+        Ok(self.writer().relist(edit)?.into_iter().map(|(at, _)| at).collect())
+    }
+
+    /// Plans, applies and publishes an edit, as record `seq` if there is one.
+    pub fn apply_feature_edit(&self, edit: &FeatureEdit, cause: ChangeCause, seq: Option<u64>) -> Result<()> {
         ensure!(
             cause.edits_features(),
             InvalidArgument,
@@ -52,17 +64,30 @@ impl super::turn::Turn<'_> {
         if edit.swaps.is_empty() {
             return Ok(());
         }
-        self.writer().plan_features(edit)?;
-        self.writer().apply_features(edit);
+        self.plan_features(edit)?;
+        self.land_borrowed()?;
+        self.writer().apply_features(edit, seq);
         self.publish(cause)
+    }
+
+    fn plan_features(&self, edit: &FeatureEdit) -> Result<()> {
+        let lists = self.writer().relist(edit)?;
+        self.borrow_pages(&self.pages_under(lists.iter().map(|&(at, _)| at.into())))?;
+        self.writer().plan_features(lists);
+        Ok(())
     }
 }
 
 impl Writer {
-    pub fn plan_features(&mut self, edit: &FeatureEdit) -> Result<()> {
+    fn relist(&self, edit: &FeatureEdit) -> Result<Vec<(TileXY, Vec<Standing>)>> {
+        let snapshot = self.snapshots.working();
+        self.stack.relist(edit, &snapshot.ground, &snapshot.grid)
+    }
+
+    fn plan_features(&mut self, lists: Vec<(TileXY, Vec<Standing>)>) {
         let (snapshot, tools) = (self.snapshots.working(), &mut self.tools);
         self.plan.clear(&mut tools.pool);
-        for (at, features) in self.stack.relist(edit, &snapshot.ground, &snapshot.grid)? {
+        for (at, features) in lists {
             let old = snapshot.ground.tile(at);
             let tile = compose(
                 old.sculpted().clone(),
@@ -74,10 +99,10 @@ impl Writer {
             self.plan.cover_differences(&snapshot.grid, at, old, &tile);
             self.plan.changes.push(Change { at, moved: tile.moved_from(old), tile });
         }
-        Ok(())
     }
 
-    pub fn apply_features(&mut self, edit: &FeatureEdit) {
+    fn apply_features(&mut self, edit: &FeatureEdit, seq: Option<u64>) {
+        self.record_seq = seq.unwrap_or(self.record_seq);
         let grid = self.snapshots.working().grid;
         let features = edit.swaps.iter().flat_map(|swap| swap.before.iter().chain(&swap.after));
         self.unpublished.feature_tiles.extend(features.map(|feature| feature.footprint(&grid)));

@@ -104,7 +104,7 @@ impl<'a> Guards<'a> {
     }
 
     fn base_posts(&self, at: TileXY) -> &Posts {
-        self.snapshot.base.ground.tile(at).heights.posts()
+        self.snapshot.authored.tile(at).heights.posts()
     }
 
     fn locks_anything(&self) -> bool {

@@ -2,12 +2,16 @@
 
 mod draft;
 mod features;
+mod follow;
 mod guards;
 mod listeners;
+mod load;
 mod options;
+mod patch;
 mod plan;
 mod report;
 mod sculpt;
+mod streaming;
 mod turn;
 mod writer;
 
@@ -19,15 +23,19 @@ use parking_lot::ReentrantMutex;
 
 pub use features::FeatureOps;
 pub use listeners::GroundNotice;
+pub use load::Loaded;
 pub use options::{DEFAULT_HISTORY_BYTES, TerrainWorldOptions, VectorLevel};
+pub(crate) use patch::TilePatch;
 pub use report::GroundReport;
 pub use sculpt::MAX_BRUSH_TILES;
+pub(crate) use turn::Turn;
 
 use crate::command::{MaskRegistry, SculptCommand, SculptLimits, SculptRefusal, Verdict};
-use crate::error::Result;
-use crate::ground::Base;
+use crate::error::{Result, ensure};
+use crate::ground::{Base, GroundPageXY};
 use crate::journal::{ChangeCause, ChangesRead, GroundChange, GroundCursor};
 use crate::snapshot::Snapshot;
+use crate::stream::Pack;
 use listeners::Listeners;
 use writer::Writer;
 
@@ -35,6 +43,7 @@ use writer::Writer;
 pub struct World {
     published: ArcSwap<Snapshot>,
     masks: Arc<MaskRegistry>,
+    is_follower: bool,
     /// Re-entrant so that a listener, which runs under it, gets an answer and never a deadlock.
     guarded: ReentrantMutex<Guarded>,
 }
@@ -50,10 +59,27 @@ struct Guarded {
 impl World {
     /// An unedited world on `base`.
     pub fn new(base: impl Into<Arc<Base>>, options: &TerrainWorldOptions) -> Result<Self> {
-        let writer = Writer::new(base.into(), options)?;
+        let base: Arc<Base> = base.into();
+        ensure!(
+            base.ground.page(GroundPageXY::default()).level() == 0,
+            InvalidArgument,
+            "a pack's base needs its pack"
+        );
+        Self::open(base, None, options)
+    }
+
+    /// An unedited world that reads its base from `pack`. It starts with only the coarsest level resident.
+    pub fn streamed(pack: impl Into<Arc<Pack>>, options: &TerrainWorldOptions) -> Result<Self> {
+        let pack = pack.into();
+        Self::open(pack.base().clone(), Some(pack), options)
+    }
+
+    fn open(base: Arc<Base>, pack: Option<Arc<Pack>>, options: &TerrainWorldOptions) -> Result<Self> {
+        let writer = Writer::new(base, pack, options)?;
         Ok(Self {
             published: ArcSwap::new(writer.snapshots.newest().clone()),
             masks: Arc::default(),
+            is_follower: false,
             guarded: ReentrantMutex::new(Guarded {
                 writer: RefCell::new(writer),
                 listeners: Listeners::default(),
@@ -125,7 +151,7 @@ impl World {
     pub fn preview(&self, command: &SculptCommand, limits: Option<&SculptLimits>) -> Verdict<GroundReport> {
         let turn = self.take_turn()?;
         turn.plan_sculpt(command, limits)?;
-        Ok(turn.writer().report())
+        Ok(turn.report())
     }
 
     /// Applies commands in order, as one publish. `refused` gets the index of each one that is skipped.
@@ -136,13 +162,18 @@ impl World {
         mut refused: impl FnMut(usize, SculptRefusal),
     ) -> Result<()> {
         let turn = self.take_turn()?;
+        let mut missing: Vec<_> =
+            commands.iter().flat_map(|command| turn.pages_for(command, limits)).collect();
+        missing.sort_unstable();
+        missing.dedup();
+        turn.borrow_pages(&missing)?;
         for (index, command) in commands.iter().enumerate() {
             match turn.plan_sculpt(command, limits) {
-                Ok(()) => turn.writer().apply_sculpt(command),
+                Ok(()) => turn.apply_sculpt(command, None)?,
                 Err(refusal) => refused(index, refusal),
             }
         }
-        turn.publish(ChangeCause::Sculpt)
+        turn.publish_sculpts()
     }
 
     #[inline]
@@ -155,7 +186,7 @@ impl World {
         let turn = self.take_turn()?;
         turn.plan_sculpt(command, limits)?;
         let read = read(&turn.writer());
-        turn.writer().apply_sculpt(command);
+        turn.apply_sculpt(command, None)?;
         turn.publish(ChangeCause::Sculpt)?;
         Ok(read)
     }

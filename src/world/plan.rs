@@ -21,12 +21,14 @@ pub(super) struct Plan {
     pub changed: TileRange,
     /// Where heights moved.
     pub far_changes: Vec<FarChange>,
+    /// How many tiles were worked on, whether or not they changed.
+    pub work: u64,
 }
 
 impl Plan {
     pub fn clear(&mut self, pool: &mut HeightsPool) {
         self.changes.drain(..).for_each(|change| pool.recycle(change.tile.heights));
-        self.changed = TileRange::EMPTY;
+        (self.changed, self.work) = (TileRange::EMPTY, 0);
         self.far_changes.clear();
     }
 
@@ -38,6 +40,7 @@ impl Plan {
     pub fn put_sculpted(&mut self, snapshot: &Snapshot, at: TileXY, tile: Tile) {
         let old = snapshot.ground.tile(at).sculpted();
         let moved = tile.moved_from(old);
+        self.work += 1;
         if moved != What::None {
             self.cover_differences(&snapshot.grid, at, old, &tile);
             self.changes.push(Change { at, tile, moved });

@@ -9,7 +9,7 @@ use crate::command::{
     BrushKind, MaskRegistry, SculptCommand, SculptKind, SculptLimits, SculptRefusal, Verdict, check,
 };
 use crate::grid::TileRange;
-use crate::ground::{LayerKind, PAINT_LAYERS};
+use crate::ground::{GroundPageXY, LayerKind, PAINT_LAYERS};
 use crate::history::{History, Moved};
 use crate::journal::GroundChangeWhat as What;
 use crate::snapshot::Snapshot;
@@ -42,6 +42,30 @@ impl Writer {
         }?;
         self.plan.lay_features_back(snapshot, &mut self.tools);
         Ok(())
+    }
+
+    /// The pages that are not whole and that `plan_sculpt` would read.
+    #[inline]
+    pub fn pages_for(
+        &self,
+        command: &SculptCommand,
+        limits: Option<&SculptLimits>,
+        masks: &MaskRegistry,
+    ) -> Vec<GroundPageXY> {
+        let Snapshot { grid, pack, .. } = self.snapshots.working();
+        let passes = || {
+            check(command, limits.unwrap_or(&SculptLimits::UNLIMITED), Some(grid), |id| masks.contains(id))
+                .is_ok()
+        };
+        match command.kind {
+            _ if pack.is_none() || !passes() => Vec::new(),
+            SculptKind::Brush => {
+                let step = Step::new(command, grid, None);
+                self.missing_pages(check_ceilings(command, &step).map(|()| step.tiles()))
+            }
+            SculptKind::EndStroke => Vec::new(),
+            kind => self.missing_pages(self.history.tiles_of(command.stroke, kind).map(TileRange::from)),
+        }
     }
 
     pub fn report(&self) -> GroundReport {
@@ -78,11 +102,11 @@ impl Planner<'_> {
     fn step(&mut self, command: &SculptCommand, step: &Step<'_>) -> Verdict<()> {
         check_ceilings(command, step)?;
         let (snapshot, plan) = (self.snapshot, &mut *self.plan);
-        plan.changed = step.changed_range();
+        (plan.changed, plan.work) = (step.changed_range(), step.tiles().count());
         let guards = Guards::new(snapshot, self.stack, self.limits, &[step.tiles()]);
         let canvas = Canvas {
             ground: &snapshot.ground,
-            base: &snapshot.base.ground,
+            base: &snapshot.authored,
             limit_to_leeway: &|at, allowed| guards.limit_to_leeway(at, allowed),
         };
         step.run(&canvas, self.tools, |at, layer, pool| {

@@ -1,14 +1,18 @@
 //! One thread's turn at editing a world.
 
 use std::cell::RefMut;
+use std::sync::Arc;
 
 use parking_lot::ReentrantMutexGuard;
 
 use super::writer::Writer;
-use super::{GroundNotice, Guarded, World};
+use super::{GroundNotice, GroundReport, Guarded, World};
 use crate::command::{SculptCommand, SculptLimits, Verdict};
 use crate::error::{Result, ensure};
+use crate::grid::{TerrainGrid, TileRange, TileXY};
+use crate::ground::GroundPageXY;
 use crate::journal::ChangeCause;
+use crate::snapshot::Snapshot;
 
 /// Holds the writer's lock. Whatever is applied and not published by the end of a turn is lost.
 pub(crate) struct Turn<'a> {
@@ -19,6 +23,16 @@ pub(crate) struct Turn<'a> {
 impl World {
     #[inline]
     pub(crate) fn take_turn(&self) -> Result<Turn<'_>> {
+        ensure!(
+            !self.is_follower,
+            ReadOnly,
+            "predicted ground follows its replayer, and takes no other edits"
+        );
+        self.take_followers_turn()
+    }
+
+    #[inline]
+    pub(super) fn take_followers_turn(&self) -> Result<Turn<'_>> {
         let guarded = self.guarded.lock();
         ensure!(
             !guarded.in_turn.replace(true),
@@ -44,9 +58,82 @@ impl Turn<'_> {
         self.guarded.writer.borrow_mut()
     }
 
+    pub fn newest(&self) -> Arc<Snapshot> {
+        self.writer().snapshots.newest().clone()
+    }
+
+    #[inline]
+    pub fn grid(&self) -> TerrainGrid {
+        self.writer().snapshots.newest().grid
+    }
+
+    pub fn record_seq(&self) -> u64 {
+        self.writer().record_seq
+    }
+
+    /// The hash of the ground with everything applied so far.
+    pub fn working_hash(&self) -> u64 {
+        self.writer().snapshots.working().state_hash()
+    }
+
+    #[inline]
+    pub fn pages_for(&self, command: &SculptCommand, limits: Option<&SculptLimits>) -> Vec<GroundPageXY> {
+        self.writer().pages_for(command, limits, &self.world.masks)
+    }
+
+    /// Checks a command and works out its effect, borrowing any pages that it needs.
     #[inline]
     pub fn plan_sculpt(&self, command: &SculptCommand, limits: Option<&SculptLimits>) -> Verdict<()> {
+        let missing = self.pages_for(command, limits);
+        if !missing.is_empty() {
+            self.borrow_pages(&missing)?;
+        }
         self.writer().plan_sculpt(command, limits, &self.world.masks)
+    }
+
+    pub fn report(&self) -> GroundReport {
+        self.writer().report()
+    }
+
+    /// The tiles that the plan worked on, whether or not they changed.
+    #[inline]
+    pub fn planned_work(&self) -> u64 {
+        self.writer().plan.work
+    }
+
+    #[inline]
+    pub fn count_planned_tiles(&self, mut counts: impl FnMut(TileXY) -> bool) -> usize {
+        self.writer().plan.changes.iter().filter(|change| counts(change.at)).count()
+    }
+
+    /// The changed range of what has been applied and not published, and that of the plan.
+    #[inline]
+    pub fn pending_and_planned_ranges(&self) -> (TileRange, TileRange) {
+        let writer = self.writer();
+        (writer.unpublished.changed, writer.plan.changed)
+    }
+
+    /// Applies the plan that was just made for `command`, as record `seq` if there is one.
+    #[inline]
+    pub fn apply_sculpt(&self, command: &SculptCommand, seq: Option<u64>) -> Result<()> {
+        self.land_borrowed()?;
+        let mut writer = self.writer();
+        writer.record_seq = seq.unwrap_or(writer.record_seq);
+        writer.apply_sculpt(command);
+        Ok(())
+    }
+
+    /// Applies the plan as record `seq`. A replica needs no history: it is sent what each undo came to.
+    #[inline]
+    pub fn apply_without_history(&self, seq: u64) {
+        let mut writer = self.writer();
+        writer.record_seq = seq;
+        writer.apply_plan();
+    }
+
+    pub fn end_stroke(&self, stroke: u32) {
+        let writer = &mut *self.writer();
+        writer.history.end(stroke, &mut writer.tools.pool);
     }
 
     /// Publishes what has been applied, if anything has.
@@ -55,6 +142,12 @@ impl Turn<'_> {
         let notice = self.writer().publish(cause)?;
         notice.inspect(|notice| self.show(notice));
         Ok(())
+    }
+
+    /// `publish` for a run of sculpts of which none may have been accepted: pages borrowed in vain never land.
+    pub fn publish_sculpts(&self) -> Result<()> {
+        let only_borrowed = self.writer().has_borrowed_pages;
+        if only_borrowed { Ok(()) } else { self.publish(ChangeCause::Sculpt) }
     }
 
     /// Shows the writer's newest snapshot to readers, and then tells the listeners.

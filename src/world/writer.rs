@@ -1,5 +1,6 @@
 //! The writer's own state, and the publish that ends every edit.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::draft::Snapshots;
@@ -8,11 +9,12 @@ use super::{GroundNotice, TerrainWorldOptions};
 use crate::brush::Tools;
 use crate::error::Result;
 use crate::grid::TileRange;
-use crate::ground::Base;
+use crate::ground::{Base, GroundPageXY};
 use crate::history::History;
 use crate::journal::{ChangeCause, FarChange, GroundChangeWhat, Log, Publish};
 use crate::snapshot::Snapshot;
 use crate::stack::Stack;
+use crate::stream::{Interest, Pack};
 
 pub(super) struct Writer {
     pub snapshots: Snapshots,
@@ -23,6 +25,11 @@ pub(super) struct Writer {
     pub tools: Tools,
     pub plan: Plan,
     pub unpublished: Unpublished,
+    /// Whether the draft has pages that were read for an edit and have not landed.
+    pub has_borrowed_pages: bool,
+    pub interest: Interest,
+    /// Every page that may be finer than the coarsest level.
+    pub refined: BTreeSet<GroundPageXY>,
 }
 
 /// What the plans in the draft add up to.
@@ -34,11 +41,19 @@ pub(super) struct Unpublished {
     pub feature_tiles: Vec<TileRange>,
 }
 
+impl Unpublished {
+    /// Notes tiles that changed as a whole, and at which far levels.
+    pub fn add(&mut self, edit_tiles: TileRange, levels: u16) {
+        self.changed = self.changed.union(edit_tiles);
+        self.far_changes.push(FarChange { edit_tiles, levels, padding: 0 });
+    }
+}
+
 impl Writer {
-    pub fn new(base: Arc<Base>, options: &TerrainWorldOptions) -> Result<Self> {
+    pub fn new(base: Arc<Base>, pack: Option<Arc<Pack>>, options: &TerrainWorldOptions) -> Result<Self> {
         let log = Log::new(*base.grid(), options.journal_capacity)?;
         Ok(Self {
-            snapshots: Snapshots::new(Snapshot::unedited(base, log.view())),
+            snapshots: Snapshots::new(Snapshot::unedited(base, pack, log.view())),
             log,
             record_seq: 0,
             history: History::new(options.history_bytes),
@@ -46,12 +61,16 @@ impl Writer {
             tools: Tools::new(options.vector_level.resolve()?),
             plan: Plan::default(),
             unpublished: Unpublished::default(),
+            has_borrowed_pages: false,
+            interest: Interest::default(),
+            refined: BTreeSet::new(),
         })
     }
 
     /// Forgets whatever has been applied and not published.
     pub fn start_afresh(&mut self) {
         self.snapshots.discard_draft();
+        self.has_borrowed_pages = false;
         let Unpublished { changed, moved, far_changes, feature_tiles } = &mut self.unpublished;
         (*changed, *moved) = Default::default();
         far_changes.clear();
@@ -75,7 +94,10 @@ impl Writer {
         if !self.snapshots.has_draft() {
             return Ok(None);
         }
-        let (revision, seq) = (self.snapshots.newest().revision + 1, self.record_seq);
+        let newest = self.snapshots.newest();
+        // Pages may land for a record that is then applied: until it is, the snapshot does not include it.
+        let (revision, seq) =
+            (newest.revision + 1, if cause.is_local() { newest.seq } else { self.record_seq });
         let Unpublished { changed, moved, ref far_changes, ref feature_tiles } = self.unpublished;
         self.log.publish(&Publish { revision, seq, cause, changed, moved, feature_tiles, far_changes })?;
         self.snapshots.advance(&mut self.tools.pool, |snapshot| {

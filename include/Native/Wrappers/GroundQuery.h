@@ -209,6 +209,55 @@ public:
         return orrery_query_changed_tiles(Native(), Older.Native(), &Filter, Out, Capacity, &OutCount);
     }
 
+    // Features. These two allocate. Each returns how many there are, even if only the first `Capacity` fit, from the
+    // bottom of the stack up. A feature's points last as long as this snapshot.
+
+    /// The features whose outlines touch a rectangle, in metres.
+    size_t FeaturesIn(FWorldXY Min, FWorldXY Max, FFeature* Out, size_t Capacity) const {
+        return orrery_query_features_in(Native(), &Min, &Max, Out, Capacity);
+    }
+
+    /// The features whose outlines hold a point.
+    size_t FeaturesAt(FWorldXY Where, FFeature* Out, size_t Capacity) const {
+        return FeaturesIn(Where, Where, Out, Capacity);
+    }
+
+    // The far field and streaming.
+
+    /// Copies `kFarTilePosts` squared heights, row by row: every 2^Level-th post, from the one before post
+    /// `Tile * kFarTileCells`. Off the map, the rim repeats.
+    ETerrainStatus CopyFarTile(uint32_t Level, FTileXY Tile, int32_t* Out_mm) const {
+        return orrery_query_copy_far_tile(Native(), Level, Tile.X, Tile.Y, Out_mm);
+    }
+
+    /// The far tiles of a level to copy again for a far entry's `EditTiles`.
+    FTileRange FarTilesOver(const FTileRange& EditTiles, uint32_t Level) const {
+        FTileRange Tiles;
+        orrery_query_far_tiles_over(Native(), &EditTiles, Level, &Tiles);
+        return Tiles;
+    }
+
+    /// The level that answers there come from: 0 for every post, up to `kCoarsestLevel`. False off the map.
+    bool DetailAt(FWorldXY Where, uint8_t& OutLevel) const {
+        return orrery_query_detail_at(Native(), Where.X, Where.Y, &OutLevel);
+    }
+
+    /// Reads and decodes one overlay for `FTerrainWorld::Land`. It waits for the pack, so call it on a worker.
+    ETerrainStatus ReadOverlay(const FGroundPageRequest& Request, FGroundOverlay& Out) const {
+        return Out.Handle.Replace(
+            [&](const OrreryOverlay** Made) { return orrery_query_read_overlay(Native(), &Request, Made); });
+    }
+
+    // Saving.
+
+    /// Replaces the file with a save of this snapshot. Whatever happens, the old save or the new one is there.
+    ETerrainStatus Save(const char* Utf8Path) const { return orrery_query_save_file(Native(), Utf8Path); }
+
+    /// The same bytes, for the engine's own save system.
+    ETerrainStatus Save(FTerrainBytes& Out) const {
+        return Out.Handle.Replace([&](const OrreryBytes** Made) { return orrery_query_save(Native(), Made); });
+    }
+
 private:
     OrreryDetail::THandle<OrrerySnapshot, orrery_query_release, orrery_query_retain> Handle;
 };

@@ -102,6 +102,48 @@ public:
     /// The feature with this id. Its points last until it is replaced or removed. It waits for an edit in progress.
     bool FindFeature(uint64_t Id, FFeature& Out) const { return orrery_world_find_feature(Native(), Id, &Out); }
 
+    /// `FGroundQuery::Save` of the newest snapshot.
+    ETerrainStatus Save(const char* Utf8Path) const { return Query().Save(Utf8Path); }
+
+    /// Replaces every edit with a save's. The journal is reset, listeners are told, and undo history is cleared.
+    ETerrainStatus Load(const char* Utf8Path) { return orrery_world_load_file(Native(), Utf8Path, nullptr); }
+    ETerrainStatus Load(const char* Utf8Path, FTerrainLoad& How) {
+        return orrery_world_load_file(Native(), Utf8Path, &How);
+    }
+    ETerrainStatus Load(const uint8_t* Data, size_t Size) { return orrery_world_load(Native(), Data, Size, nullptr); }
+    ETerrainStatus Load(const uint8_t* Data, size_t Size, FTerrainLoad& How) {
+        return orrery_world_load(Native(), Data, Size, &How);
+    }
+
+    // Streaming. On a world that is all in memory, these have nothing to do.
+
+    /// Says where fine ground is wanted, in metres. Pages that are finer than that now go coarser, in one publish.
+    ETerrainStatus SetInterest(const FWorldXY* Points, size_t Count, const FGroundTiers& Tiers = {}) {
+        return orrery_world_set_interest(Native(), Points, Count, &Tiers);
+    }
+
+    /// What the last `SetInterest` asked for and has not landed, nearest first. Returns how many, fitting or not.
+    size_t WantedOverlays(FGroundPageRequest* Out, size_t Capacity) const {
+        return orrery_world_wanted_overlays(Native(), Out, Capacity);
+    }
+
+    /// What `ApplyBrush` would have to read for this command. Returns how many, fitting or not.
+    size_t OverlaysFor(const FSculptCommand& Command, const FSculptLimits* Limits, FGroundPageRequest* Out,
+                       size_t Capacity) const {
+        return orrery_world_overlays_for(Native(), &Command, Limits, Out, Capacity);
+    }
+
+    /// Lands overlays in one publish. One whose page has been edited since it was read is skipped, and stays wanted.
+    ETerrainStatus Land(const FGroundOverlay* Overlays, size_t Count) {
+        return orrery_world_land(Native(), reinterpret_cast<const OrreryOverlay* const*>(Overlays), Count);
+    }
+
+    /// `SetInterest`, then reads and lands everything wanted, on this thread.
+    ETerrainStatus Stream(const FWorldXY* Points, size_t Count, const FGroundTiers& Tiers = {},
+                          FTerrainProgress Progress = nullptr, void* Context = nullptr) {
+        return orrery_world_stream(Native(), Points, Count, &Tiers, Progress, Context);
+    }
+
     /// Whether later publishes add far entries. Off at first. Cursors are not reset: rebuild after turning it on.
     void SetFarData(bool bOn) { orrery_world_set_far_data(Native(), bOn); }
 

@@ -1,0 +1,186 @@
+// The hand-written half of Native/SculptReplication.h. Include that header, not this one.
+#pragma once
+
+/// A server's state at one position of its log, for late join and for recovery. Cheap to copy. Any thread.
+/// The first call that needs its bytes compresses the edited ground, so make that call off the game thread.
+class FSculptCheckpoint {
+public:
+    FSculptCheckpoint() = default;
+
+    /// The position of the newest record that it includes.
+    uint64_t Seq() const { return orrery_checkpoint_seq(Handle.Get()); }
+
+    /// The whole checkpoint, for `FSculptReplayer::Join`.
+    const uint8_t* Data() const { return orrery_checkpoint_data(Handle.Get()); }
+    size_t Size() const { return orrery_checkpoint_size(Handle.Get()); }
+
+    /// How many pieces of at most `PieceBytes` it makes, for `FSculptReplayer::ReceivePiece`. 0 if that is under 48.
+    size_t PieceCount(size_t PieceBytes) const { return orrery_checkpoint_piece_count(Handle.Get(), PieceBytes); }
+
+    /// Writes one of those pieces, and returns its length.
+    size_t CopyPiece(size_t Index, uint8_t* Out, size_t PieceBytes) const {
+        return orrery_checkpoint_copy_piece(Handle.Get(), Index, Out, PieceBytes);
+    }
+
+    /// Replaces the file. Whatever happens, the old checkpoint or the new one is there.
+    ETerrainStatus Save(const char* Utf8Path) const { return orrery_checkpoint_save(Handle.Get(), Utf8Path); }
+
+private:
+    friend class FSculptAuthority;
+    explicit FSculptCheckpoint(const OrreryCheckpoint* Owned) : Handle(Owned) {}
+
+    OrreryDetail::THandle<OrreryCheckpoint, orrery_checkpoint_release, orrery_checkpoint_retain> Handle;
+};
+
+/// A file of records that survives its writer being killed.
+class FSculptRecordFile : OrreryDetail::FMoveOnly {
+public:
+    /// Opens the file to append to it, or starts it. A torn last record is cut off.
+    static ETerrainStatus Open(const char* Utf8Path, FSculptRecordFile& Out) {
+        return Out.Handle.Replace(
+            [&](const OrreryRecordFile** Made) { return orrery_record_file_open_abi1(Utf8Path, Made); });
+    }
+
+    /// Gives `Sink` each whole record of a file, to replay a match at the host's own pace.
+    static ETerrainStatus Read(const char* Utf8Path, FSculptRecordSink Sink, void* Context) {
+        return orrery_record_file_read_abi1(Utf8Path, Sink, Context);
+    }
+
+    /// Once this returns, the record outlives the process.
+    ETerrainStatus Append(const uint8_t* Record, size_t Size) {
+        return orrery_record_file_append(Handle.Get(), Record, Size);
+    }
+
+    /// Once this returns, every record outlives a power cut too.
+    ETerrainStatus Sync() { return orrery_record_file_sync(Handle.Get()); }
+
+private:
+    OrreryDetail::THandle<OrreryRecordFile, orrery_record_file_release> Handle;
+};
+
+/// Keeps a world in step with a server's log. Nothing else may edit that world.
+class FSculptReplayer : OrreryDetail::FMoveOnly {
+public:
+    /// The replayer keeps the world alive. It buffers records until it has joined.
+    static ETerrainStatus Create(FTerrainWorld& World, FSculptReplayer& Out,
+                                 const FSculptReplayerOptions& Options = {}) {
+        return Out.Handle.Replace(
+            [&](const OrreryReplayer** Made) { return orrery_replayer_create(World.Native(), &Options, Made); });
+    }
+
+    /// Loads a checkpoint. If it is of another base or version, or needs a mask, it says which and changes nothing.
+    ETerrainStatus Join(const uint8_t* Data, size_t Size) { return orrery_replayer_join(Handle.Get(), Data, Size); }
+    ETerrainStatus Join(const char* Utf8Path) { return orrery_replayer_join_file(Handle.Get(), Utf8Path); }
+
+    /// Takes a checkpoint's pieces in any order, with repeats, and joins when it has them all.
+    ETerrainStatus ReceivePiece(const uint8_t* Piece, size_t Size) {
+        return orrery_replayer_receive_piece(Handle.Get(), Piece, Size);
+    }
+
+    /// Takes a record in any order, with repeats, and keeps it for `Apply`.
+    ETerrainStatus Receive(const uint8_t* Record, size_t Size) {
+        return orrery_replayer_receive(Handle.Get(), Record, Size);
+    }
+
+    /// Applies waiting records in order, until about `MostWork` tiles have been worked on.
+    /// `Diverged` means join again; `Io` means a page could not be read, and may be tried again.
+    ETerrainStatus Apply(uint64_t MostWork = UINT64_MAX) { return orrery_replayer_apply(Handle.Get(), MostWork); }
+
+    /// Applies every record of a record file that comes after `Seq`.
+    ETerrainStatus ReplayFile(const char* Utf8Path) { return orrery_replayer_replay_file(Handle.Get(), Utf8Path); }
+
+    /// The position of the newest record applied.
+    uint64_t Seq() const { return orrery_replayer_seq(Handle.Get()); }
+
+    ESculptReplayState State() const { return orrery_replayer_state(Handle.Get()); }
+
+    /// The gaps to ask the server for, in order. Returns how many there are, even if only the first `Capacity` fit.
+    size_t Missing(FSculptSeqRange* Out, size_t Capacity) const {
+        return orrery_replayer_missing(Handle.Get(), Out, Capacity);
+    }
+
+    /// In the state `NeedsPages`, the overlays to read and land. Returns how many there are, fitting or not.
+    size_t NeededOverlays(FGroundPageRequest* Out, size_t Capacity) const {
+        return orrery_replayer_needed_overlays(Handle.Get(), Out, Capacity);
+    }
+
+    /// The confirmed ground with this client's pending steps on top. It has its own journal, and takes no edits.
+    ETerrainStatus PredictedWorld(FTerrainWorld& Out) {
+        return Out.CreateWith(
+            [&](const OrreryWorld** Made) { return orrery_replayer_predicted_world(Handle.Get(), Made); });
+    }
+
+    /// Shows a brush step on the predicted ground at once. Send the step, and the ticket, to the server.
+    ESculptRefusal Predict(const FSculptCommand& Command, const FSculptLimits* Limits, uint64_t& OutTicket) {
+        return orrery_replayer_predict(Handle.Get(), &Command, Limits, &OutTicket);
+    }
+
+    /// Passes on the server's answer to a ticket: `Submit`'s `OutSeq`, which is 0 for a refusal.
+    ETerrainStatus Settle(uint64_t Ticket, uint64_t RecordSeq) {
+        return orrery_replayer_settle(Handle.Get(), Ticket, RecordSeq);
+    }
+
+private:
+    friend class FSculptAuthority;
+
+    OrreryDetail::THandle<OrreryReplayer, orrery_replayer_release> Handle;
+};
+
+/// The server: it checks players' commands, applies them, and turns every edit into a numbered record.
+/// Nothing else may edit its world.
+class FSculptAuthority : OrreryDetail::FMoveOnly {
+public:
+    /// Starts a log after the world's record position. The authority keeps the world alive.
+    static ETerrainStatus Create(FTerrainWorld& World, FSculptRecordSink Sink, void* Context, FSculptAuthority& Out,
+                                 const FSculptAuthorityOptions& Options = {}) {
+        return Out.Handle.Replace([&](const OrreryAuthority** Made) {
+            return orrery_authority_create(World.Native(), &Options, Sink, Context, Made);
+        });
+    }
+
+    /// Carries on the log that a replayer has applied, on its world, as a server does after a crash.
+    static ETerrainStatus Resume(const FSculptReplayer& From, FSculptRecordSink Sink, void* Context,
+                                 FSculptAuthority& Out, const FSculptAuthorityOptions& Options = {}) {
+        return Out.Handle.Replace([&](const OrreryAuthority** Made) {
+            return orrery_authority_resume(From.Handle.Get(), &Options, Sink, Context, Made);
+        });
+    }
+
+    /// Decodes, checks and applies a player's bytes. `OutSeq` gets the position of the record, or 0 on a refusal.
+    ESculptRefusal Submit(const FSculptRequest& Request, const uint8_t* Data, size_t Size, uint64_t* OutSeq = nullptr) {
+        return orrery_authority_submit(Handle.Get(), &Request, Data, Size, OutSeq);
+    }
+
+    /// The server's own edits: as `FTerrainWorld`'s, and into the same log.
+    ESculptRefusal ApplyBrush(const FSculptCommand& Command, const FSculptLimits* Limits = nullptr) {
+        return orrery_authority_apply_brush(Handle.Get(), &Command, Limits);
+    }
+    ETerrainStatus Commit(const FFeatureOp* Ops, size_t Count, FFeatureEdit& OutEdit) {
+        return OutEdit.CreateWith(
+            [&](const OrreryFeatureEdit** Made) { return orrery_authority_commit(Handle.Get(), Ops, Count, Made); });
+    }
+    ETerrainStatus Apply(const FFeatureEdit& Edit, EFeatureEditDirection Direction) {
+        return orrery_authority_apply_feature_edit(Handle.Get(), Edit.Native(), Direction);
+    }
+
+    /// The position of the newest record.
+    uint64_t Seq() const { return orrery_authority_seq(Handle.Get()); }
+
+    /// Adds a record of the state hash, which every replayer compares with its own. Returns its position.
+    /// Call it every second or so: it also shows a client that the last records before it were lost.
+    uint64_t RecordHash() { return orrery_authority_record_hash(Handle.Get()); }
+
+    /// Copies a recent record to send again, if it fits, and returns its length. 0 if it is too old: send a checkpoint.
+    size_t CopyRecord(uint64_t RecordSeq, uint8_t* Out, size_t Capacity) const {
+        return orrery_authority_copy_record(Handle.Get(), RecordSeq, Out, Capacity);
+    }
+
+    /// The state as of the newest record. Taking it is quick, and play goes on.
+    FSculptCheckpoint Checkpoint() const { return FSculptCheckpoint(orrery_authority_checkpoint(Handle.Get())); }
+
+    /// Forgets a player who has left.
+    ETerrainStatus RemovePlayer(uint64_t Player) { return orrery_authority_remove_player(Handle.Get(), Player); }
+
+private:
+    OrreryDetail::THandle<OrreryAuthority, orrery_authority_release> Handle;
+};

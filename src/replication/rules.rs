@@ -1,0 +1,59 @@
+//! What a host tells an authority.
+
+use smart_default::SmartDefault;
+
+use crate::bytes::Bool;
+use crate::command::{SculptCommand, SculptKind, SculptLimits, SculptRefusal, Verdict};
+use crate::grid::WorldXY;
+
+/// What one player may do with the tool in hand. The defaults suit a public server.
+#[derive(Clone, Copy, Debug, SmartDefault)]
+#[repr(C)]
+pub struct SculptRules {
+    /// What `CheckSculptCommand` holds each command to, and the guards.
+    pub limits: SculptLimits,
+    /// A bit for each `EBrushKind` that may be used. All but `Restore`, which would let the same earth be dug twice.
+    #[default(0x1FF)]
+    pub allowed_brushes: u32,
+    /// Work is counted in tiles under a brush, and at least 1 a command. A player can save up one second of it.
+    #[default(1000)]
+    pub work_per_second: u32,
+    /// How far from the player a brush may be centred. 0 is any distance.
+    pub reach_mm: u32,
+    /// Whether players may undo and redo their own strokes. An undo gives back ground that may have been paid out.
+    pub allow_undo: Bool,
+    /// Unused.
+    pub padding: [u8; 3],
+}
+
+impl SculptRules {
+    #[inline]
+    pub(super) fn allow(&self, command: &SculptCommand, player_at: WorldXY) -> Verdict<()> {
+        match command.kind {
+            SculptKind::Brush => {
+                SculptRefusal::BrushNotAllowed.unless(self.allowed_brushes >> command.brush.0 & 1 != 0)?;
+                let x = f64::from(command.centre_x_mm) - player_at.x * 1000.0;
+                let y = f64::from(command.centre_y_mm) - player_at.y * 1000.0;
+                let reach = f64::from(self.reach_mm);
+                SculptRefusal::OutOfReach.unless(self.reach_mm == 0 || x * x + y * y <= reach * reach)
+            }
+            SculptKind::EndStroke => Ok(()),
+            _ => SculptRefusal::UndoNotAllowed.unless(self.allow_undo.get()),
+        }
+    }
+}
+
+/// Settings of one authority.
+#[derive(Clone, Copy, Debug, SmartDefault)]
+#[repr(C)]
+pub struct SculptAuthorityOptions {
+    /// How many of the newest records' bytes are kept for `CopyRecord`.
+    #[default(4_194_304)]
+    pub backlog_bytes: usize,
+    /// Players may not bring the number of edited tiles past this. Each takes about 4.5 kB, and more if painted.
+    #[default(65_536)]
+    pub max_edited_tiles: u32,
+    /// No record is longer; a larger patch becomes several. At least 128.
+    #[default(1024)]
+    pub max_record_bytes: u32,
+}

@@ -1,0 +1,215 @@
+//! Writes a pack, a page at a time and in any order, so that the ground never has to fit in memory.
+
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+
+use super::cold::pack_layers;
+use super::pack::{Entry, Footer, OVERLAY_LEVELS, PACK};
+use crate::error::{Result, ensure, error};
+use crate::file::Replacement;
+use crate::format::START_BYTES;
+use crate::grid::TerrainGrid;
+use crate::ground::{Base, FinePage, GroundPageXY, PageExtent, Samples, Square, digest_of};
+use crate::journal::GroundChangeWhat as What;
+use crate::reader::write;
+
+struct Baked {
+    entry: Entry,
+    coarsest: Box<[u8]>,
+    /// Hashes of the posts along the west, east, south and north edge.
+    edges: [u64; 4],
+}
+
+/// A pack being written. The file appears, whole, only when it is finished.
+pub struct PackWriter {
+    grid: TerrainGrid,
+    file: Replacement,
+    /// `None` after a write has failed.
+    written: Option<u64>,
+    baked: Vec<Baked>,
+    /// Row by row, each page's place in `baked`.
+    pages: Vec<Option<u32>>,
+}
+
+impl PackWriter {
+    /// Starts a pack that will replace the file at `path`.
+    pub fn create(grid: TerrainGrid, path: &Path) -> Result<Self> {
+        Base::validate_grid(&grid)?;
+        let pages = vec![None; GroundPageXY::count_on(&grid)];
+        let mut writer =
+            Self { grid, file: Replacement::open(path)?, written: Some(0), baked: Vec::new(), pages };
+        writer.append(&PACK.start())?;
+        debug_assert_eq!(writer.written, Some(START_BYTES));
+        Ok(writer)
+    }
+
+    /// Bakes a whole base that is in memory. `progress` hears of each page, and cancels by returning false.
+    pub fn bake(base: &Base, path: &Path, mut progress: impl FnMut(u64, u64) -> bool) -> Result<()> {
+        let mut writer = Self::create(*base.grid(), path)?;
+        for (done, at) in (1..).zip(GroundPageXY::under(base.grid().tiles())) {
+            let page = base
+                .ground
+                .page(at)
+                .fine()
+                .ok_or_else(|| error!(InvalidArgument, "this base is already a pack"))?;
+            let baked = writer.write_page(page, at.extent(base.grid()))?;
+            writer.place(at, baked)?;
+            ensure!(progress(done, writer.pages.len() as u64), Cancelled, "baking was cancelled");
+        }
+        writer.finish()
+    }
+
+    /// The grid of the base that `add_page` takes for a page: 256 cells a side, or fewer at the map's rim.
+    pub fn page_grid(&self, at: GroundPageXY) -> Result<TerrainGrid> {
+        ensure!(at.is_on(&self.grid), OutOfRange, "page ({}, {}) is off the map", at.x, at.y);
+        Ok(at.extent(&self.grid).grid())
+    }
+
+    /// Adds one page. It must agree with its neighbours on the posts that they share.
+    pub fn add_page(&mut self, at: GroundPageXY, piece: &Base) -> Result<()> {
+        let (wanted, given) = (self.page_grid(at)?, piece.grid());
+        ensure!(
+            (given.cells_x, given.cells_y) == (wanted.cells_x, wanted.cells_y),
+            BadGrid,
+            "page ({}, {}) has {} x {} cells",
+            at.x,
+            at.y,
+            wanted.cells_x,
+            wanted.cells_y
+        );
+        ensure!(
+            self.pages[at.index_on(&self.grid)].is_none(),
+            InvalidArgument,
+            "page ({}, {}) is given twice",
+            at.x,
+            at.y
+        );
+        let baked = self.write_piece(piece)?;
+        self.place(at, baked)
+    }
+
+    /// Makes every page that has not been added level ground at this height. They take almost no room.
+    pub fn fill_rest(&mut self, height_mm: i32) -> Result<()> {
+        let mut by_extent = FxHashMap::default();
+        for at in GroundPageXY::under(self.grid.tiles()) {
+            if self.pages[at.index_on(&self.grid)].is_some() {
+                continue;
+            }
+            let extent = at.extent(&self.grid);
+            if !by_extent.contains_key(&extent) {
+                let heights = vec![height_mm; (extent.cells_x + 1) * (extent.cells_y + 1)];
+                by_extent.insert(extent, self.write_piece(&Base::from_heights(extent.grid(), &heights)?)?);
+            }
+            self.place(at, by_extent[&extent])?;
+        }
+        Ok(())
+    }
+
+    /// Fails if a page has not been added.
+    pub fn check_complete(&self) -> Result<()> {
+        let missing =
+            GroundPageXY::under(self.grid.tiles()).zip(&self.pages).find(|(_, baked)| baked.is_none());
+        missing.map_or(Ok(()), |(at, _)| {
+            Err(error!(InvalidArgument, "page ({}, {}) has not been added", at.x, at.y))
+        })
+    }
+
+    /// Writes the index, and puts the file in place.
+    pub fn finish(mut self) -> Result<()> {
+        self.check_complete()?;
+        let mut index = Vec::new();
+        for run in self.pages.chunk_by(|a, b| a == b) {
+            let baked = &self.baked[run[0].unwrap_or_default() as usize];
+            write(&mut index, Entry { repeats: run.len() as u32, ..baked.entry });
+            index.extend_from_slice(&baked.coarsest);
+        }
+        let index_offset = self.append(&index)?;
+        let footer = Footer { grid: self.grid, index_offset, index_checksum: digest_of(&index), checksum: 0 };
+        self.append(bytemuck::bytes_of(&Footer { checksum: footer.own_checksum(), ..footer }))?;
+        self.file.commit()
+    }
+
+    fn write_piece(&mut self, piece: &Base) -> Result<u32> {
+        let first = GroundPageXY::default();
+        let page = piece
+            .ground
+            .page(first)
+            .fine()
+            .ok_or_else(|| error!(InvalidArgument, "a piece may not be a pack"))?;
+        self.write_page(page, first.extent(piece.grid()))
+    }
+
+    fn write_page(&mut self, page: &FinePage, extent: PageExtent) -> Result<u32> {
+        let mut samples = Samples::of(page, extent);
+        let edges = edges_of(&samples);
+        let (mut bytes, mut checksums, mut lengths) = (Vec::new(), [0; OVERLAY_LEVELS], [0; OVERLAY_LEVELS]);
+        for level in 0..OVERLAY_LEVELS {
+            let start = bytes.len();
+            match level {
+                0 => extent.tiles().iter().for_each(|at| {
+                    pack_layers(page.tile(at), What::Heights | What::GroundClass | What::Paint, &mut bytes)
+                }),
+                _ => samples.pack(&mut bytes),
+            }
+            (checksums[level], lengths[level]) = (digest_of(&bytes[start..]), (bytes.len() - start) as u32);
+            samples = samples.coarsened_to(samples.level + 1);
+        }
+        let (offset, bounds) = (self.append(&bytes)?, page.bounds());
+        let entry = Entry {
+            offset,
+            digest: page.digest(),
+            checksums,
+            lengths,
+            low_mm: bounds.low,
+            high_mm: bounds.high,
+            repeats: 1,
+        };
+        bytes.clear();
+        samples.pack(&mut bytes);
+        self.baked.push(Baked { entry, coarsest: bytes.as_slice().into(), edges });
+        Ok(self.baked.len() as u32 - 1)
+    }
+
+    fn place(&mut self, at: GroundPageXY, baked: u32) -> Result<()> {
+        for (edge, (dx, dy)) in [(-1, 0), (1, 0), (0, -1), (0, 1)].into_iter().enumerate() {
+            let beside = GroundPageXY { x: at.x + dx, y: at.y + dy };
+            let Some(other) =
+                beside.is_on(&self.grid).then(|| self.pages[beside.index_on(&self.grid)]).flatten()
+            else {
+                continue;
+            };
+            ensure!(
+                self.baked[baked as usize].edges[edge] == self.baked[other as usize].edges[edge ^ 1],
+                InvalidArgument,
+                "pages ({}, {}) and ({}, {}) disagree on the posts that they share",
+                at.x,
+                at.y,
+                beside.x,
+                beside.y
+            );
+        }
+        self.pages[at.index_on(&self.grid)] = Some(baked);
+        Ok(())
+    }
+
+    /// Returns where the bytes start.
+    fn append(&mut self, bytes: &[u8]) -> Result<u64> {
+        let offset = self.written.take().ok_or_else(|| error!(Io, "an earlier write to this pack failed"))?;
+        self.file.append(bytes)?;
+        self.written = Some(offset + bytes.len() as u64);
+        Ok(offset)
+    }
+}
+
+fn edges_of(samples: &Samples) -> [u64; 4] {
+    let side = samples.side();
+    [(0, side), (side - 1, side), (0, 1), (side * (side - 1), 1)].map(|(first, step)| {
+        let post = |index: usize| {
+            let weights =
+                samples.paint.iter().map(|(layer, weights)| u128::from(weights[index]) << (8 * layer));
+            [samples.heights[index] as u128, weights.sum()]
+        };
+        digest_of(&(0..side).map(|n| post(first + n * step)).collect::<Vec<_>>())
+    })
+}

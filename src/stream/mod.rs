@@ -1,0 +1,14 @@
+//! Streaming: the pack that holds a base at every level, and which pages to hold at which.
+
+mod bake;
+pub(crate) mod cold;
+mod overlay;
+mod pack;
+mod tiers;
+
+pub use bake::PackWriter;
+pub use overlay::Overlay;
+pub(crate) use overlay::{coarsen, read_overlay};
+pub use pack::{Pack, PackSource};
+pub(crate) use tiers::Interest;
+pub use tiers::{GroundPageRequest, GroundTiers, MAX_POINTS_OF_INTEREST};

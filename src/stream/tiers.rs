@@ -1,0 +1,153 @@
+//! Which level each page is wanted at, from the host's points of interest and its memory budget.
+
+use rustc_hash::FxHashMap;
+use smart_default::SmartDefault;
+
+use crate::error::{Result, ensure};
+use crate::grid::{TerrainGrid, WorldXY};
+use crate::ground::{COARSEST_LEVEL, Ground, GroundPageXY, PAGE_CELLS, Page, Samples};
+
+/// The most points of interest at once.
+pub const MAX_POINTS_OF_INTEREST: usize = 1024;
+/// The furthest that a tier may reach, in cells.
+const MAX_REACH_CELLS: u32 = 32_768;
+/// A page keeps a level until it is this much further away than where it would get it.
+const HYSTERESIS: f64 = 1.25;
+/// A whole page stores its border posts twice, and its nodes twice.
+const WHOLE_PAGE_OVERHEAD: f64 = 1.15;
+
+/// How fine the ground is wanted, how far from each point of interest.
+#[derive(Clone, Copy, Debug, SmartDefault)]
+#[repr(C)]
+pub struct GroundTiers {
+    /// Level 0 is wanted within this many cells. Each coarser level is wanted twice as far as the one before.
+    #[default(256)]
+    pub finest_reach_cells: u32,
+    /// Unused.
+    pub padding: u32,
+    /// The most memory for overlays. If the tiers need more, they all draw in together. Edits come on top.
+    #[default(134_217_728)]
+    pub budget_bytes: usize,
+}
+
+/// A page, and the level that it is wanted at.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct GroundPageRequest {
+    /// The page.
+    pub page: GroundPageXY,
+    /// From 0, every post, to 4, every 16th.
+    pub level: u8,
+    /// Unused.
+    pub padding: [u8; 3],
+}
+
+impl GroundPageRequest {
+    pub(crate) fn new(page: GroundPageXY, level: u8) -> Self {
+        Self { page, level, padding: [0; 3] }
+    }
+
+    /// A request for every post of a page.
+    pub fn whole(page: GroundPageXY) -> Self {
+        Self::new(page, 0)
+    }
+}
+
+/// The level that each page near a point of interest is wanted at. Every other page is wanted at the coarsest.
+#[derive(Default)]
+pub(crate) struct Interest {
+    pub nearest_first: Vec<GroundPageRequest>,
+    levels: FxHashMap<GroundPageXY, u8>,
+}
+
+impl Interest {
+    pub fn new(
+        points: &[WorldXY],
+        tiers: &GroundTiers,
+        ground: &Ground,
+        base: &Ground,
+        grid: &TerrainGrid,
+    ) -> Result<Self> {
+        let most = MAX_REACH_CELLS >> (COARSEST_LEVEL - 1);
+        ensure!(
+            points.len() <= MAX_POINTS_OF_INTEREST,
+            TooLarge,
+            "{} points of interest are past the limit of {MAX_POINTS_OF_INTEREST}",
+            points.len()
+        );
+        ensure!(
+            (1..=most).contains(&tiers.finest_reach_cells),
+            OutOfRange,
+            "FinestReachCells must be from 1 to {most}"
+        );
+        let reach = |level: u8| f64::from(tiers.finest_reach_cells << level);
+        let mut distances: Vec<_> =
+            distances(points, reach(COARSEST_LEVEL - 1) * HYSTERESIS, grid)?.into_iter().collect();
+        distances.sort_unstable_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
+
+        // Each step makes one page one level finer. The most pressing are granted until the budget is spent.
+        let mut steps = Vec::new();
+        for &(page, distance) in &distances {
+            let held = ground.page(page).level();
+            let slackness =
+                |level: u8| distance / (reach(level) * if held <= level { HYSTERESIS } else { 1.0 });
+            let levels = (0..COARSEST_LEVEL).rev().map(|level| (slackness(level), page, level));
+            steps.extend(levels.take_while(|&(slackness, ..)| slackness <= 1.0));
+        }
+        steps.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (mut levels, mut spent) = (FxHashMap::default(), 0);
+        for (_, page, level) in steps {
+            let base = base.page(page);
+            spent += bytes_at(base, level) - bytes_at(base, level + 1);
+            if spent > tiers.budget_bytes {
+                break;
+            }
+            levels.insert(page, level);
+        }
+        let request =
+            |(page, _): (GroundPageXY, f64)| Some(GroundPageRequest::new(page, *levels.get(&page)?));
+        Ok(Self { nearest_first: distances.into_iter().filter_map(request).collect(), levels })
+    }
+
+    pub fn level_of(&self, page: GroundPageXY) -> u8 {
+        self.levels.get(&page).copied().unwrap_or(COARSEST_LEVEL)
+    }
+}
+
+/// Each page within `reach` cells of a point, and how many cells it is from the nearest.
+fn distances(points: &[WorldXY], reach: f64, grid: &TerrainGrid) -> Result<FxHashMap<GroundPageXY, f64>> {
+    let (mut distances, metres_a_cell) = (FxHashMap::default(), f64::from(grid.spacing_mm) / 1000.0);
+    for &WorldXY { x, y } in points {
+        ensure!(x.is_finite() && y.is_finite(), InvalidArgument, "a point of interest is at ({x}, {y})");
+        let corner =
+            |side: f64| WorldXY { x: x + side * reach * metres_a_cell, y: y + side * reach * metres_a_cell };
+        let Some((min, max)) = grid.clip_mm(corner(-1.0), corner(1.0)) else { continue };
+        let gap = |metres: f64, origin_mm: i32, page: i32| {
+            let past_middle = (metres - f64::from(origin_mm) / 1000.0) / metres_a_cell
+                - (f64::from(page) + 0.5) * f64::from(PAGE_CELLS);
+            (past_middle.abs() - f64::from(PAGE_CELLS / 2)).max(0.0)
+        };
+        for page in GroundPageXY::under(grid.tiles_at_mm(min, max)) {
+            let (gap_x, gap_y) = (gap(x, grid.origin_x_mm, page.x), gap(y, grid.origin_y_mm, page.y));
+            let distance = (gap_x * gap_x + gap_y * gap_y).sqrt();
+            if distance <= reach {
+                distances
+                    .entry(page)
+                    .and_modify(|nearest: &mut f64| *nearest = nearest.min(distance))
+                    .or_insert(distance);
+            }
+        }
+    }
+    Ok(distances)
+}
+
+/// The most that a page's overlay takes. The coarsest level is always there, and is not counted.
+fn bytes_at(base: &Page, level: u8) -> usize {
+    let byte_planes = if let Page::Coarse(page) = base { page.samples.byte_planes() } else { 0 };
+    let bytes = Samples::side_at(level).pow(2) * (size_of::<i32>() + byte_planes);
+    match level {
+        0 => (bytes as f64 * WHOLE_PAGE_OVERHEAD) as usize,
+        COARSEST_LEVEL => 0,
+        _ => bytes + size_of::<Samples>() * 2,
+    }
+}

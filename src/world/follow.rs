@@ -1,0 +1,109 @@
+//! A world that follows another's snapshots, and journals only what differs. Prediction is one.
+
+use std::sync::Arc;
+
+use super::plan::Change;
+use super::turn::Turn;
+use super::writer::Writer;
+use super::{TerrainWorldOptions, World};
+use crate::command::{SculptCommand, SculptLimits};
+use crate::error::Result;
+use crate::feature::are_the_same;
+use crate::grid::{TileRange, TileXY};
+use crate::ground::{Square, Tile};
+use crate::journal::{ChangeCause, FAR_ALL_LEVELS};
+use crate::snapshot::Snapshot;
+use crate::stack::Stack;
+
+impl World {
+    /// A world that starts as this one is now, and that only `follow` can change.
+    pub(crate) fn follower(&self) -> Result<Self> {
+        let options = TerrainWorldOptions { history_bytes: 0, ..TerrainWorldOptions::default() };
+        let snapshot = self.query();
+        let follower = Self::open(snapshot.base.clone(), snapshot.pack.clone(), &options)?;
+        follower.take_turn()?.replace(Snapshot::clone(&snapshot), Stack::default())?;
+        Ok(Self { masks: self.masks.clone(), is_follower: true, ..follower })
+    }
+
+    /// The ground as it would be after these steps. Nothing changes, and a step that is refused is skipped.
+    pub(crate) fn rehearse<'a>(
+        &self,
+        steps: impl Iterator<Item = (&'a SculptCommand, Option<&'a SculptLimits>)>,
+    ) -> Result<Arc<Snapshot>> {
+        let turn = self.take_turn()?;
+        for (command, limits) in steps {
+            if turn.plan_sculpt(command, limits).is_ok() {
+                turn.writer().apply_plan();
+            }
+        }
+        Ok(turn.writer().snapshots.take_working())
+    }
+
+    /// Becomes `target`. With `reset`, it does so as a load would.
+    pub(crate) fn follow(&self, target: &Snapshot, reset: bool) -> Result<()> {
+        let turn = self.take_followers_turn()?;
+        turn.writer().record_seq = target.seq;
+        if reset {
+            return turn.replace(target.clone(), Stack::default());
+        }
+        let relisted = turn.writer().follow_pages(target);
+        turn.publish(ChangeCause::Stream)?;
+        turn.writer().follow_features(target, relisted);
+        turn.publish(ChangeCause::Commit)?;
+        follow_sculpts(&turn, target)
+    }
+}
+
+fn follow_sculpts(turn: &Turn<'_>, target: &Snapshot) -> Result<()> {
+    if turn.writer().plan_towards(target, |_, new| Some(new.clone())) || turn.newest().seq != target.seq {
+        turn.writer().apply_plan();
+    }
+    turn.publish(ChangeCause::Sculpt)
+}
+
+impl Writer {
+    /// Takes each page that is not whole on both sides. Returns their tiles whose features differ.
+    fn follow_pages(&mut self, target: &Snapshot) -> Vec<TileRange> {
+        let (current, mut relisted) = (self.snapshots.newest().clone(), Vec::new());
+        target.ground.for_each_unshared_page(&current.ground, |at, new, old| {
+            if new.level().max(old.level()) == 0 {
+                return;
+            }
+            self.put_page(at, new.clone(), target.authored.page(at).clone());
+            if new.digest() != old.digest() {
+                self.unpublished
+                    .add(at.tiles(&current.grid).grown(1).intersection(current.grid.tiles()), FAR_ALL_LEVELS);
+                let differs = |&tile: &TileXY| !are_the_same(new.features_at(tile), old.features_at(tile));
+                relisted.extend(at.tiles(&current.grid).iter().filter(differs).map(TileRange::from));
+            }
+        });
+        relisted
+    }
+
+    fn follow_features(&mut self, target: &Snapshot, mut relisted: Vec<TileRange>) {
+        // A commit's entry does not name paint, so paint waits for the sculpt publish.
+        let with_new_features = |old: &Tile, new: &Tile| {
+            (!are_the_same(new.features(), old.features()))
+                .then(|| Tile { paint: old.paint.clone(), ..new.clone() })
+        };
+        self.plan_towards(target, with_new_features);
+        relisted.extend(self.plan.changes.iter().map(|change| TileRange::from(change.at)));
+        if !relisted.is_empty() {
+            self.unpublished.feature_tiles = relisted;
+            self.apply_plan();
+        }
+    }
+
+    /// Plans what `choose` makes of each tile that is not shared with `target`. False if the plan is empty.
+    fn plan_towards(&mut self, target: &Snapshot, choose: impl Fn(&Tile, &Tile) -> Option<Tile>) -> bool {
+        let current = self.snapshots.working();
+        self.plan.clear(&mut self.tools.pool);
+        target.ground.for_each_unshared_tile(&current.ground, |at, new, old| {
+            if let Some(tile) = choose(old, new) {
+                self.plan.cover_differences(&current.grid, at, old, &tile);
+                self.plan.changes.push(Change { at, moved: tile.moved_from(old), tile });
+            }
+        });
+        !self.plan.changes.is_empty()
+    }
+}
