@@ -70,7 +70,9 @@ uint64_t HashAfterSteps(K Kind, EVectorLevel Level) {
 
 // If one of these moves, old records replay differently: raise kSculptCommandVersion along with it.
 static_assert(kSculptCommandVersion == 1);
-constexpr std::array<uint64_t, kAllBrushes.size()> kPinnedHashes{};
+constexpr std::array<uint64_t, kAllBrushes.size()> kPinnedHashes{
+    0xD44BD962CDBA5BD1, 0x96396A3C5818A9FD, 0xF4D8B0DF90710342, 0x06A2B8E957BD60ED, 0x19CC05A3B8BE4C61,
+    0x8A1938D2B934DE09, 0x0285F6BC38D5E76F, 0xCA8912DB434985D3, 0xD9E7F1F42FF1BBA6, 0x0E81D3C229F00145};
 
 TEST(Brush, EachGivesItsPinnedHashAtEveryVectorLevel) {
     int Levels = 0;
@@ -325,7 +327,7 @@ TEST(Brush, ErodeSlumpsToTheAngleOfReposeAndKeepsEveryMillimetreEvenAtTheRimAndU
         const std::vector<int32_t> Posts = AllPosts(World);
         EXPECT_EQ(std::reduce(Posts.begin(), Posts.end()), 60'000);
         if (Limits == nullptr) {
-            EXPECT_NEAR(PostAt(World, At, At) - PostAt(World, At + 1, At), At == 69 ? 0 : 1000, At == 69 ? 1010 : 24);
+            EXPECT_NEAR(PostAt(World, At, At) - PostAt(World, At + 1, At), At == 69 ? 0 : 1000, At == 69 ? 1030 : 40);
         } else {
             EXPECT_LE(PostAt(World, At + 1, At), 700);
         }

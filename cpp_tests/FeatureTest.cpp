@@ -220,6 +220,38 @@ TEST(Feature, TheKeepOutMarginGuardsTheOutlineAndRefusesNothing) {
     }
 }
 
+TEST(Feature, QueriesFindOutlinesBottomFirstAndGiveBackTagsAndPoints) {
+    FTerrainWorld World = MakeWorld(GridOf(200, 200));
+    const std::array<FFeaturePoint, 2> Points{{{10'000, 10'000}, {190'000, 190'000}}};
+    Insert(World, With(WithPoints(PathOfHalfWidth(5, 2000), Points), &F::Tag, 77));
+    Insert(World, Plate(3, 100, 100, 70, 10, 0));
+    const FGroundQuery Query = World.Query();
+    World = FTerrainWorld();
+    std::array<FFeature, 2> Found;
+    ASSERT_EQ(Query.FeaturesAt({100, 101}, Found.data(), Found.size()), 2U);
+    EXPECT_EQ(std::tuple(Found[0].Id, Found[0].Tag, Found[0].PointCount, Found[0].Points[1].Y_mm, Found[1].Id),
+              std::tuple(5U, 77U, 2U, 190'000, 3U));
+    const auto Count = [&](FWorldXY Min, FWorldXY Max) { return Query.FeaturesIn(Min, Max, nullptr, 0); };
+    EXPECT_EQ((std::array{Count({50, 112}, {50, 112}), Count({40, 95}, {45, 99}), Count({20, 30}, {29, 40}),
+                          Count({20, 30}, {26, 40})}),
+              (std::array<size_t, 4>{0, 1, 1, 0}));
+    EXPECT_EQ(std::pair(Count({-INFINITY, -INFINITY}, {INFINITY, INFINITY}), Count({NAN, 0}, {200, 200})),
+              std::pair(size_t{2}, size_t{0}));
+}
+
+TEST(Feature, ASteepRoadsBatterHasNoStepShortOfItsReach) {
+    FTerrainWorld World = MakeWorld(GridOf(128, 64), Level(-100'000));
+    std::array<FFeaturePoint, 17> Points;
+    for (int32_t Index = 0; Index < int32_t(Points.size()); ++Index) {
+        Points[size_t(Index)] = {Index * 8000, 32'000, Index * 4000};
+    }
+    Insert(World, WithPoints(PathOfHalfWidth(1, 2000), Points));
+    for (int32_t X = 20; X < 100; ++X) {
+        ASSERT_NEAR(PostAt(World, X + 1, 48) - PostAt(World, X, 48), 500, 900) << X;
+        ASSERT_NEAR(PostAt(World, X, 48), X * 500 - 14 * 667, 900) << X;
+    }
+}
+
 TEST(Feature, APreviewGivesTheCutAndFillAndChangesNothing) {
     FTerrainWorld World = MakeWorld(GridOf(128, 128));
     const FFeatureOp Op{EOp::Insert, Plate(1, 64, 64, 20, 10, -4000)};

@@ -49,6 +49,7 @@ build() {
 }
 
 configure_tests() {
-    need "<gtest/gtest.h>=libgtest-dev" clang++=clang
+    need "<gtest/gtest.h>=libgtest-dev" clang++=clang "<stb/stb_image_write.h>=libstb-dev" \
+        "<bullet/LinearMath/btScalar.h>=libbullet-dev" "<enet/enet.h>=libenet-dev"
     configure build/test
 }

@@ -11,13 +11,13 @@ use crate::grid::{TerrainGrid, cos_sin};
 use crate::ground::lanes::{Patch, Plane};
 use crate::ground::{MAX_HEIGHT_MM, Posts};
 
-/// A post has eight neighbours, so each pair gets an eighth of everything.
-const PER_PAIR_SHIFT: u32 = 3;
+/// Flows are counted in sixteenths. A side neighbour gets two and a corner one gets one, which keeps a heap round.
+const PER_PAIR_SHIFT: u32 = 4;
 /// 35 degrees: loose earth.
 const DEFAULT_REPOSE: u16 = 6372;
 const QUARTER_TURN: u16 = 1 << 14;
 
-/// The drop that stands to a side neighbour and to a corner one, in eighths.
+/// The drop that stands to a side neighbour and to a corner one, in sixteenths.
 #[derive(Clone, Copy)]
 pub(super) struct Repose([i32; 2]);
 
@@ -56,18 +56,18 @@ pub(super) fn slump<S: Simd>(simd: S, pass: Pass<'_>, heights: &Window, allowanc
         |lanes, old| {
             let (heights, allowances) = (heights.around(lanes), allowances.around(lanes));
             let (here, allowed) = (heights.at(0, 0), allowances.at(0, 0));
-            let mut new = old;
+            let mut flows = [S::i32s::splat(simd, 0); 2];
             for (index, (along, across)) in NEIGHBOURS.into_iter().enumerate() {
                 let (rise, stands) = (heights.at(along, across) - here, repose.0[index / 4]);
                 let allowed = allowed.min(allowances.at(along, across));
-                new += (rise - rise.max(-stands).min(stands)).min(allowed).max(-allowed);
+                flows[index / 4] += (rise - rise.max(-stands).min(stands)).min(allowed).max(-allowed);
             }
-            new
+            old + flows[0] + flows[0] + flows[1]
         },
     );
 }
 
-/// Turns a window of heights or allowances into the eighths that `slump` reads.
+/// Turns a window of heights or allowances into the sixteenths that `slump` reads.
 #[inline(always)]
 pub(super) fn per_pair(value: i32) -> i32 {
     value >> PER_PAIR_SHIFT

@@ -178,8 +178,9 @@ pub(super) fn weigh<S: Simd>(
     } else if footprint.is_rectangle {
         for_lanes!(simd, patch, |lanes| {
             let (along, across) = placing.of(lanes);
-            let along = falloff.weight(simd, along * along + placing.gate(lanes));
-            lanes.store(weights, along * falloff.weight(simd, across * across));
+            // Round near the centre and square at the edge, with no crease between.
+            let inside = (-along * along + 1.0).max(0.0) * (-across * across + 1.0).max(0.0);
+            lanes.store(weights, falloff.weight(simd, -inside + 1.0 + placing.gate(lanes)));
         });
     } else if footprint.is_upright && falloff.is_soft_bell() {
         for_lanes!(simd, patch, |lanes| lanes.store(weights, bell(simd, placing.upright_squared(lanes))));

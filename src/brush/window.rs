@@ -89,6 +89,8 @@ pub(super) fn gather<'a, S: Simd>(
         Source { own, west: (west, west_x), east: (east, east_x) }
     };
 
+    // Kernels run down the whole east column, so it must not keep another tile's values outside the patch.
+    window.lines[FIRST_COLUMN + 1] = Padded::default();
     let (rows, source) = (patch.row_range(), neighbours(at.y));
     for y in rows.start.saturating_sub(1)..(rows.end + 1).min(SIDE + 1) {
         window.copy_row(y + 1, &source, y.min(SIDE), &convert);

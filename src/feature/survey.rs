@@ -5,11 +5,15 @@
 use super::outline::{SLACK_MM, Segment, greatest, least};
 use super::{Feature, FeatureEarthworks, PlacedFeature};
 
+/// A segment's batter is this much steeper for every millimetre that it is further than the nearest segment.
+/// So the nearest rules, as on a real road, and the next takes over without a step.
+const FADE: f64 = 2.0;
+
 /// Inside a path, the height is that of the segment whose centre line is nearest.
 pub(crate) struct Survey<const N: usize> {
     /// Millimetres outside the outline; 0 or less inside it.
     gap: [f64; N],
-    /// The batters' bounds on the ground, measured from the feature's height.
+    /// The batters' bounds on the ground, measured from the feature's height, as if every segment faded from its edge.
     floor: [f64; N],
     ceiling: [f64; N],
     /// The distance to the nearest centre line of those that a place is on, and the height there.
@@ -71,9 +75,9 @@ impl<const N: usize> Survey<N> {
             let nearest_yet = (gap <= SLACK_MM) & (distance < self.off_centre[place]);
             self.gap[place] = least(self.gap[place], gap);
             self.floor[place] =
-                greatest(self.floor[place], if in_reach { height - gap * fill } else { f64::MIN });
+                greatest(self.floor[place], if in_reach { height - gap * (fill + FADE) } else { f64::MIN });
             self.ceiling[place] =
-                least(self.ceiling[place], if in_reach { height + gap * cut } else { f64::MAX });
+                least(self.ceiling[place], if in_reach { height + gap * (cut + FADE) } else { f64::MAX });
             self.surface[place] = if nearest_yet { height } else { self.surface[place] };
             self.off_centre[place] = if nearest_yet { distance } else { self.off_centre[place] };
         }
@@ -93,7 +97,8 @@ impl<const N: usize> Survey<N> {
             feature.earthworks != FeatureEarthworks::CutOnly,
         );
         for (place, height) in heights.iter_mut().enumerate() {
-            let (floor, ceiling) = (self.floor[place], self.ceiling[place]);
+            let unfaded = FADE * least(self.gap[place], feature.reach_mm() + SLACK_MM);
+            let (floor, ceiling) = (self.floor[place] + unfaded, self.ceiling[place] - unfaded);
             // Between the legs of a hairpin, one leg's fill can stand above the other's cut. They meet halfway.
             let fixed =
                 if self.is_within(place, 0.0) { self.surface[place] } else { (floor + ceiling) / 2.0 };

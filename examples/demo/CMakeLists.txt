@@ -1,0 +1,5 @@
+if(TARGET orrery_picture)
+    add_executable(demo Demo.cpp)
+    target_link_libraries(demo PRIVATE orrery_picture)
+    add_test(NAME Demo.AMirrorFedByTheJournalMatches COMMAND demo demo.png)
+endif()
