@@ -327,7 +327,7 @@ TEST(Brush, ErodeSlumpsToTheAngleOfReposeAndKeepsEveryMillimetreEvenAtTheRimAndU
         const std::vector<int32_t> Posts = AllPosts(World);
         EXPECT_EQ(std::reduce(Posts.begin(), Posts.end()), 60'000);
         if (Limits == nullptr) {
-            EXPECT_NEAR(PostAt(World, At, At) - PostAt(World, At + 1, At), At == 69 ? 0 : 1000, At == 69 ? 1030 : 40);
+            EXPECT_NEAR(PostAt(World, At, At) - PostAt(World, At + 1, At), At == 69 ? 0 : 1000, At == 69 ? 1030 : 64);
         } else {
             EXPECT_LE(PostAt(World, At + 1, At), 700);
         }

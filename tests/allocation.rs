@@ -1,11 +1,11 @@
-//! No query allocates, not even the first one on freshly edited ground.
+//! No query allocates, not even the first one on freshly edited ground. Nor does the check.
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 use orrery_terrain_core::bytes::Bool;
-use orrery_terrain_core::command::{BrushKind, HOLE_CLASS, SculptCommand};
+use orrery_terrain_core::command::{BrushKind, HOLE_CLASS, MaskRegistry, SculptCommand, SculptLimits, check};
 use orrery_terrain_core::grid::{TerrainGrid, WorldXY, WorldXYZ};
 use orrery_terrain_core::ground::Base;
 use orrery_terrain_core::journal::{GroundChange, GroundCursor, GroundFilter};
@@ -129,4 +129,17 @@ fn no_query_allocates() {
         assert_eq!(read.count, 3);
     };
     assert_eq!(allocations_in(ask), 0);
+}
+
+#[test]
+fn the_command_check_allocates_nothing() {
+    let (masks, grid) = (MaskRegistry::default(), TerrainGrid::with_cells(100, 100));
+    let mask = masks.register(&[1], 1, 1).unwrap();
+    let stamp = SculptCommand { stroke: 1, brush: BrushKind::Stamp, radius_mm: 9000, angle: 99, mask, ..SculptCommand::default() };
+    let allocations = allocations_in(|| {
+        for (limits, passes) in [(SculptLimits::UNLIMITED, true), (SculptLimits::default(), false)] {
+            assert_eq!(check(&stamp, &limits, Some(&grid), |id| masks.contains(id)).is_ok(), passes);
+        }
+    });
+    assert_eq!(allocations, 0);
 }
