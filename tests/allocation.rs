@@ -135,7 +135,14 @@ fn no_query_allocates() {
 fn the_command_check_allocates_nothing() {
     let (masks, grid) = (MaskRegistry::default(), TerrainGrid::with_cells(100, 100));
     let mask = masks.register(&[1], 1, 1).unwrap();
-    let stamp = SculptCommand { stroke: 1, brush: BrushKind::Stamp, radius_mm: 9000, angle: 99, mask, ..SculptCommand::default() };
+    let stamp = SculptCommand {
+        stroke: 1,
+        brush: BrushKind::Stamp,
+        radius_mm: 9000,
+        angle: 99,
+        mask,
+        ..SculptCommand::default()
+    };
     let allocations = allocations_in(|| {
         for (limits, passes) in [(SculptLimits::UNLIMITED, true), (SculptLimits::default(), false)] {
             assert_eq!(check(&stamp, &limits, Some(&grid), |id| masks.contains(id)).is_ok(), passes);

@@ -71,23 +71,27 @@ template <bool bBranches> struct TLoopBodies {
         for (int Y = Box.Y0; Y < Box.Y1; ++Y) {
             float* __restrict Row = Ground.Heights.data() + ptrdiff_t{Y} * Ground.Width;
             const float DY = float(Y) - Step.Y;
+#pragma GCC ivdep
             for (int X = Box.X0; X < Box.X1; ++X) {
                 const float DX = float(X) - CentreX;
                 float U = (DX * Cos + DY * Sin) * Scale + Half, V = (DY * Cos - DX * Sin) * Scale + Half;
-                const bool bInside = std::max(std::abs(U - Half), std::abs(V - Half)) <= Half;
+                const float Outside = std::max(std::abs(U - Half), std::abs(V - Half)) - Half;
+                float Height = Strength;
                 if constexpr (bBranches) {
-                    if (!bInside) {
+                    if (Outside > 0) {
                         continue;
                     }
                 } else {
-                    U = std::min(std::max(U, 0.0F), Last);
-                    V = std::min(std::max(V, 0.0F), Last);
+                    // Arithmetic and not a comparison, which the compiler would turn into a branch.
+                    Height *= 0.5F - std::copysign(0.5F, Outside);
+                    U = std::fmin(std::fmax(U, 0.0F), Last);
+                    V = std::fmin(std::fmax(V, 0.0F), Last);
                 }
                 const int Column = int(U), Line = int(V), At = Line * Side + Column;
                 const float FU = U - float(Column), FV = V - float(Line);
                 const float Near = Mask[At] + (Mask[At + 1] - Mask[At]) * FU;
                 const float Far = Mask[At + Side] + (Mask[At + Side + 1] - Mask[At + Side]) * FU;
-                Row[X] += (Near + (Far - Near) * FV) * Strength * float(bInside);
+                Row[X] += (Near + (Far - Near) * FV) * Height;
             }
         }
     }

@@ -1,4 +1,4 @@
-//! The Noise brush's pattern: three octaves of gradient noise, fixed to the map.
+//! The Noise brush's pattern: two octaves of gradient noise, fixed to the map.
 
 use fearless_simd::prelude::*;
 
@@ -11,7 +11,7 @@ use crate::ground::layout::SIDE;
 const FRACTION_BITS: u32 = 20;
 const ONE: u32 = 1 << FRACTION_BITS;
 /// Each octave's frequency and height. Frequencies that share no factor keep the lattices from lining up.
-const OCTAVES: [(f64, f32); 3] = [(1.0, 1.1), (2.13, 0.5), (4.37, 0.2)];
+const OCTAVES: [(f64, f32); 2] = [(1.0, 1.2), (2.37, 0.5)];
 const DEFAULT_SCALE_CELLS: f64 = 16.0;
 /// A bump is at least two cells wide, so a tile spans at most this many lattice rows.
 const LATTICE_ROWS: usize = SIDE / 2 + 2;
@@ -24,7 +24,7 @@ pub(super) struct Octave {
     height: f32,
 }
 
-pub(super) fn octaves(command: &SculptCommand, grid: &TerrainGrid) -> [Octave; 3] {
+pub(super) fn octaves(command: &SculptCommand, grid: &TerrainGrid) -> [Octave; 2] {
     let cells = match command.scale_mm {
         0 => DEFAULT_SCALE_CELLS,
         scale_mm => f64::from(scale_mm) / f64::from(grid.spacing_mm),
@@ -62,7 +62,7 @@ pub(super) struct NoiseScratch {
 #[inline(always)]
 pub(super) fn pattern<S: Simd>(
     simd: S,
-    octaves: &[Octave; 3],
+    octaves: &[Octave; 2],
     (tile, patch): (TileXY, &Patch),
     scratch: &mut NoiseScratch,
     out: &mut Plane<f32>,

@@ -1,11 +1,13 @@
 //! A tile's posts with one more all round, for kernels that read a post's neighbours.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 
 use crate::grid::{TerrainGrid, TileXY};
 use crate::ground::Posts;
 use crate::ground::lanes::{Lanes, Padded, Patch, WIDEST};
-use crate::ground::layout::{EAST, SIDE, post_index};
+use crate::ground::layout::{EAST, SIDE};
 
 /// Where post 0 of a line sits, so that the line's own posts stay aligned.
 const MARGIN: usize = 8;
@@ -30,25 +32,48 @@ impl Window {
         Around { lanes, lines: &self.lines[lanes.row.unwrap_or(FIRST_COLUMN)..][..3] }
     }
 
+    /// Copies the source's `rows` to the lines from `first_line` on.
     #[inline(always)]
-    fn copy_row(&mut self, line: usize, source: &Source<'_>, y: usize, convert: &impl Fn(i32) -> i32) {
-        let Source { own, west: (west, west_x), east: (east, east_x) } = *source;
-        let posts = &mut self.lines[line].0;
-        posts[MARGIN - 1] = convert(west[y * SIDE + west_x % SIDE]);
-        posts[MARGIN..][..SIDE].copy_from_slice(&own.as_chunks::<SIDE>().0[y].map(convert));
-        posts[MARGIN + SIDE] = convert(own[EAST + y]);
-        let columns = [own[y * SIDE + SIDE - 1], own[EAST + y], east[post_index(east_x, y)]];
-        for (column, post) in self.lines[FIRST_COLUMN..].iter_mut().zip(columns) {
-            column.0[MARGIN - 1 + line] = convert(post);
+    fn copy_rows<'a>(
+        &mut self,
+        first_line: usize,
+        source: &Source<'a>,
+        rows: Range<usize>,
+        convert: &impl Fn(i32) -> i32,
+    ) {
+        let rows_of = |posts: &'a Posts| &posts.as_chunks::<SIDE>().0[rows.clone()];
+        let (own, edge) = (rows_of(source.own), &source.own[EAST..][rows.clone()]);
+        let (lines, columns) = self.lines.split_at_mut(FIRST_COLUMN);
+        for ((line, row), &edge) in lines[first_line..].iter_mut().zip(own).zip(edge) {
+            line.0[MARGIN..][..SIDE].copy_from_slice(&row.map(convert));
+            line.0[MARGIN + SIDE] = convert(edge);
+        }
+        if let Some((west, x)) = source.west {
+            for (line, row) in lines[first_line..].iter_mut().zip(rows_of(west)) {
+                line.0[MARGIN - 1] = convert(row[x % SIDE]);
+            }
+        }
+        if let (Some((east, x)), [before, on, after]) = (source.east, columns) {
+            let first = MARGIN - 1 + first_line;
+            before.0[first..].iter_mut().zip(own).for_each(|(post, row)| *post = convert(row[SIDE - 1]));
+            on.0[first..].iter_mut().zip(edge).for_each(|(post, &edge)| *post = convert(edge));
+            if x < SIDE {
+                after.0[first..]
+                    .iter_mut()
+                    .zip(rows_of(east))
+                    .for_each(|(post, row)| *post = convert(row[x]));
+            } else {
+                after.0[first..][..edge.len()].copy_from_slice(&on.0[first..][..edge.len()]);
+            }
         }
     }
 }
 
-/// A tile, and the tile and column that lie one step beyond it on each side.
+/// A tile, and the tile and column that lie one step beyond it on each side that is read.
 struct Source<'a> {
     own: &'a Posts,
-    west: (&'a Posts, usize),
-    east: (&'a Posts, usize),
+    west: Option<(&'a Posts, usize)>,
+    east: Option<(&'a Posts, usize)>,
 }
 
 pub(super) struct Around<'a, S> {
@@ -82,25 +107,21 @@ pub(super) fn gather<'a, S: Simd>(
     let ((west, west_x), (east, east_x)) = (before(at.x), after(at.x, last.x));
     let neighbours = |tile_y: i32| {
         let tile = |tile_x: i32| posts_of(TileXY::new(tile_x, tile_y));
-        let own = tile(at.x);
-        // A neighbour that nothing reads is not worth its cache misses.
-        let west = if patch.column_range().start == 0 { tile(west) } else { own };
-        let east = if patch.reaches_east() { tile(east) } else { own };
-        Source { own, west: (west, west_x), east: (east, east_x) }
+        let west = (patch.column_range().start == 0).then(|| (tile(west), west_x));
+        Source { own: tile(at.x), west, east: patch.reaches_east().then(|| (tile(east), east_x)) }
     };
 
     // Kernels run down the whole east column, so it must not keep another tile's values outside the patch.
     window.lines[FIRST_COLUMN + 1] = Padded::default();
-    let (rows, source) = (patch.row_range(), neighbours(at.y));
-    for y in rows.start.saturating_sub(1)..(rows.end + 1).min(SIDE + 1) {
-        window.copy_row(y + 1, &source, y.min(SIDE), &convert);
-    }
+    let rows = patch.row_range();
+    let own_rows = rows.start.saturating_sub(1)..(rows.end + 1).min(SIDE + 1);
+    window.copy_rows(own_rows.start + 1, &neighbours(at.y), own_rows, &convert);
     if rows.start == 0 {
         let (south, y) = before(at.y);
-        window.copy_row(0, &neighbours(south), y, &convert);
+        window.copy_rows(0, &neighbours(south), y..y + 1, &convert);
     }
     if rows.end > SIDE {
         let (north, y) = after(at.y, last.y);
-        window.copy_row(SIDE + 2, &neighbours(north), y, &convert);
+        window.copy_rows(SIDE + 2, &neighbours(north), y..y + 1, &convert);
     }
 }

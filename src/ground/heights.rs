@@ -78,7 +78,8 @@ impl Heights {
         patch: &Patch,
         mut change: impl FnMut(Lanes<S>, S::i32s) -> S::i32s,
     ) {
-        let mut writer = PostWriter::new(simd, &mut self.posts);
+        // A copy stays in registers.
+        let (patch, mut writer) = (*patch, PostWriter::new(simd, &mut self.posts));
         let rows = patch.row_range();
         writer.copy_rows(old, 0..rows.start);
         for row in rows.clone() {
@@ -153,11 +154,9 @@ impl<'a, S: Simd> PostWriter<'a, S> {
 
     #[inline(always)]
     fn write(&mut self, lanes: Lanes<S>, mut value: S::i32s) {
+        lanes.store_posts(self.posts, value);
         if lanes.is_corner() {
-            self.posts[POSTS - 1] = value.as_slice()[0];
             value = lanes.posts(self.posts);
-        } else {
-            value.store_slice(&mut self.posts[lanes.index()..][..S::i32s::LEN]);
         }
         self.low = self.low.min(value);
         self.high = self.high.max(value);

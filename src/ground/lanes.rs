@@ -105,8 +105,6 @@ pub struct Lanes<S> {
 impl<S: Simd> Lanes<S> {
     #[inline(always)]
     pub(super) fn of_row(simd: S, row: usize) -> impl Iterator<Item = Self> {
-        // Changes nothing, but lets the compiler drop every bounds check in the row.
-        let row = row.min(SIDE);
         (0..SIDE / S::i32s::LEN).map(move |vector| Self {
             simd,
             row: Some(row),
@@ -133,14 +131,30 @@ impl<S: Simd> Lanes<S> {
         self.row.map_or(EAST, |row| row * SIDE) + self.first
     }
 
+    /// Indexed by row first, so that a row has one bounds check and not one for each vector.
+    #[inline(always)]
+    fn of<T>(self, values: &[T]) -> &[T] {
+        let line = self.row.map_or(&values[EAST..], |row| &values.as_chunks::<SIDE>().0[row]);
+        &line[self.first..][..S::i32s::LEN]
+    }
+
+    #[inline(always)]
+    fn of_mut<T>(self, values: &mut [T]) -> &mut [T] {
+        let line = match self.row {
+            Some(row) => &mut values.as_chunks_mut::<SIDE>().0[row],
+            None => &mut values[EAST..],
+        };
+        &mut line[self.first..][..S::i32s::LEN]
+    }
+
     #[inline(always)]
     pub fn load<V: SimdBase<S>>(self, plane: &Plane<V::Element>) -> V {
-        V::from_slice(self.simd, &plane.0[self.index()..][..V::LEN])
+        V::from_slice(self.simd, self.of(&plane.0))
     }
 
     #[inline(always)]
     pub fn store<V: SimdBase<S>>(self, plane: &mut Plane<V::Element>, value: V) {
-        value.store_slice(&mut plane.0[self.index()..][..V::LEN]);
+        value.store_slice(self.of_mut(&mut plane.0));
     }
 
     /// These posts of a stored tile, which has no room for overhang.
@@ -149,7 +163,7 @@ impl<S: Simd> Lanes<S> {
         if self.is_corner() {
             S::i32s::splat(self.simd, posts[POSTS - 1])
         } else {
-            S::i32s::from_slice(self.simd, &posts[self.index()..][..S::i32s::LEN])
+            S::i32s::from_slice(self.simd, self.of(posts))
         }
     }
 
@@ -158,7 +172,7 @@ impl<S: Simd> Lanes<S> {
         if self.is_corner() {
             posts[POSTS - 1] = value.as_slice()[0];
         } else {
-            value.store_slice(&mut posts[self.index()..][..S::i32s::LEN]);
+            value.store_slice(self.of_mut(posts));
         }
     }
 
