@@ -1,7 +1,7 @@
 //! Every outline as segments with a half-width: a path's own, a polygon's edges with none, or a disc's one point.
 
 use super::{Feature, FeatureKind, FeaturePoint, FeatureShape};
-use crate::grid::cos_sin;
+use crate::grid::{cos_sin, greater, lesser};
 
 /// A place counts as within a distance if it is within this much more, so that rounding cannot decide it.
 pub(super) const SLACK_MM: f64 = 0.001;
@@ -146,8 +146,8 @@ impl Segment {
         let per_squared = if squared > 0.0 { 1.0 / squared } else { 0.0 };
         #[inline(always)]
         move |x, y| {
-            least(
-                greatest(((x - self.from.x) * along_x + (y - self.from.y) * along_y) * per_squared, 0.0),
+            lesser(
+                greater(((x - self.from.x) * along_x + (y - self.from.y) * along_y) * per_squared, 0.0),
                 1.0,
             )
         }
@@ -177,15 +177,4 @@ impl Segment {
                 (x * x + y * y).sqrt() <= end.half_width + SLACK_MM
             })
     }
-}
-
-// `f64::min` and `max` spend instructions on NaN, which never occurs here.
-#[inline(always)]
-pub(super) fn least(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
-}
-
-#[inline(always)]
-pub(super) fn greatest(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
 }

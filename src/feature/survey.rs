@@ -2,8 +2,9 @@
 //!
 //! The answer at a place depends on that place and the feature alone, so tiles agree on the posts they share.
 
-use super::outline::{SLACK_MM, Segment, greatest, least};
+use super::outline::{SLACK_MM, Segment};
 use super::{Feature, FeatureEarthworks, PlacedFeature};
+use crate::grid::{greater, lesser};
 
 /// A segment's batter is this much steeper for every millimetre that it is further than the nearest segment.
 /// So the nearest rules, as on a real road, and the next takes over without a step.
@@ -34,8 +35,8 @@ impl<const N: usize> Survey<N> {
         for &index in segments {
             let segment = outline.segment(index);
             let radius = segment.radius(margin);
-            if least(segment.from.y, segment.to.y) - radius <= y
-                && y <= greatest(segment.from.y, segment.to.y) + radius
+            if lesser(segment.from.y, segment.to.y) - radius <= y
+                && y <= greater(segment.from.y, segment.to.y) + radius
             {
                 survey.add_segment(placed, segment, &xs, y);
             }
@@ -68,16 +69,16 @@ impl<const N: usize> Survey<N> {
             // The feature's height at the nearest place that is inside its outline.
             let mut height = centre.height;
             if is_tilted {
-                let inside = least(centre.half_width / greatest(distance, SLACK_MM), 1.0);
+                let inside = lesser(centre.half_width / greater(distance, SLACK_MM), 1.0);
                 height += (centre.x + off_x * inside) * tilt_x + (centre.y + off_y * inside) * tilt_y;
             }
             let in_reach = gap <= reach;
             let nearest_yet = (gap <= SLACK_MM) & (distance < self.off_centre[place]);
-            self.gap[place] = least(self.gap[place], gap);
+            self.gap[place] = lesser(self.gap[place], gap);
             self.floor[place] =
-                greatest(self.floor[place], if in_reach { height - gap * (fill + FADE) } else { f64::MIN });
+                greater(self.floor[place], if in_reach { height - gap * (fill + FADE) } else { f64::MIN });
             self.ceiling[place] =
-                least(self.ceiling[place], if in_reach { height + gap * (cut + FADE) } else { f64::MAX });
+                lesser(self.ceiling[place], if in_reach { height + gap * (cut + FADE) } else { f64::MAX });
             self.surface[place] = if nearest_yet { height } else { self.surface[place] };
             self.off_centre[place] = if nearest_yet { distance } else { self.off_centre[place] };
         }
@@ -91,13 +92,13 @@ impl<const N: usize> Survey<N> {
     /// Brings a row of heights to the feature and its batters. They stay within `most` of 0.
     #[inline(always)]
     pub fn shape(&self, feature: &Feature, heights: &mut [i32; N], most: f64) {
-        let whole = |height: f64| round(least(greatest(height + f64::from(feature.height_mm), -most), most));
+        let whole = |height: f64| round(lesser(greater(height + f64::from(feature.height_mm), -most), most));
         let (cuts, fills) = (
             feature.earthworks != FeatureEarthworks::FillOnly,
             feature.earthworks != FeatureEarthworks::CutOnly,
         );
         for (place, height) in heights.iter_mut().enumerate() {
-            let unfaded = FADE * least(self.gap[place], feature.reach_mm() + SLACK_MM);
+            let unfaded = FADE * lesser(self.gap[place], feature.reach_mm() + SLACK_MM);
             let (floor, ceiling) = (self.floor[place] + unfaded, self.ceiling[place] - unfaded);
             // Between the legs of a hairpin, one leg's fill can stand above the other's cut. They meet halfway.
             let fixed =

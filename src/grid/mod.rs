@@ -142,3 +142,14 @@ impl std::fmt::Display for TerrainGrid {
         write!(out, "{cells_x} x {cells_y} cells of {spacing_mm} mm from ({origin_x_mm}, {origin_y_mm})")
     }
 }
+
+/// `f64::min` without its care for NaN, which costs three more instructions.
+#[inline(always)]
+pub(crate) fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+#[inline(always)]
+pub(crate) fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}

@@ -12,6 +12,7 @@ mod heights;
 pub(crate) mod lanes;
 mod layer;
 pub(crate) mod layout;
+mod node;
 mod page;
 mod paint;
 mod prefetch;

@@ -1,21 +1,10 @@
 //! Where a place falls on the grid, and the triangle of ground that is there.
 
-use crate::grid::{TileXY, WorldXY, WorldXYZ};
+use crate::grid::{TileXY, WorldXY, WorldXYZ, greater, lesser};
 use crate::ground::Frame;
 use crate::ground::layout::{EAST, POSTS, SIDE};
 
 use super::tiles::tile_of;
-
-/// `f64::min` without its care for NaN, which costs three more instructions.
-#[inline(always)]
-pub(super) fn lesser(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
-}
-
-#[inline(always)]
-pub(super) fn greater(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
-}
 
 /// A place in a cell of the map.
 #[derive(Clone, Copy)]

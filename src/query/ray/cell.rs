@@ -6,8 +6,9 @@
 use super::GroundHit;
 use super::path::{Path, Span};
 
+use crate::grid::{greater, lesser};
 use crate::ground::{Frame, Posts};
-use crate::query::triangle::{Spot, greater, lesser};
+use crate::query::triangle::Spot;
 
 /// A gap is 0 if rounding could explain it: this many millimetres, plus the rise over this many cells.
 const SLACK_MM: f64 = 1e-6;

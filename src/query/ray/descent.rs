@@ -8,11 +8,12 @@ use fearless_simd::{Level, f32x4, f32x8, i32x4, i32x8};
 use super::path::{Path, Span};
 use super::sweep::{Leg, NearestFirst};
 use super::{GroundHit, cell};
+use crate::grid::{greater, lesser};
 use crate::ground::lanes::vectorized;
 use crate::ground::layout::{SIDE, post_index};
 use crate::ground::{BLOCK, FAN, Rank, prefetch};
 use crate::query::tiles::{TileView, cell_index, tile_of};
-use crate::query::triangle::{floor_inside, greater, lesser};
+use crate::query::triangle::floor_inside;
 use crate::snapshot::Snapshot;
 
 /// More than rounding can move a point of a path by, in cells.

@@ -1,8 +1,7 @@
 //! A ray in the grid's own units: cells along X and Y, and millimetres up. Distance along it stays in metres.
 
-use crate::grid::{WorldXY, WorldXYZ};
+use crate::grid::{WorldXY, WorldXYZ, greater, lesser};
 use crate::ground::{Frame, MAX_HEIGHT_MM};
-use crate::query::triangle::{greater, lesser};
 
 /// Metres to a unit, on an axis that the ray does not move along: past any map, yet finite even in an `f32`.
 const NEVER: f64 = 1e25;

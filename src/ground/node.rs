@@ -1,0 +1,220 @@
+//! The squares that the tree is made of: tiles, pages, and nodes of 8 x 8 smaller squares.
+
+use triomphe::Arc;
+
+use super::bounds::ChildBounds;
+use super::digest::{CachedDigest, digest_of};
+use super::page::{FinePage, Page};
+use super::{Bounds, Tile};
+use crate::grid::TileXY;
+
+pub(super) const FAN_BITS: u32 = 3;
+/// Children along each side of a node.
+pub(crate) const FAN: usize = 1 << FAN_BITS;
+
+/// A square of the map: one tile, or a node of smaller squares.
+pub(crate) trait Square: Clone {
+    /// The square is `1 << TILE_BITS` tiles a side.
+    const TILE_BITS: u32;
+
+    fn filled_with(tile: Tile) -> Self;
+    fn tile(&self, at: TileXY) -> &Tile;
+    /// Changes one tile, copying each shared node on the way to it.
+    fn update<R>(&mut self, at: TileXY, change: impl FnOnce(&mut Tile) -> R) -> R;
+    fn bounds(&self) -> Bounds;
+    fn digest(&self) -> u64;
+    /// Visits the tiles that are not the same in memory in both squares, which start at tile `first`.
+    fn visit_unshared(&self, other: &Self, first: TileXY, visit: &mut impl FnMut(TileXY, &Tile, &Tile));
+}
+
+impl Square for Tile {
+    const TILE_BITS: u32 = 0;
+
+    fn filled_with(tile: Tile) -> Self {
+        tile
+    }
+
+    #[inline(always)]
+    fn tile(&self, _: TileXY) -> &Tile {
+        self
+    }
+
+    #[inline(always)]
+    fn update<R>(&mut self, _: TileXY, change: impl FnOnce(&mut Tile) -> R) -> R {
+        change(self)
+    }
+
+    #[inline(always)]
+    fn bounds(&self) -> Bounds {
+        self.heights.bounds()
+    }
+
+    fn digest(&self) -> u64 {
+        Tile::digest(self)
+    }
+
+    #[inline]
+    fn visit_unshared(&self, other: &Self, at: TileXY, visit: &mut impl FnMut(TileXY, &Tile, &Tile)) {
+        fn address<T>(part: &Option<Arc<T>>) -> Option<*const T> {
+            part.as_ref().map(Arc::as_ptr)
+        }
+        // Destructured, so that a new part of a tile cannot be left out.
+        let addresses = |Tile { heights, classes, paint, cover }: &Tile| {
+            (Arc::as_ptr(heights), address(classes), address(paint), address(cover))
+        };
+        if addresses(self) != addresses(other) {
+            visit(at, self, other);
+        }
+    }
+}
+
+/// `FAN` x `FAN` squares, row by row. Their bounds and hashes are kept here, so that a scan stays in the node.
+#[derive(Clone)]
+pub(crate) struct Node<C> {
+    bounds: Bounds,
+    pub(super) children: [C; FAN * FAN],
+    pub(super) child_bounds: ChildBounds,
+    child_digests: [CachedDigest; FAN * FAN],
+}
+
+impl<C: Square> Node<C> {
+    #[inline(always)]
+    fn index_of(at: TileXY) -> usize {
+        let along = |tile: i32| (tile as usize >> C::TILE_BITS) % FAN;
+        along(at.y) * FAN + along(at.x)
+    }
+
+    #[inline(always)]
+    pub(super) fn child(&self, at: TileXY) -> &C {
+        &self.children[Self::index_of(at)]
+    }
+
+    #[inline(always)]
+    pub(super) fn update_child<R>(&mut self, at: TileXY, change: impl FnOnce(&mut C) -> R) -> R {
+        let index = Self::index_of(at);
+        let result = change(&mut self.children[index]);
+        self.child_digests[index].forget();
+        self.set_child_bounds(index, self.children[index].bounds());
+        result
+    }
+
+    #[inline]
+    fn set_child_bounds(&mut self, index: usize, new: Bounds) {
+        let old = self.child_bounds.replace(index, new);
+        let may_shrink = (old.low == self.bounds.low && new.low > old.low)
+            || (old.high == self.bounds.high && new.high < old.high);
+        self.bounds = if may_shrink { self.child_bounds.union() } else { self.bounds.union(new) };
+    }
+}
+
+impl<C: Square> Square for Arc<Node<C>> {
+    const TILE_BITS: u32 = C::TILE_BITS + FAN_BITS;
+
+    fn filled_with(tile: Tile) -> Self {
+        let child = C::filled_with(tile);
+        Arc::new(Node {
+            bounds: child.bounds(),
+            child_bounds: ChildBounds::all(child.bounds()),
+            child_digests: std::array::from_fn(|_| CachedDigest::new()),
+            children: std::array::from_fn(|_| child.clone()),
+        })
+    }
+
+    #[inline(always)]
+    fn tile(&self, at: TileXY) -> &Tile {
+        self.child(at).tile(at)
+    }
+
+    #[inline(always)]
+    fn update<R>(&mut self, at: TileXY, change: impl FnOnce(&mut Tile) -> R) -> R {
+        Arc::make_mut(self).update_child(at, |child| child.update(at, change))
+    }
+
+    #[inline(always)]
+    fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+
+    fn digest(&self) -> u64 {
+        sum_of_digests(&self.children, &self.child_digests)
+    }
+
+    fn visit_unshared(&self, other: &Self, first: TileXY, visit: &mut impl FnMut(TileXY, &Tile, &Tile)) {
+        if !Arc::ptr_eq(self, other) {
+            visit_unshared_squares((&self.children, &other.children), FAN, first, visit);
+        }
+    }
+}
+
+/// The squares of two nodes in pairs, each with its first tile.
+#[inline]
+pub(super) fn placed_pairs<'a, C: Square>(
+    (ours, theirs): (&'a [C], &'a [C]),
+    columns: usize,
+    first: TileXY,
+) -> impl Iterator<Item = (TileXY, &'a C, &'a C)> {
+    ours.iter().zip(theirs).enumerate().map(move |(index, (ours, theirs))| {
+        let [x, y] = [index % columns, index / columns].map(|along| (along as i32) << C::TILE_BITS);
+        (TileXY::new(first.x + x, first.y + y), ours, theirs)
+    })
+}
+
+#[inline]
+pub(super) fn visit_unshared_squares<C: Square>(
+    squares: (&[C], &[C]),
+    columns: usize,
+    first: TileXY,
+    visit: &mut impl FnMut(TileXY, &Tile, &Tile),
+) {
+    placed_pairs(squares, columns, first)
+        .for_each(|(first, ours, theirs)| ours.visit_unshared(theirs, first, visit));
+}
+
+/// A sum, so that one changed child costs one small hash and not a hash of them all.
+pub(super) fn sum_of_digests(children: &[impl Square], cached: &[CachedDigest]) -> u64 {
+    let terms = children.iter().zip(cached).enumerate();
+    terms.fold(0, |sum, (index, (child, cached))| {
+        sum.wrapping_add(cached.get_or(|| digest_of(&[index as u64, child.digest()])))
+    })
+}
+
+/// Edits reach only whole pages, so `tile` and `update` on a coarse one are faults.
+impl Square for Page {
+    const TILE_BITS: u32 = FinePage::TILE_BITS;
+
+    fn filled_with(tile: Tile) -> Self {
+        Self::Fine(FinePage::filled_with(tile))
+    }
+
+    #[inline(always)]
+    fn tile(&self, at: TileXY) -> &Tile {
+        self.fine().expect("the page is resident").tile(at)
+    }
+
+    #[inline(always)]
+    fn update<R>(&mut self, at: TileXY, change: impl FnOnce(&mut Tile) -> R) -> R {
+        let Self::Fine(page) = self else { unreachable!("the page is resident") };
+        page.update(at, change)
+    }
+
+    #[inline(always)]
+    fn bounds(&self) -> Bounds {
+        match self {
+            Self::Fine(page) => page.bounds(),
+            Self::Coarse(page) => page.bounds,
+        }
+    }
+
+    fn digest(&self) -> u64 {
+        match self {
+            Self::Fine(page) => page.digest(),
+            Self::Coarse(page) => page.digest,
+        }
+    }
+
+    fn visit_unshared(&self, other: &Self, first: TileXY, visit: &mut impl FnMut(TileXY, &Tile, &Tile)) {
+        if let (Self::Fine(ours), Self::Fine(theirs)) = (self, other) {
+            ours.visit_unshared(theirs, first, visit);
+        }
+    }
+}
