@@ -89,7 +89,7 @@ struct FSculptRequest {
 struct FSculptReplayerOptions {
     /// The most memory for records that wait. Past it the furthest are dropped, and are listed as missing.
     size_t BufferBytes = 16'777'216;
-    /// On streamed ground, whether `Apply` reads the pages that a record needs. If not, it stops and names them.
+    /// On streamed ground, whether pages are read on demand. If not, `Apply` stops and names them, and `Predict` refuses.
     bool bReadPages = true;
     /// Unused.
     uint8_t Padding[7] = {};

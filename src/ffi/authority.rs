@@ -125,6 +125,9 @@ pub unsafe extern "C" fn orrery_authority_submit(
     size: usize,
     out_seq: Option<&mut u64>,
 ) -> SculptRefusal {
+    let mut unwanted = 0;
+    let out_seq = out_seq.unwrap_or(&mut unwanted);
+    *out_seq = 0;
     refusal(|| {
         let &SculptRequest { player, now_seconds, position, ref rules, allow, context } =
             required(request, "Request")?;
@@ -138,10 +141,7 @@ pub unsafe extern "C" fn orrery_authority_submit(
             Request { player, now_seconds, position, rules, allow: allow.as_mut().map(|allow| allow as _) };
         // SAFETY: the caller's bytes.
         let verdict = exclusive(authority, AUTHORITY)?.submit(request, unsafe { array(data, size, "Data") }?);
-        if let Some(out) = out_seq {
-            *out = verdict.unwrap_or(0);
-        }
-        Ok(verdict.map(drop))
+        Ok(verdict.map(|seq| *out_seq = seq))
     })
 }
 

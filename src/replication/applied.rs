@@ -2,8 +2,8 @@
 
 use super::prediction::Prediction;
 use super::record::{self, LimitsTable, Part, Payload};
-use crate::command::{SculptKind, SculptRefusal};
-use crate::error::{Result, ensure, error};
+use crate::command::{SculptCommand, SculptKind, SculptRefusal};
+use crate::error::{Error, Result, ensure, error};
 use crate::grid::TileRange;
 use crate::ground::GroundPageXY;
 use crate::journal::ChangeCause;
@@ -80,7 +80,7 @@ impl Applied {
                 if !may_go_on(turn.pages_for(&command, limits))? {
                     return Ok(None);
                 }
-                turn.plan_sculpt(&command, limits).map_err(refused)?;
+                turn.plan_sculpt(&command, limits).map_err(|refusal| refused(&command, refusal))?;
                 self.prediction.iter_mut().for_each(|prediction| prediction.confirm(&command, seq));
             }
             Payload::Tiles(patch) => {
@@ -126,6 +126,12 @@ fn are_far_apart(a: TileRange, b: TileRange) -> bool {
     a.union(b).count() > a.count() + b.count() + SLACK_TILES
 }
 
-fn refused(refusal: SculptRefusal) -> crate::error::Error {
+fn refused(command: &SculptCommand, refusal: SculptRefusal) -> Error {
+    if refusal == SculptRefusal::UnknownMask {
+        return error!(
+            MissingMask,
+            "it needs the brush mask {:016x}, which this machine lacks", command.mask
+        );
+    }
     error!(Diverged, "this world refuses it as {refusal:?}: {}", refusal.sentence().to_string_lossy())
 }

@@ -51,15 +51,20 @@ struct Log {
 }
 
 impl Authority {
-    /// Starts a log at the world's record position. `sink` gets each record's position and bytes, in order.
+    /// Starts a log at the world's record position, and clears its undo history.
+    /// `sink` gets each record's position and bytes, in order.
     pub fn new(
         world: Arc<World>,
         options: &SculptAuthorityOptions,
         sink: impl FnMut(u64, &[u8]) + Send + 'static,
     ) -> Result<Self> {
-        let seq = world.take_turn()?.record_seq();
+        let turn = world.take_turn()?;
+        let backlog = Backlog::new(turn.record_seq(), options, Box::new(sink))?;
+        // Strokes are numbered afresh, and a player's undo must not reach an older stroke of the same number.
+        turn.forget_history();
+        drop(turn);
         Ok(Self {
-            log: Log { backlog: Backlog::new(seq, options, Box::new(sink))?, limits: LimitsTable::default() },
+            log: Log { backlog, limits: LimitsTable::default() },
             edited: world.query().edited_tiles().into_iter().collect(),
             max_edited_tiles: options.max_edited_tiles as usize,
             world,
@@ -179,8 +184,10 @@ impl Authority {
 #[inline]
 fn in_world(sent: &SculptCommand, player: &Player, last_stroke: u32) -> Verdict<(SculptCommand, bool)> {
     SculptRefusal::BadStroke.unless(sent.stroke != 0)?;
+    let names_a_stroke =
+        matches!(sent.kind, SculptKind::EndStroke | SculptKind::UndoStroke | SculptKind::RedoStroke);
     let known = player.world_stroke(sent.stroke);
-    SculptRefusal::UnknownStroke.unless(known.is_some() || sent.kind == SculptKind::Brush)?;
+    SculptRefusal::UnknownStroke.unless(known.is_some() || !names_a_stroke)?;
     let stroke = known.unwrap_or(last_stroke.checked_add(1).unwrap_or(1));
     Ok((SculptCommand { stroke, ..*sent }, known.is_none()))
 }

@@ -67,7 +67,7 @@ pub(super) fn open<'a>(bytes: &'a [u8], masks: &MaskRegistry) -> Result<(LimitsT
     ensure!(
         missing.is_empty(),
         MissingMask,
-        "the server has brush masks that this machine lacks: {:x?}",
+        "the server has brush masks that this machine lacks: {:016x?}",
         &missing[..missing.len().min(32)]
     );
     Ok((limits, reader.rest()))

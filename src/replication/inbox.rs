@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 /// Counted for each record, on top of its bytes.
 const RECORD_OVERHEAD: usize = 64;
 
+/// How far ahead gaps are listed. A host walks through them, so one wild position must not make that endless.
+const HORIZON: u64 = 65_536;
+
 /// Positions in the server's log, both ends included.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C)]
@@ -48,8 +51,13 @@ impl Inbox {
         self.records.contains_key(&seq)
     }
 
-    pub fn drop_through(&mut self, seq: u64) {
-        self.records.retain(|&held, _| held > seq);
+    /// Keeps what follows a checkpoint at `seq`, and forgets positions too far ahead to be believed.
+    pub fn restart_at(&mut self, seq: u64) {
+        let horizon = seq + HORIZON;
+        self.records.retain(|&held, _| held > seq && held <= horizon);
+        if self.furthest > horizon {
+            self.furthest = self.records.last_key_value().map_or(seq, |(&last, _)| last);
+        }
         self.bytes = self.records.values().map(|record| record.len() + RECORD_OVERHEAD).sum();
         self.furthest = self.furthest.max(seq);
     }
@@ -57,8 +65,11 @@ impl Inbox {
     /// The gaps between `applied` and the furthest position seen, in order.
     pub fn missing(&self, applied: u64) -> impl Iterator<Item = SculptSeqRange> {
         let held = self.records.keys().copied().chain([self.furthest + 1]);
-        let gaps = held.scan(applied, |before, seq| {
-            Some(SculptSeqRange { first: std::mem::replace(before, seq) + 1, last: seq - 1 })
+        let gaps = held.scan(applied, move |before, seq| {
+            Some(SculptSeqRange {
+                first: std::mem::replace(before, seq) + 1,
+                last: (seq - 1).min(applied + HORIZON),
+            })
         });
         gaps.filter(|gap| gap.first <= gap.last)
     }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use bytemuck::{Pod, Zeroable};
 
 use super::Checkpoint;
+use super::record::check_of;
 use crate::error::{Result, ensure};
 use crate::reader::Reader;
 
@@ -14,12 +15,16 @@ pub const CHECKPOINT_PIECE_HEADER_BYTES: usize = 24;
 #[derive(Clone, Copy, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 struct Header {
+    /// Of the rest of the piece. Without it, one damaged position would outrank every good checkpoint.
+    check: u32,
+    /// Part of the checkpoint's checksum, mixed with the size of the pieces.
+    cut: u32,
     seq: u64,
-    /// The end of the checkpoint's checksum, mixed with the size of the pieces.
-    cut: u64,
     count: u32,
     index: u32,
 }
+
+const CHECK_BYTES: usize = size_of::<u32>();
 
 impl Checkpoint {
     /// How many pieces of at most `piece_bytes` the checkpoint makes.
@@ -35,10 +40,11 @@ impl Checkpoint {
     pub fn copy_piece(&self, index: usize, out: &mut [u8]) -> Result<usize> {
         let count = self.piece_count(out.len())?;
         ensure!(index < count, OutOfRange, "there is no piece {index} among {count}");
-        let checksum = self.bytes().last_chunk().copied().map_or(0, u64::from_le_bytes);
+        let checksum = self.bytes().last_chunk().copied().map_or(0, u32::from_le_bytes);
         let header = Header {
+            check: 0,
+            cut: checksum ^ out.len() as u32,
             seq: self.seq(),
-            cut: checksum ^ out.len() as u64,
             count: count as u32,
             index: index as u32,
         };
@@ -46,7 +52,10 @@ impl Checkpoint {
         let bytes = self.bytes().chunks(body.len()).nth(index).unwrap_or_default();
         start.copy_from_slice(bytemuck::bytes_of(&header));
         body[..bytes.len()].copy_from_slice(bytes);
-        Ok(CHECKPOINT_PIECE_HEADER_BYTES + bytes.len())
+        let length = CHECKPOINT_PIECE_HEADER_BYTES + bytes.len();
+        let (check, checked) = out[..length].split_at_mut(CHECK_BYTES);
+        check.copy_from_slice(&check_of(checked).to_le_bytes());
+        Ok(length)
     }
 }
 
@@ -63,16 +72,24 @@ impl Assembly {
         let mut reader = Reader::new(piece);
         let header: Header = reader.read()?;
         ensure!(
+            header.check == check_of(&piece[CHECK_BYTES..]),
+            Corrupt,
+            "a piece of a checkpoint is damaged"
+        );
+        ensure!(
             header.index < header.count,
             Corrupt,
             "a piece is number {} of {}",
             header.index,
             header.count
         );
+        if self.of.seq < from {
+            *self = Self::default();
+        }
         if header.seq < from.max(self.of.seq) {
             return Ok(None);
         }
-        let of = Header { index: 0, ..header };
+        let of = Header { check: 0, index: 0, ..header };
         if of != self.of {
             *self = Self { of, pieces: BTreeMap::new() };
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::command::{SculptCommand, SculptKind, SculptLimits, SculptRefusal, Verdict, decode, encode};
 use crate::error::Result;
+use crate::grid::Revision;
 use crate::world::World;
 
 /// The most steps that may wait for the server at once.
@@ -24,11 +25,14 @@ pub(super) struct Prediction {
     pub world: Arc<World>,
     pending: VecDeque<Pending>,
     last_ticket: u64,
+    /// What `world` shows: the confirmed revision, the last ticket and the number of pending steps.
+    shown: (Revision, u64, usize),
 }
 
 impl Prediction {
     pub fn new(confirmed: &World) -> Result<Self> {
-        Ok(Self { world: Arc::new(confirmed.follower()?), pending: VecDeque::new(), last_ticket: 0 })
+        let shown = (confirmed.query().revision(), 0, 0);
+        Ok(Self { world: Arc::new(confirmed.follower()?), pending: VecDeque::new(), last_ticket: 0, shown })
     }
 
     pub fn predict(
@@ -41,7 +45,7 @@ impl Prediction {
         SculptRefusal::TooManyPending.unless(self.pending.len() < MAX_PREDICTED_STEPS)?;
         let turn = confirmed.take_turn()?;
         turn.plan_sculpt(command, limits)?;
-        // Its pages land now, or else every rehearsal would read them again.
+        // Its pages land now, because a rehearsal reads none.
         turn.land_borrowed()?;
         drop(turn);
         let command = SculptCommand { stroke: 1, ..decode(&encode(command)?)? };
@@ -75,8 +79,14 @@ impl Prediction {
         self.pending.retain(|step| step.seq.is_none_or(|seq| seq > applied));
     }
 
-    pub fn catch_up(&self, confirmed: &World, reset: bool) -> Result<()> {
+    pub fn catch_up(&mut self, confirmed: &World, reset: bool) -> Result<()> {
+        let wanted = (confirmed.query().revision(), self.last_ticket, self.pending.len());
+        if wanted == self.shown {
+            return Ok(());
+        }
         let steps = self.pending.iter().map(|step| (&step.command, step.limits.as_ref()));
-        self.world.follow(&*confirmed.rehearse(steps)?, reset)
+        self.world.follow(&*confirmed.rehearse(steps)?, reset)?;
+        self.shown = wanted;
+        Ok(())
     }
 }

@@ -1,6 +1,8 @@
-//! The bytes of the server's log. `docs/formats.md` has the layout.
+//! The bytes of the server's log. `docs/multiplayer.md` has the layout.
 
 use std::sync::Arc;
+
+use twox_hash::XxHash3_64;
 
 use crate::command::{SCULPT_COMMAND_VERSION, SculptCommand, SculptKind, SculptLimits, decode};
 use crate::error::{Result, ensure, error};
@@ -33,6 +35,11 @@ pub(super) fn split(record: &[u8]) -> Result<(u64, u16, &[u8])> {
 /// A record's position in its log.
 pub fn record_seq(record: &[u8]) -> Result<u64> {
     split(record).map(|(seq, ..)| seq)
+}
+
+/// The check that a piece or a record file keeps on its bytes.
+pub(super) fn check_of(bytes: &[u8]) -> u32 {
+    XxHash3_64::oneshot(bytes) as u32
 }
 
 /// The start of a payload that is not a command.

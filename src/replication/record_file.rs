@@ -1,11 +1,10 @@
-//! A file of records that survives its writer being killed. `docs/formats.md` has the layout.
+//! A file of records that survives its writer being killed. `docs/multiplayer.md` has the layout.
 
 use std::fs::{File, OpenOptions};
 use std::io::{BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use twox_hash::XxHash3_64;
-
+use super::record::{check_of, record_seq};
 use crate::error::{Result, ensure, error};
 use crate::file::{Replacement, failed_to};
 use crate::format::{self, Format, START_BYTES};
@@ -19,10 +18,6 @@ type Frame = [u32; 3];
 fn frame_of(record: &[u8]) -> Frame {
     let length = record.len() as u32;
     [length, check_of(&length.to_le_bytes()), check_of(record)]
-}
-
-fn check_of(bytes: &[u8]) -> u32 {
-    XxHash3_64::oneshot(bytes) as u32
 }
 
 /// A record file, open for appending.
@@ -49,6 +44,8 @@ impl RecordFile {
     /// Hands the record to the operating system, so that it outlives this process.
     pub fn append(&mut self, record: &[u8]) -> Result<()> {
         ensure!(u32::try_from(record.len()).is_ok(), TooLarge, "no record has {} bytes", record.len());
+        // One entry that is no record would make the rest of the file unreadable.
+        record_seq(record)?;
         let mut framed = Vec::with_capacity(size_of::<Frame>() + record.len());
         write(&mut framed, frame_of(record));
         framed.extend_from_slice(record);

@@ -13,7 +13,7 @@ use super::prediction::Prediction;
 use super::record::{LimitsTable, MAX_SEQ, record_seq};
 use super::record_file::RecordFile;
 use crate::bytes::{Bool, byte_enum};
-use crate::command::{SculptCommand, SculptLimits, Verdict};
+use crate::command::{SculptCommand, SculptLimits, SculptRefusal, Verdict};
 use crate::error::{Error, Result, TerrainStatus, ensure, error};
 use crate::ground::GroundPageXY;
 use crate::save::ChangedBase;
@@ -26,7 +26,7 @@ pub struct SculptReplayerOptions {
     /// The most memory for records that wait. Past it the furthest are dropped, and are listed as missing.
     #[default(16_777_216)]
     pub buffer_bytes: usize,
-    /// On streamed ground, whether `Apply` reads the pages that a record needs. If not, it stops and names them.
+    /// On streamed ground, whether pages are read on demand. If not, `Apply` stops and names them, and `Predict` refuses.
     #[default(Bool::TRUE)]
     pub read_pages: Bool,
     /// Unused.
@@ -99,7 +99,7 @@ impl Replayer {
         let seq = self.world.take_turn()?.load(save, ChangedBase::Refuse, Some(MAX_SEQ))?.seq;
         self.log = Applied { seq, limits, prediction: self.log.prediction.take(), ..Applied::default() };
         self.halted = None;
-        self.inbox.drop_through(seq);
+        self.inbox.restart_at(seq);
         self.show_prediction(true)
     }
 
@@ -132,6 +132,10 @@ impl Replayer {
 
     /// Applies waiting records until about `most_work` tiles have been worked on.
     pub fn apply(&mut self, most_work: u64) -> Result<()> {
+        self.apply_waiting(most_work, self.options.read_pages.get())
+    }
+
+    fn apply_waiting(&mut self, most_work: u64, read_pages: bool) -> Result<()> {
         match &self.halted {
             Some(why) if why.status == TerrainStatus::NotJoined => return Ok(()),
             Some(why) => return Err(why.clone()),
@@ -141,7 +145,7 @@ impl Replayer {
         while work < most_work
             && let Some(record) = self.inbox.take(self.log.seq + 1)
         {
-            match self.log.apply(&turn, &record, self.options.read_pages.get()) {
+            match self.log.apply(&turn, &record, read_pages) {
                 Ok(Some(done)) => work += done,
                 stopped => {
                     outcome = stopped
@@ -154,12 +158,17 @@ impl Replayer {
         }
         turn.publish_sculpts()?;
         drop(turn);
-        // A read may go through when tried again. Nothing else will.
+        // A read may go through when tried again, and a mask may be registered. Nothing else can be mended.
         if let Err(failure) = &mut outcome
-            && !matches!(failure.status, TerrainStatus::Io | TerrainStatus::OutOfMemory)
+            && !matches!(
+                failure.status,
+                TerrainStatus::Io | TerrainStatus::MissingMask | TerrainStatus::OutOfMemory
+            )
         {
             failure.status = TerrainStatus::Diverged;
             self.halted = Some(failure.clone());
+            // The record may be what is damaged, so the next join asks for it again.
+            self.inbox.take(self.log.seq + 1);
         }
         self.show_prediction(false).and(outcome)
     }
@@ -175,7 +184,7 @@ impl Replayer {
                 "record {next} is needed, but {} goes on from {seq}",
                 path.display()
             );
-            self.receive(record).and_then(|()| self.apply(u64::MAX))
+            self.receive(record).and_then(|()| self.apply_waiting(u64::MAX, true))
         })
         .map(drop)
     }
@@ -187,6 +196,8 @@ impl Replayer {
 
     /// Shows a brush step on the predicted ground at once, and returns a ticket for `settle`.
     pub fn predict(&mut self, command: &SculptCommand, limits: Option<&SculptLimits>) -> Verdict<u64> {
+        let may_read = self.options.read_pages.get();
+        SculptRefusal::PageUnreadable.unless(may_read || self.world.pages_for(command, limits).is_empty())?;
         let (prediction, confirmed) = self.prediction()?;
         prediction.predict(confirmed, command, limits)
     }

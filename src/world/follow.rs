@@ -21,18 +21,21 @@ impl World {
         let options = TerrainWorldOptions { history_bytes: 0, ..TerrainWorldOptions::default() };
         let snapshot = self.query();
         let follower = Self::open(snapshot.base.clone(), snapshot.pack.clone(), &options)?;
+        follower.set_record_seq(snapshot.seq);
         follower.take_turn()?.replace(Snapshot::clone(&snapshot), Stack::default())?;
         Ok(Self { masks: self.masks.clone(), is_follower: true, ..follower })
     }
 
-    /// The ground as it would be after these steps. Nothing changes, and a step that is refused is skipped.
+    /// The ground as it would be after these steps. Nothing changes.
+    ///
+    /// A step is skipped if it is refused, or if its pages have gone coarse: the host has stopped looking there.
     pub(crate) fn rehearse<'a>(
         &self,
         steps: impl Iterator<Item = (&'a SculptCommand, Option<&'a SculptLimits>)>,
     ) -> Result<Arc<Snapshot>> {
         let turn = self.take_turn()?;
         for (command, limits) in steps {
-            if turn.plan_sculpt(command, limits).is_ok() {
+            if turn.pages_for(command, limits).is_empty() && turn.plan_sculpt(command, limits).is_ok() {
                 turn.writer().apply_plan();
             }
         }
@@ -46,8 +49,11 @@ impl World {
         if reset {
             return turn.replace(target.clone(), Stack::default());
         }
-        let relisted = turn.writer().follow_pages(target);
-        turn.publish(ChangeCause::Stream)?;
+        let mut relisted = Vec::new();
+        for cause in [ChangeCause::Residency, ChangeCause::Stream] {
+            turn.writer().follow_pages(target, cause, &mut relisted);
+            turn.publish(cause)?;
+        }
         turn.writer().follow_features(target, relisted);
         turn.publish(ChangeCause::Commit)?;
         follow_sculpts(&turn, target)
@@ -62,11 +68,12 @@ fn follow_sculpts(turn: &Turn<'_>, target: &Snapshot) -> Result<()> {
 }
 
 impl Writer {
-    /// Takes each page that is not whole on both sides. Returns their tiles whose features differ.
-    fn follow_pages(&mut self, target: &Snapshot) -> Vec<TileRange> {
-        let (current, mut relisted) = (self.snapshots.newest().clone(), Vec::new());
+    /// Takes the pages that are not whole on both sides and that `cause` explains. Lists their tiles whose features differ.
+    fn follow_pages(&mut self, target: &Snapshot, cause: ChangeCause, relisted: &mut Vec<TileRange>) {
+        let current = self.snapshots.newest().clone();
         target.ground.for_each_unshared_page(&current.ground, |at, new, old| {
-            if new.level().max(old.level()) == 0 {
+            let coarsens = new.level() > old.level();
+            if new.level().max(old.level()) == 0 || coarsens != (cause == ChangeCause::Residency) {
                 return;
             }
             self.put_page(at, new.clone(), target.authored.page(at).clone());
@@ -77,7 +84,6 @@ impl Writer {
                 relisted.extend(at.tiles(&current.grid).iter().filter(differs).map(TileRange::from));
             }
         });
-        relisted
     }
 
     fn follow_features(&mut self, target: &Snapshot, mut relisted: Vec<TileRange>) {

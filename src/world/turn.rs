@@ -131,6 +131,10 @@ impl Turn<'_> {
         writer.apply_plan();
     }
 
+    pub fn forget_history(&self) {
+        self.writer().history.clear();
+    }
+
     pub fn end_stroke(&self, stroke: u32) {
         let writer = &mut *self.writer();
         writer.history.end(stroke, &mut writer.tools.pool);

@@ -83,7 +83,7 @@ public:
     }
 
     /// Applies waiting records in order, until about `MostWork` tiles have been worked on.
-    /// `Diverged` means join again; `Io` means a page could not be read, and may be tried again.
+    /// `Diverged` means join again. After `Io`, or `MissingMask` once that mask is registered, call it again.
     ETerrainStatus Apply(uint64_t MostWork = UINT64_MAX) { return orrery_replayer_apply(Handle.Get(), MostWork); }
 
     /// Applies every record of a record file that comes after `Seq`.
@@ -94,7 +94,7 @@ public:
 
     ESculptReplayState State() const { return orrery_replayer_state(Handle.Get()); }
 
-    /// The gaps to ask the server for, in order. Returns how many there are, even if only the first `Capacity` fit.
+    /// The gaps among the next 65,536 positions, in order, to ask the server for. Returns how many, fitting or not.
     size_t Missing(FSculptSeqRange* Out, size_t Capacity) const {
         return orrery_replayer_missing(Handle.Get(), Out, Capacity);
     }
@@ -130,7 +130,7 @@ private:
 /// Nothing else may edit its world.
 class FSculptAuthority : OrreryDetail::FMoveOnly {
 public:
-    /// Starts a log after the world's record position. The authority keeps the world alive.
+    /// Starts a log after the world's record position, and clears its undo history. It keeps the world alive.
     static ETerrainStatus Create(FTerrainWorld& World, FSculptRecordSink Sink, void* Context, FSculptAuthority& Out,
                                  const FSculptAuthorityOptions& Options = {}) {
         return Out.Handle.Replace([&](const OrreryAuthority** Made) {
