@@ -16,6 +16,9 @@ inline void Require(bool bHolds, const char* What) {
 struct FReplay {
     /// No side is a whole number of tiles, and the spacing is not a power of two.
     FTerrainGrid Grid{-40'300, 12'700, 700, 203, 150};
+    /// Static, to keep it off the stack.
+    static inline int32_t Base_mm[204 * 151];
+    uint16_t MaskSamples[13 * 9] = {};
     FTerrainWorld World;
     uint64_t Mask = 0;
     uint32_t Stroke = 0;
@@ -31,11 +34,19 @@ struct FReplay {
     template <typename T> T UpTo(T Last) { return static_cast<T>(Between(0, static_cast<int32_t>(Last))); }
 
     /// Folds in every byte of a number, or of a record with no pointers. Our records have no hidden padding.
-    template <typename T> void See(const T& Value) {
-        const auto* Bytes = reinterpret_cast<const unsigned char*>(&Value);
-        for (size_t Index = 0; Index < sizeof(T); ++Index) {
+    template <typename T> void See(const T& Value) { SeeBytes(reinterpret_cast<const uint8_t*>(&Value), sizeof(T)); }
+
+    void SeeBytes(const uint8_t* Bytes, size_t Size) {
+        for (size_t Index = 0; Index < Size; ++Index) {
             Hash = (Hash ^ Bytes[Index]) * 0x100000001B3ULL;
         }
+    }
+
+    /// An unedited world with the mask.
+    void MakeWorld(FTerrainWorld& Out) {
+        Require(FTerrainWorld::Create(Grid, Base_mm, Out) == ETerrainStatus::Ok, "the world is made");
+        Mask = Out.BrushMasks().Register(MaskSamples, 13, 9);
+        Require(Mask != 0, "the mask is registered");
     }
 
     /// A step of a new stroke, of any shape, on the map or just over its rim. One in three has a mask.
@@ -62,13 +73,15 @@ struct FReplay {
     }
 
     /// Applies the step as a peer would, after a trip through the wire format.
-    void Apply(const FSculptCommand& Step) {
+    void Apply(const FSculptCommand& Step, const FSculptLimits* Limits = nullptr) {
         uint8_t Bytes[kSculptCommandMaxBytes] = {};
         FSculptCommand Received;
         const size_t Size = EncodeSculptCommand(Step, Bytes, sizeof(Bytes));
         Require(DecodeSculptCommand(Bytes, Size, Received) == ESculptRefusal::None, "a step decodes");
-        Require(World.ApplyBrush(Received) == ESculptRefusal::None, "a step is accepted");
+        FGroundReport Report;
+        Require(World.ApplyBrush(Received, Limits, Report) == ESculptRefusal::None, "a step is accepted");
         See(Bytes);
+        See(Report);
         See(World.StateHash());
     }
 

@@ -2,25 +2,21 @@
 //
 // To cover a new capability, write a function, list it in kSteps and pin the hash that the program then prints.
 // This file is also the caller that is built for the MSVC ABI, where it has only the library in windows/include.
+#include "Match.h"
 #include "Replay.h"
 
 namespace {
 
-constexpr uint64_t kPinnedHash = 0x5D41D11074A3CA84;
+constexpr uint64_t kPinnedHash = 0xE5A1945CEF52CB1C;
 
 void Create(FReplay& Replay) {
-    static int32_t Heights_mm[204 * 151];
-    for (int32_t& Height_mm : Heights_mm) {
+    for (int32_t& Height_mm : FReplay::Base_mm) {
         Height_mm = Replay.Between(98'000, 102'000);
     }
-    Require(FTerrainWorld::Create(Replay.Grid, Heights_mm, Replay.World) == ETerrainStatus::Ok, "the world is made");
-
-    uint16_t Samples[13 * 9];
-    for (uint16_t& Sample : Samples) {
+    for (uint16_t& Sample : Replay.MaskSamples) {
         Sample = Replay.UpTo<uint16_t>(65535);
     }
-    Replay.Mask = Replay.World.BrushMasks().Register(Samples, 13, 9);
-    Require(Replay.Mask != 0, "the mask is registered");
+    Replay.MakeWorld(Replay.World);
     Replay.See(Replay.World.StateHash());
 }
 
@@ -48,6 +44,123 @@ void Paint(FReplay& Replay) {
 
 void PaintChannel(FReplay& Replay) {
     Replay.Sculpt(EBrushKind::PaintChannel, [&](FSculptCommand& Step) { Step.ChannelValue = Replay.UpTo(kHoleClass); });
+}
+
+void Noise(FReplay& Replay) {
+    Replay.Sculpt(EBrushKind::Noise, [&](FSculptCommand& Step) {
+        Step.Seed = Replay.UpTo(1'000'000U);
+        Step.Scale_mm = Replay.UpTo(30'000U);
+    });
+}
+
+void Terrace(FReplay& Replay) {
+    Replay.Sculpt(EBrushKind::Terrace, [&](FSculptCommand& Step) {
+        Step.Target_mm = Replay.Between(95'000, 105'000);
+        Step.Scale_mm = Replay.UpTo(4'000U);
+    });
+}
+
+void Erode(FReplay& Replay) {
+    Replay.Sculpt(EBrushKind::Erode, [&](FSculptCommand& Step) { Step.Repose = Replay.UpTo<uint16_t>(10'000); });
+}
+
+void Restore(FReplay& Replay) { Replay.Sculpt(EBrushKind::Restore); }
+
+void UndoAndRedo(FReplay& Replay) {
+    const uint64_t Before = Replay.World.StateHash();
+    constexpr ESculptKind kUndoThenRedo[] = {ESculptKind::UndoStroke, ESculptKind::RedoStroke};
+    for (const ESculptKind Kind : kUndoThenRedo) {
+        FSculptCommand Command;
+        Command.Kind = Kind;
+        // Strokes of every brush so far, with later ones on top of them.
+        for (Command.Stroke = 1; Command.Stroke <= Replay.Stroke; Command.Stroke += 13) {
+            Replay.See(Replay.World.ApplyBrush(Command));
+            Replay.See(Replay.World.StateHash());
+        }
+        Require(Kind == ESculptKind::RedoStroke || Replay.World.StateHash() != Before, "undo changes the ground");
+    }
+}
+
+/// Turned, tilted features of each kind and shape. Every fourth is taken back.
+void Features(FReplay& Replay) {
+    for (uint64_t Id = 1; Id <= 16; ++Id) {
+        FFeaturePoint Points[4];
+        for (FFeaturePoint& Point : Points) {
+            Point.X_mm = Replay.Between(-12'000, 12'000);
+            Point.Y_mm = Replay.Between(-12'000, 12'000);
+            Point.Height_mm = Replay.Between(-2'000, 2'000);
+        }
+        FFeatureOp Op;
+        FFeature& Feature = Op.Feature;
+        Feature.Id = Id;
+        Feature.Kind = static_cast<EFeatureKind>(Id % 3);
+        Feature.Shape = static_cast<EFeatureShape>(Id / 3 % 3);
+        Feature.Earthworks = Replay.UpTo(EFeatureEarthworks::FillOnly);
+        Feature.CentreX_mm = Replay.Between(-35'000, 95'000);
+        Feature.CentreY_mm = Replay.Between(15'000, 115'000);
+        Feature.Height_mm = Replay.Between(94'000, 106'000);
+        Feature.HalfX_mm = Replay.Between(1'000, 6'000);
+        Feature.HalfY_mm = Replay.Between(1'000, 6'000);
+        Feature.Angle = Replay.UpTo<uint16_t>(65535);
+        Feature.TiltX_mm = Replay.Between(-200, 200);
+        Feature.bSetsClass = Id % 2 == 0;
+        Feature.GroundClass = Replay.UpTo(kHoleClass);
+        if (Feature.Kind == EFeatureKind::Path || Feature.Shape == EFeatureShape::Polygon) {
+            Feature.Points = Points;
+            Feature.PointCount = 4;
+        }
+        FFeatureEdit Edit;
+        const uint64_t Before = Replay.World.StateHash();
+        Require(Replay.World.Commit(&Op, 1, Edit) == ETerrainStatus::Ok, "a feature is committed");
+        if (Id % 4 == 0) {
+            Require(Replay.World.Apply(Edit, EFeatureEditDirection::Undo) == ETerrainStatus::Ok, "it is undone");
+            Require(Replay.World.StateHash() == Before, "the undo gives the old hash back");
+        }
+    }
+    // The state hash covers the features, but not the heights that they compose.
+    static int32_t Composed_mm[204 * 151];
+    Require(Replay.World.Query().CopyHeights(0, 0, 204, 151, Composed_mm) == ETerrainStatus::Ok, "heights are copied");
+    Replay.See(Composed_mm);
+    Replay.See(Replay.World.StateHash());
+}
+
+void Guards(FReplay& Replay) {
+    FSculptLimits Limits;
+    Limits.MaxRadius_mm = Limits.MaxStrength_mm = 25'000;
+    for (int Count = 0; Count < 60; ++Count) {
+        Limits.KeepOutMargin_mm = Replay.UpTo(5'000U);
+        Limits.MaxDig_mm = Replay.UpTo(3'000U);
+        Limits.MaxPile_mm = Replay.UpTo(3'000U);
+        Replay.Apply(Replay.AnyStep(Count % 3 == 0 ? EBrushKind::Erode : EBrushKind::Raise), &Limits);
+    }
+}
+
+void SaveAndLoad(FReplay& Replay) {
+    FTerrainBytes Save;
+    Require(Replay.World.Query().Save(Save) == ETerrainStatus::Ok, "the world is saved");
+    Replay.SeeBytes(Save.Data(), Save.Size());
+    const uint64_t Saved = Replay.World.StateHash();
+    Replay.MakeWorld(Replay.World);
+    Require(Replay.World.Load(Save.Data(), Save.Size()) == ETerrainStatus::Ok, "a new world loads the save");
+    Require(Replay.World.StateHash() == Saved, "it has the saved ground");
+}
+
+void Match(FReplay& Replay) {
+    FMatch Game(Replay);
+    for (uint64_t Turn = 0; Turn < 200; ++Turn) {
+        Game.PlayTurn(Turn % 4);
+        if (Turn == 50) {
+            Game.Join();
+        } else if (Turn > 50 && Turn % 5 == 0) {
+            Game.Authority.RecordHash();
+            Game.Deliver();
+        }
+    }
+    while (Game.Replayer.Seq() < Game.Authority.Seq()) {
+        Game.Deliver();
+    }
+    Require(Game.Confirmed.StateHash() == Replay.World.StateHash(), "the client ends on the server's hash");
+    Require(Game.Predicted.StateHash() == Replay.World.StateHash(), "its prediction settles");
 }
 
 void Check(FReplay& Replay) {
@@ -109,17 +222,11 @@ constexpr struct {
     const char* Name;
     void (*Run)(FReplay&);
 } kSteps[] = {
-    {"Create", Create},
-    {"Raise", Raise},
-    {"Flatten", Flatten},
-    {"Smooth", Smooth},
-    {"Stamp", Stamp},
-    {"Paint", Paint},
-    {"PaintChannel", PaintChannel},
-    {"Check", Check},
-    {"Heights", Heights},
-    {"WorldJournal", WorldJournal},
-    {"HostJournal", HostJournal},
+    {"Create", Create},     {"Raise", Raise},     {"Flatten", Flatten},           {"Smooth", Smooth},
+    {"Stamp", Stamp},       {"Paint", Paint},     {"PaintChannel", PaintChannel}, {"Noise", Noise},
+    {"Terrace", Terrace},   {"Erode", Erode},     {"Restore", Restore},           {"UndoAndRedo", UndoAndRedo},
+    {"Features", Features}, {"Guards", Guards},   {"SaveAndLoad", SaveAndLoad},   {"Match", Match},
+    {"Check", Check},       {"Heights", Heights}, {"WorldJournal", WorldJournal}, {"HostJournal", HostJournal},
 };
 
 } // namespace
