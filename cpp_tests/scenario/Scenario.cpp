@@ -7,7 +7,7 @@
 
 namespace {
 
-constexpr uint64_t kPinnedHash = 0xE5A1945CEF52CB1C;
+constexpr uint64_t kPinnedHash = 0x49D1F1587075C5DA;
 
 void Create(FReplay& Replay) {
     for (int32_t& Height_mm : FReplay::Base_mm) {
