@@ -131,9 +131,9 @@ pub unsafe extern "C" fn orrery_authority_submit(
     refusal(|| {
         let &SculptRequest { player, now_seconds, position, ref rules, allow, context } =
             required(request, "Request")?;
-        // SAFETY: the host gave the callback and its context together.
         let mut allow = allow.map(|allow| {
             move |command: &SculptCommand, report: &GroundReport| {
+                // SAFETY: the host gave the callback and its context together.
                 unsafe { allow(context, command, report) }.get()
             }
         });

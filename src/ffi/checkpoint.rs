@@ -64,8 +64,8 @@ pub unsafe extern "C" fn orrery_checkpoint_copy_piece(
     out: *mut u8,
     piece_bytes: usize,
 ) -> usize {
-    // SAFETY: the caller's buffer.
     or_default(|| {
+        // SAFETY: the caller's buffer.
         object(checkpoint, CHECKPOINT)?.copy_piece(index, unsafe { buffer(out, piece_bytes, "Out") }?)
     })
 }
@@ -127,8 +127,8 @@ pub unsafe extern "C" fn orrery_record_file_read_abi1(
 ) -> TerrainStatus {
     status(|| {
         let sink = required(sink, "Sink")?;
-        // SAFETY: the host gave the callback and its context together.
         let take = |record: &[u8]| {
+            // SAFETY: the host gave the callback and its context together.
             record_seq(record).map(|seq| unsafe { sink(context, seq, record.as_ptr(), record.len()) })
         };
         // SAFETY: the caller's text.

@@ -18,6 +18,8 @@ use crate::reader::write;
 use crate::stack::FeatureEdit;
 use crate::world::{FeatureOps, GroundReport, Turn, World};
 
+type Veto<'a> = &'a mut dyn FnMut(&SculptCommand, &GroundReport) -> bool;
+
 /// Who sent a command, and under which rules.
 pub struct Request<'a> {
     /// The host's own number for the player.
@@ -29,7 +31,7 @@ pub struct Request<'a> {
     /// What the player may do with the tool in hand.
     pub rules: &'a SculptRules,
     /// Sees a step that has passed every other rule, and what it will move. Returning false refuses it.
-    pub allow: Option<&'a mut dyn FnMut(&SculptCommand, &GroundReport) -> bool>,
+    pub allow: Option<Veto<'a>>,
 }
 
 /// Checks players' commands, applies them to a world, and turns every edit into a numbered record.
