@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::falloff::{Falloff, bell, disc};
+use super::height::Weights;
 use crate::command::{BrushFalloff, BrushKind, Outline, SculptCommand};
 use crate::grid::{Rect, TerrainGrid, TileXY};
 use crate::ground::lanes::{Lanes, Line, Patch, Plane, counting, for_lanes};
@@ -72,6 +73,11 @@ impl Footprint {
             is_rectangle: outline.is_rectangle,
             is_upright: outline.cos == 0.0 || outline.sin == 0.0,
         }
+    }
+
+    /// Whether `Placing` alone gives the weights, as it does for a brush with default settings.
+    pub fn is_plain_bell(&self) -> bool {
+        !self.is_rectangle && self.is_upright && self.falloff.is_soft_bell()
     }
 
     pub fn nearest_post(&self) -> [u32; 2] {
@@ -144,10 +150,18 @@ impl Placing {
     fn gate<S: Simd>(&self, lanes: Lanes<S>) -> S::f32s {
         sum(lanes, &self.columns.gate, &self.rows.gate)
     }
+}
+
+/// The weights of a plain bell, which are cheaper to work out in a kernel than to store and load.
+impl Weights for Placing {
+    #[inline(always)]
+    fn at<S: Simd>(&self, lanes: Lanes<S>) -> S::f32s {
+        bell(lanes.simd, sum(lanes, &self.columns.squared, &self.rows.squared))
+    }
 
     #[inline(always)]
-    fn upright_squared<S: Simd>(&self, lanes: Lanes<S>) -> S::f32s {
-        sum(lanes, &self.columns.squared, &self.rows.squared)
+    fn at_least_zero<S: Simd>(&self, lanes: Lanes<S>) -> S::f32s {
+        self.at(lanes)
     }
 }
 
@@ -156,20 +170,23 @@ fn sum<S: Simd>(lanes: Lanes<S>, columns: &Line<f32>, rows: &Line<f32>) -> S::f3
     lanes.by_column::<S::f32s>(columns) + lanes.by_row::<S::f32s>(rows)
 }
 
-/// Places `tile` in the brush, and writes the weight of each post of `patch`.
+#[inline(always)]
+pub(super) fn place<S: Simd>(simd: S, footprint: &Footprint, tile: TileXY, placing: &mut Placing) {
+    let scale = if footprint.is_rectangle { 1.0 - RIM_BIAS } else { 1.0 + RIM_BIAS };
+    placing.columns.fill(simd, footprint.axes[0], tile.x, scale);
+    placing.rows.fill(simd, footprint.axes[1], tile.y, scale);
+}
+
+/// Writes the weight of each post of `patch`.
 #[inline(always)]
 pub(super) fn weigh<S: Simd>(
     simd: S,
     footprint: &Footprint,
-    (tile, patch): (TileXY, &Patch),
-    placing: &mut Placing,
+    placing: &Placing,
+    patch: &Patch,
     weights: &mut Plane<f32>,
 ) {
-    let scale = if footprint.is_rectangle { 1.0 - RIM_BIAS } else { 1.0 + RIM_BIAS };
-    placing.columns.fill(simd, footprint.axes[0], tile.x, scale);
-    placing.rows.fill(simd, footprint.axes[1], tile.y, scale);
-    let (placing, falloff) = (&*placing, footprint.falloff);
-
+    let falloff = footprint.falloff;
     if footprint.is_rectangle && falloff.is_constant() {
         for_lanes!(simd, patch, |lanes| {
             let (along, across) = placing.of(lanes);
@@ -182,8 +199,8 @@ pub(super) fn weigh<S: Simd>(
             let inside = (-along * along + 1.0).max(0.0) * (-across * across + 1.0).max(0.0);
             lanes.store(weights, falloff.weight(simd, -inside + 1.0 + placing.gate(lanes)));
         });
-    } else if footprint.is_upright && falloff.is_soft_bell() {
-        for_lanes!(simd, patch, |lanes| lanes.store(weights, bell(simd, placing.upright_squared(lanes))));
+    } else if footprint.is_plain_bell() {
+        for_lanes!(simd, patch, |lanes| lanes.store(weights, placing.at(lanes)));
     } else {
         for_lanes!(simd, patch, |lanes| {
             let (along, across) = placing.of(lanes);

@@ -8,11 +8,28 @@ use crate::ground::lanes::{Lanes, Patch, Plane, round};
 use crate::ground::{Heights, Posts};
 
 /// One tile's part of a step.
-pub(super) struct Pass<'a> {
+pub(super) struct Pass<'a, W = Plane<f32>> {
     pub old: &'a Posts,
     pub new: &'a mut Heights,
     pub patch: &'a Patch,
-    pub weights: &'a Plane<f32>,
+    pub weights: &'a W,
+}
+
+/// Where a kernel gets each post's weight.
+pub(super) trait Weights {
+    fn at<S: Simd>(&self, lanes: Lanes<S>) -> S::f32s;
+
+    #[inline(always)]
+    fn at_least_zero<S: Simd>(&self, lanes: Lanes<S>) -> S::f32s {
+        self.at(lanes).max(0.0)
+    }
+}
+
+impl Weights for Plane<f32> {
+    #[inline(always)]
+    fn at<S: Simd>(&self, lanes: Lanes<S>) -> S::f32s {
+        lanes.load(self)
+    }
 }
 
 /// How far down and how far up one step may move a post.
@@ -40,7 +57,12 @@ impl Stride {
     }
 }
 
-impl Pass<'_> {
+impl<'a, W: Weights> Pass<'a, W> {
+    #[inline(always)]
+    pub fn weighted_by<V>(self, weights: &'a V) -> Pass<'a, V> {
+        Pass { old: self.old, new: self.new, patch: self.patch, weights }
+    }
+
     /// Adds `rise` times its weight to each post.
     #[inline(always)]
     pub fn add<S: Simd>(self, simd: S, mut rise: impl FnMut(Lanes<S>) -> S::f32s) {
@@ -49,7 +71,7 @@ impl Pass<'_> {
             self.old,
             self.patch,
             #[inline(always)]
-            |lanes, old| old + round::<S>(lanes.load::<S::f32s>(self.weights) * rise(lanes)),
+            |lanes, old| old + round::<S>(self.weights.at(lanes) * rise(lanes)),
         );
     }
 
@@ -67,7 +89,7 @@ impl Pass<'_> {
             self.patch,
             #[inline(always)]
             |lanes, old| {
-                let weight = lanes.load::<S::f32s>(self.weights).max(0.0);
+                let weight = self.weights.at_least_zero(lanes);
                 old + round::<S>(weight * gap(lanes, old).max(stride.down).min(stride.up))
             },
         );
@@ -75,7 +97,7 @@ impl Pass<'_> {
 }
 
 #[inline(always)]
-pub(super) fn raise<S: Simd>(simd: S, pass: Pass<'_>, strength: f32) {
+pub(super) fn raise<S: Simd>(simd: S, pass: Pass<'_, impl Weights>, strength: f32) {
     pass.add(
         simd,
         #[inline(always)]
@@ -113,7 +135,7 @@ pub(super) fn stamp<S: Simd>(
 
 /// Approaches the 1-2-1 mean of the 3 x 3 posts around, which damps every ripple and flips none.
 #[inline(always)]
-pub(super) fn smooth<S: Simd>(simd: S, pass: Pass<'_>, window: &Window, stride: Stride) {
+pub(super) fn smooth<S: Simd>(simd: S, pass: Pass<'_, impl Weights>, window: &Window, stride: Stride) {
     pass.approach(
         simd,
         stride,
@@ -122,7 +144,8 @@ pub(super) fn smooth<S: Simd>(simd: S, pass: Pass<'_>, window: &Window, stride: 
             let around = window.around(lanes);
             let sides = around.at(-1, 0) + around.at(1, 0) + around.at(0, -1) + around.at(0, 1);
             let corners = around.at(-1, -1) + around.at(1, -1) + around.at(-1, 1) + around.at(1, 1);
-            (corners + sides + sides - old * 12).to_float::<S::f32s>() * (1.0 / 16.0)
+            let sides = sides - (old << 2);
+            (corners - (old << 2) + sides + sides).to_float::<S::f32s>() * (1.0 / 16.0)
         },
     );
 }

@@ -20,9 +20,9 @@ use crate::command::{BrushKind, FlattenDirection, Mask, SculptCommand, StampBlen
 use crate::grid::{TerrainGrid, TileRange, TileXY};
 use crate::ground::lanes::{Patch, Plane, vectorized};
 use crate::ground::layout::{Extent, POSTS, locate_post, post_index};
-use crate::ground::{Ground, HeightsPool, Layer, MAX_HEIGHT_MM, Posts};
+use crate::ground::{Ground, Heights, HeightsPool, Layer, MAX_HEIGHT_MM, Posts};
 use erode::{Repose, allowance, per_pair, slump};
-use footprint::{Footprint, Placing, weigh};
+use footprint::{Footprint, Placing, place, weigh};
 use height::{Pass, Stride, flatten, raise, restore, roughen, smooth, stamp, terrace};
 use mask::{MaskScratch, MaskShape, apply_mask};
 use noise::{NoiseScratch, pattern};
@@ -127,9 +127,20 @@ impl<'a> Step<'a> {
         }
     }
 
+    /// The two most used brushes, with default settings, skip the pass that stores their weights.
+    fn weighs_in_its_kernel(&self) -> bool {
+        matches!(self.command.brush, BrushKind::Raise | BrushKind::Smooth)
+            && self.mask.is_none()
+            && self.footprint.is_plain_bell()
+    }
+
     fn weigh(&self, at: TileXY, patch: &Patch, tools: &mut Tools) {
         let Scratch { placing, weights, shape, mask: mask_scratch, .. } = &mut *tools.scratch;
-        vectorized!(tools.level, weigh(&self.footprint, (at, patch), placing, weights));
+        vectorized!(tools.level, place(&self.footprint, at, placing));
+        if self.weighs_in_its_kernel() {
+            return;
+        }
+        vectorized!(tools.level, weigh(&self.footprint, placing, patch, weights));
         if let Some(mask) = &self.mask {
             // A stamp that replaces the ground fades in by its falloff alone: its mask is the shape.
             let shape = (self.command.stamp_blend != StampBlend::Add).then_some(shape);
@@ -165,9 +176,7 @@ impl<'a> Step<'a> {
             }
             _ => {
                 let mut new = tools.pool.take();
-                let Scratch { weights, shape, noise, windows, allowances, .. } = &mut *tools.scratch;
-                let pass = Pass { old: old.heights.posts(), new: &mut new, patch, weights };
-                self.move_heights(canvas, (at, tools.level), pass, (shape, noise, windows, allowances));
+                self.move_heights(canvas, (at, patch), &mut new, tools);
                 new.settle(Extent::of(self.grid, at));
                 Layer::Heights(new.shareable())
             }
@@ -177,16 +186,14 @@ impl<'a> Step<'a> {
     fn move_heights(
         &self,
         canvas: &Canvas<'_>,
-        (at, level): (TileXY, Level),
-        pass: Pass<'_>,
-        (shape, noise, [heights, allowed], allowances): (
-            &mut Plane<f32>,
-            &mut NoiseScratch,
-            &mut [Window; 2],
-            &[Posts],
-        ),
+        (at, patch): (TileXY, &Patch),
+        new: &mut Heights,
+        tools: &mut Tools,
     ) {
-        let (command, grid, patch) = (self.command, self.grid, pass.patch);
+        let (command, grid, level) = (self.command, self.grid, tools.level);
+        let Scratch { placing, weights, shape, noise, windows: [heights, allowed], allowances, .. } =
+            &mut *tools.scratch;
+        let pass = Pass { old: canvas.posts(at), new, patch, weights: &*weights };
         let strength = command.strength_mm.clamp(-2 * MAX_HEIGHT_MM, 2 * MAX_HEIGHT_MM) as f32;
         let stride = Stride::up_to(command.strength_mm.unsigned_abs());
         let target = command.target_mm.clamp(-MAX_HEIGHT_MM, MAX_HEIGHT_MM);
@@ -199,7 +206,11 @@ impl<'a> Step<'a> {
                     level,
                     gather(heights, grid, (at, patch), |at| canvas.posts(at), |height| height)
                 );
-                vectorized!(level, smooth(pass, heights, stride));
+                if self.weighs_in_its_kernel() {
+                    vectorized!(level, smooth(pass.weighted_by(&*placing), heights, stride));
+                } else {
+                    vectorized!(level, smooth(pass, heights, stride));
+                }
             }
             (BrushKind::Noise, _) => {
                 vectorized!(level, pattern(&noise::octaves(command, grid), (at, patch), noise, shape));
@@ -222,6 +233,9 @@ impl<'a> Step<'a> {
             }
             (BrushKind::Restore, _) => {
                 vectorized!(level, restore(pass, canvas.base.tile(at).heights.posts(), stride))
+            }
+            _ if self.weighs_in_its_kernel() => {
+                vectorized!(level, raise(pass.weighted_by(&*placing), strength))
             }
             (_, StampBlend::Add) => vectorized!(level, raise(pass, strength)),
             (_, blend) => {

@@ -74,7 +74,7 @@ impl Outline {
     /// Where the enclosing edges cross the line at `y`. A place is inside if an odd number lie west of it.
     #[inline(always)]
     pub(super) fn crossings(&self, y: f64) -> impl Iterator<Item = f64> {
-        let edges = if self.encloses { &*self.ends } else { &[] }.windows(2);
+        let edges = self.ends[..if self.encloses { self.ends.len() } else { 0 }].windows(2);
         let crossing = edges.filter(move |edge| (edge[0].y <= y) != (edge[1].y <= y));
         crossing.map(move |edge| {
             edge[0].x + (edge[1].x - edge[0].x) * ((y - edge[0].y) / (edge[1].y - edge[0].y))

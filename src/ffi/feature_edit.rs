@@ -45,9 +45,10 @@ pub(super) unsafe fn ops_with_points<'a>(
     ops: *const FeatureOp,
     count: usize,
 ) -> Result<Vec<(FeatureOp, &'a [FeaturePoint])>> {
-    // SAFETY: promised by the caller.
-    let with_points = |op: &FeatureOp| {
-        Ok((*op, if op.kind == FeatureOpKind::Remove { &[] } else { unsafe { points_of(&op.feature) }? }))
+    let with_points = |op: &FeatureOp| match op.kind {
+        FeatureOpKind::Remove => Ok((*op, &[][..])),
+        // SAFETY: promised by the caller.
+        _ => Ok((*op, unsafe { points_of(&op.feature) }?)),
     };
     // SAFETY: promised by the caller.
     unsafe { array(ops, count, "Ops") }?.iter().map(with_points).collect()

@@ -1,7 +1,10 @@
 //! What one stroke did to one layer of one tile.
 
+use fearless_simd::{Level, Simd};
+
 use crate::error::Result;
 use crate::ground::codec::{pack_posts, unpack_posts};
+use crate::ground::lanes::vectorized;
 use crate::ground::layout::{Extent, POSTS};
 use crate::ground::{HeightsPool, Layer, LayerKind, Posts, Tile};
 use crate::reader::Reader;
@@ -96,5 +99,9 @@ pub(super) fn take_back(
 
 /// Wrapping, so that any run of sums and differences is exact wherever its end is in range.
 fn difference(a: &Posts, b: &Posts) -> Posts {
-    std::array::from_fn(|index| a[index].wrapping_sub(b[index]))
+    #[inline(always)]
+    fn subtract<S: Simd>(_: S, a: &Posts, b: &Posts) -> Posts {
+        std::array::from_fn(|index| a[index].wrapping_sub(b[index]))
+    }
+    vectorized!(Level::new(), subtract(a, b))
 }

@@ -147,7 +147,7 @@ proptest! {
     fn nothing_that_a_peer_says_does_harm(tool: u8, options in 0..32u8, fields in prop::collection::vec(prop_oneof![Just(0), Just(255), any::<u8>()], 48)) {
         let world = World::new(Stage::small_base(), &TerrainWorldOptions::default()).unwrap();
         let mask = world.masks().register(&[0, 65535, 9, 40_000], 2, 2).unwrap();
-        let bytes = [&[1, SculptKind::Brush.0, 1, 0, 0, 0, tool % 10 | (tool / 10 % 5) << 4, options][..], &fields].concat();
+        let bytes = [&[1, SculptKind::Brush.0, 1, 0, 0, 0, (tool % 10) | ((tool / 10 % 5) << 4), options][..], &fields].concat();
         if let Some(mut command) = (0..=bytes.len()).find_map(|length| decode(&bytes[..length]).ok()) {
             command.mask = if command.mask == 0 { 0 } else { mask };
             (command.centre_x_mm, command.centre_y_mm) = (command.centre_x_mm >> (tool % 16 + 2), command.centre_y_mm >> 14);
