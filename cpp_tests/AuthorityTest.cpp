@@ -156,6 +156,17 @@ TEST(Authority, APlayerUndoesOnlyTheirOwnStrokes) {
     ExpectRefused(Server, OnStroke(ESculptKind::UndoStroke, 1), ERefusal::UnknownStroke, 2);
 }
 
+TEST(Authority, AStrokeInUseOutlastsManyShortOnes) {
+    FServer Server;
+    for (uint32_t Stroke = 2; Stroke < 300; ++Stroke) {
+        Server.Accept(kDig);
+        Server.Accept(InStroke(Stroke, Raise(120, 100, 2, 10)));
+    }
+    Server.Accept(OnStroke(ESculptKind::UndoStroke, 1));
+    EXPECT_EQ(PostAt(Server.World, 48, 48), Rough(48, 48));
+    ExpectRefused(Server, OnStroke(ESculptKind::UndoStroke, 2), ERefusal::UnknownStroke);
+}
+
 TEST(Authority, AnUndoDoesNotReachEditsFromBeforeTheMatch) {
     FTerrainWorld World = Hills();
     Apply(World, Raise(120, 100, 10, 900));

@@ -1,6 +1,6 @@
 #include "ReplicationSupport.h"
 
-#include <fstream>
+#include <utility>
 
 #if defined(__unix__) || defined(__APPLE__)
 #include <csignal>
@@ -12,11 +12,6 @@
 using namespace Replication;
 
 namespace {
-
-FBytes ReadFile(const std::string& Path) {
-    std::ifstream File(Path, std::ios::binary);
-    return {std::istreambuf_iterator<char>(File), {}};
-}
 
 void WriteFile(const std::string& Path, const FBytes& Bytes) {
     std::ofstream(Path, std::ios::binary).write(reinterpret_cast<const char*>(Bytes.data()), long(Bytes.size()));

@@ -108,6 +108,35 @@ TEST(Replayer, ItNamesThePagesThatItNeedsAndReadsNone) {
     EXPECT_EQ(Client.World.StateHash(), Server.World.StateHash());
 }
 
+TEST(Replayer, APageThatCannotBeReadIsTriedAgainAndIsNoDivergence) {
+    const FPack Pack;
+    struct FArchive {
+        FBytes Bytes;
+        bool bFails = false;
+    } Archive{ReadFile(Pack.Scratch / "pack")};
+    const auto Read = [](void* Context, uint64_t Offset, uint8_t* Out, size_t Size) {
+        const FArchive& From = *static_cast<FArchive*>(Context);
+        std::copy_n(From.Bytes.data() + Offset, Size, Out);
+        return !From.bFails;
+    };
+    FTerrainWorld Streamed;
+    ASSERT_EQ(OpenPackedWorld(Read, &Archive, Archive.Bytes.size(), Streamed), EStatus::Ok);
+    FServer Server(Hills(600, 300));
+    FClient Client(Server, std::move(Streamed));
+    Server.Accept(Raise(100, 100, 8, 500));
+    Client.CatchUp(Server);
+    Server.Accept(Raise(100, 100, 8, 500));
+    const uint64_t BeforeTheRead = Server.World.StateHash();
+    Server.Accept(Raise(400, 100, 8, 500));
+    Client.Hear(Server);
+    Archive.bFails = true;
+    EXPECT_EQ(Client.Replayer.Apply(), EStatus::Io);
+    EXPECT_EQ(Client.World.StateHash(), BeforeTheRead);
+    Archive.bFails = false;
+    EXPECT_EQ(Client.Replayer.Apply(), EStatus::Ok);
+    EXPECT_EQ(Client.World.StateHash(), Server.World.StateHash());
+}
+
 TEST(Replayer, AnEntrysSeqNamesTheSamePositionOnEveryMachine) {
     FServer Server;
     FClient Eager(Server), Batching(Server);

@@ -5,7 +5,9 @@
 #include "Native/TerrainPack.h"
 #include "Support.h"
 
+#include <algorithm>
 #include <filesystem>
+#include <fstream>
 #include <map>
 #include <random>
 
@@ -27,6 +29,11 @@ inline FBytes Encode(const FSculptCommand& Command) {
     FBytes Bytes(kSculptCommandMaxBytes);
     Bytes.resize(EncodeSculptCommand(Command, Bytes.data(), Bytes.size()));
     return Bytes;
+}
+
+inline FBytes ReadFile(const std::string& Path) {
+    std::ifstream File(Path, std::ios::binary);
+    return {std::istreambuf_iterator<char>(File), {}};
 }
 
 inline uint64_t RegisterMask(FTerrainWorld& World) {

@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::backlog::Backlog;
 use super::checkpoint::Checkpoint;
+use super::edited::EditedArea;
 use super::player::Player;
 use super::record::{self, LimitsTable};
 use super::replayer::Replayer;
 use super::rules::{SculptAuthorityOptions, SculptRules};
 use crate::command::{SculptCommand, SculptKind, SculptLimits, SculptRefusal, Verdict, decode, encode};
 use crate::error::Result;
-use crate::grid::{TileXY, WorldXY};
+use crate::grid::WorldXY;
 use crate::journal::ChangeCause;
 use crate::reader::write;
 use crate::stack::FeatureEdit;
@@ -41,7 +42,7 @@ pub struct Authority {
     /// The server's own strokes.
     server: Player,
     last_stroke: u32,
-    edited: FxHashSet<TileXY>,
+    edited: EditedArea,
     max_edited_tiles: usize,
     log: Log,
 }
@@ -67,7 +68,7 @@ impl Authority {
         drop(turn);
         Ok(Self {
             log: Log { backlog, limits: LimitsTable::default() },
-            edited: world.query().edited_tiles().into_iter().collect(),
+            edited: EditedArea::of(&world.query()),
             max_edited_tiles: options.max_edited_tiles as usize,
             world,
             players: FxHashMap::default(),
@@ -107,20 +108,21 @@ impl Authority {
         let turn = self.world.take_turn()?;
         turn.plan_sculpt(&command, Some(&rules.limits))?;
         player.charge(turn.planned_work().saturating_sub(1));
-        let newly_edited = turn.count_planned_tiles(|at| !self.edited.contains(&at));
+        let mut newly_edited = 0;
+        turn.for_each_planned_tile(|at| newly_edited += usize::from(self.edited.lacks(at)));
         SculptRefusal::AreaFull
-            .unless(newly_edited == 0 || self.edited.len() + newly_edited <= self.max_edited_tiles)?;
+            .unless(newly_edited == 0 || self.edited.count() + newly_edited <= self.max_edited_tiles)?;
         if let Some(allow) = allow.filter(|_| command.kind != SculptKind::EndStroke) {
             SculptRefusal::Vetoed.unless(allow(&sent, &turn.report()))?;
         }
 
         if newly_edited != 0 {
-            turn.count_planned_tiles(|at| self.edited.insert(at));
+            turn.for_each_planned_tile(|at| self.edited.insert(at));
         }
         if begins_stroke {
             self.last_stroke = command.stroke;
-            player.begin_stroke(sent.stroke, command.stroke);
         }
+        player.use_stroke(sent.stroke, command.stroke);
         self.log.sculpt(turn, &command, Some(&rules.limits))
     }
 
@@ -129,11 +131,11 @@ impl Authority {
         let (command, begins_stroke) = in_world(sent, &self.server, self.last_stroke)?;
         let turn = self.world.take_turn()?;
         turn.plan_sculpt(&command, limits)?;
-        turn.count_planned_tiles(|at| self.edited.insert(at));
+        turn.for_each_planned_tile(|at| self.edited.insert(at));
         if begins_stroke {
             self.last_stroke = command.stroke;
-            self.server.begin_stroke(sent.stroke, command.stroke);
         }
+        self.server.use_stroke(sent.stroke, command.stroke);
         self.log.sculpt(turn, &command, limits)
     }
 

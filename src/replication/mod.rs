@@ -4,6 +4,7 @@ mod applied;
 mod authority;
 mod backlog;
 mod checkpoint;
+mod edited;
 mod inbox;
 mod pieces;
 mod player;

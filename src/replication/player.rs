@@ -2,12 +2,12 @@
 
 use std::collections::VecDeque;
 
-/// How many of a player's newest strokes can be named.
+/// How many of a player's last used strokes can be named.
 const STROKES_KEPT: usize = 256;
 
 #[derive(Default)]
 pub(super) struct Player {
-    /// The player's number for a stroke, and the world's. Newest first.
+    /// The player's number for a stroke, and the world's. The last used comes first.
     strokes: VecDeque<(u32, u32)>,
     /// Work done and not yet paid off by the passing of time.
     debt: f64,
@@ -35,7 +35,12 @@ impl Player {
         self.strokes.iter().find(|stroke| stroke.0 == own).map(|stroke| stroke.1)
     }
 
-    pub fn begin_stroke(&mut self, own: u32, in_world: u32) {
+    #[inline]
+    pub fn use_stroke(&mut self, own: u32, in_world: u32) {
+        if self.strokes.front() == Some(&(own, in_world)) {
+            return;
+        }
+        self.strokes.retain(|stroke| stroke.0 != own);
         self.strokes.truncate(STROKES_KEPT - 1);
         self.strokes.push_front((own, in_world));
     }

@@ -102,8 +102,8 @@ impl Turn<'_> {
     }
 
     #[inline]
-    pub fn count_planned_tiles(&self, mut counts: impl FnMut(TileXY) -> bool) -> usize {
-        self.writer().plan.changes.iter().filter(|change| counts(change.at)).count()
+    pub fn for_each_planned_tile(&self, visit: impl FnMut(TileXY)) {
+        self.writer().plan.changes.iter().map(|change| change.at).for_each(visit);
     }
 
     /// The changed range of what has been applied and not published, and that of the plan.
