@@ -2,7 +2,6 @@
 #include "Support.h"
 
 #include <atomic>
-#include <cstring>
 #include <future>
 #include <thread>
 
@@ -142,8 +141,10 @@ TEST(World, OnlyMovedHeightsAddFarEntriesAndBothReadersGetTheSameOnes) {
     EXPECT_EQ(Corners(Entries[2].EditTiles), (FCorners{12, 12, 12, 12}));
     std::array<FGroundChange, 4> Buffer;
     ASSERT_EQ(World.FarChanges(Far, Buffer.data(), Buffer.size()).Count, 3U);
-    EXPECT_EQ(std::memcmp(Buffer.data(), Entries.data(), 3 * sizeof(FGroundChange)),
-              0); // NOLINT(bugprone-suspicious-memory-comparison)
+    for (size_t Index = 0; Index < Entries.size(); ++Index) {
+        EXPECT_EQ(Corners(Buffer[Index].EditTiles), Corners(Entries[Index].EditTiles));
+        EXPECT_EQ(Buffer[Index].Levels, Entries[Index].Levels);
+    }
 }
 
 TEST(World, ABatchIsOnePublishAndEachStepHasItsOwnRefusal) {
