@@ -4,7 +4,8 @@
 //! is bit-packed in blocks. Ground comes to about 1.3 bytes a post, and anything level to almost nothing.
 
 use bitpacking::{BitPacker, BitPacker4x};
-use fearless_simd::{Level, Simd};
+use fearless_simd::Level;
+use fearless_simd::prelude::*;
 
 use super::lanes::vectorized;
 use super::layout::{CELLS, EAST, Extent, POSTS, SIDE, post_index};
@@ -61,27 +62,41 @@ fn predict<S: Simd>(_: S, posts: &Posts, residuals: &mut Residuals) {
     }
 }
 
+/// Each lane plus all the lanes before it.
 #[inline(always)]
-fn restore<S: Simd>(_: S, first: i32, residuals: &Residuals, posts: &mut Posts) {
-    posts[0] = first;
-    for (edge, residuals) in EDGES.iter().zip(residuals[CELLS..].chunks_exact(SIDE)) {
-        let (mut rise, mut height) = (0i32, first);
-        for (n, &residual) in residuals.iter().enumerate() {
-            rise = rise.wrapping_add(unzigzag(residual));
-            height = height.wrapping_add(rise);
-            posts[edge(n + 1)] = height;
-        }
+fn running_sum<S: Simd>(mut lanes: S::i32s) -> S::i32s {
+    lanes += lanes.shift_elements_right::<1>(0);
+    lanes += lanes.shift_elements_right::<2>(0);
+    lanes += lanes.shift_elements_right::<4>(0);
+    lanes + lanes.shift_elements_right::<8>(0)
+}
+
+#[inline(always)]
+fn restore<S: Simd>(simd: S, first: i32, residuals: &Residuals, posts: &mut Posts) {
+    let (rows, _) = residuals.as_chunks::<SIDE>();
+    let (first_row, first_column) = (&rows[SIDE], &rows[SIDE + 1]);
+    // The rise from each post of the current row to the next. A row's residuals are how they differ from the last's.
+    let (mut rises, mut rise) = ([0; SIDE], 0i32);
+    for (slot, &residual) in rises.iter_mut().zip(first_row) {
+        rise = rise.wrapping_add(unzigzag(residual));
+        *slot = rise;
     }
-    // Summed down the columns on vectors first, which leaves one add a post to do along the row.
-    let mut rises: [i32; SIDE] = std::array::from_fn(|x| posts[post_index(x + 1, 0)].wrapping_sub(posts[x]));
-    for (y, residuals) in (1..=SIDE).zip(residuals.as_chunks::<SIDE>().0) {
-        for (rise, &residual) in rises.iter_mut().zip(residuals) {
-            *rise = rise.wrapping_add(unzigzag(residual));
+    let (mut west, mut west_rise) = (first, 0i32);
+    for y in 0..=SIDE {
+        let mut start = S::i32s::splat(simd, west);
+        for x in (0..SIDE).step_by(S::i32s::LEN) {
+            let lanes = S::i32s::from_slice(simd, &rises[x..][..S::i32s::LEN]);
+            let climbed = running_sum::<S>(lanes);
+            (start + climbed - lanes).store_slice(&mut posts[y * SIDE + x..][..S::i32s::LEN]);
+            start += S::i32s::splat(simd, climbed.as_slice()[S::i32s::LEN - 1]);
         }
-        let mut height = posts[y * SIDE];
-        for (x, &rise) in (1..=SIDE).zip(&rises) {
-            height = height.wrapping_add(rise);
-            posts[post_index(x, y)] = height;
+        posts[EAST + y] = start.as_slice()[0];
+        if y < SIDE {
+            for (rise, &residual) in rises.iter_mut().zip(&rows[y]) {
+                *rise = rise.wrapping_add(unzigzag(residual));
+            }
+            west_rise = west_rise.wrapping_add(unzigzag(first_column[y]));
+            west = west.wrapping_add(west_rise);
         }
     }
 }
