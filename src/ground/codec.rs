@@ -20,6 +20,9 @@ const BLOCKS: usize = CELLS / BLOCK + 1;
 /// One residual for each cell's north-east post, then a half-full block for the first row and column.
 type Residuals = [u32; BLOCKS * BLOCK];
 
+/// In place of the first block's width: a 16-bit step follows, which every residual has been divided by.
+const HAS_STEP: u8 = u8::MAX;
+
 /// The bytes that a block keeps. The packer fills four lanes in step, so a half-full block is a prefix.
 fn block_bytes(block: usize, bits: u8) -> usize {
     16 * usize::from(if block == BLOCKS - 1 { bits.div_ceil(2) } else { bits })
@@ -101,11 +104,41 @@ fn restore<S: Simd>(simd: S, first: i32, residuals: &Residuals, posts: &mut Post
     }
 }
 
+/// The step that divides every residual, if there is one. Heights from a survey in whole metres have one of 1,000.
+fn common_step(residuals: &Residuals) -> Option<u16> {
+    let rows = residuals.chunks_exact(SIDE).filter(|row| row.iter().fold(0, |any, value| any | value) != 0);
+    let mut step = 0;
+    for &residual in rows.flatten().filter(|&&residual| residual != 0) {
+        let mut other = unzigzag(residual).unsigned_abs();
+        // Euclid's algorithm.
+        while step != 0 {
+            (other, step) = (step, other % step);
+        }
+        step = other;
+        if step == 1 {
+            return None;
+        }
+    }
+    step.try_into().ok().filter(|&step| step != 0)
+}
+
+#[inline(always)]
+fn rescale<S: Simd>(_: S, residuals: &mut Residuals, scale: impl Fn(i32) -> i32) {
+    residuals.iter_mut().for_each(|residual| *residual = zigzag(scale(unzigzag(*residual))));
+}
+
 /// Appends any 33 x 33 values, without loss.
 pub(crate) fn pack_posts(posts: &Posts, out: &mut Vec<u8>) {
     let (packer, mut residuals) = (BitPacker4x::new(), [0; BLOCKS * BLOCK]);
     vectorized!(Level::new(), predict(posts, &mut residuals));
     out.extend(posts[0].to_le_bytes());
+    if let Some(step) = common_step(&residuals) {
+        out.push(HAS_STEP);
+        out.extend(step.to_le_bytes());
+        // Exact, since the step divides each value, and unlike an integer division it runs on vectors.
+        let divide = |value| (f64::from(value) / f64::from(step)) as i32;
+        vectorized!(Level::new(), rescale(&mut residuals, divide));
+    }
     for (index, block) in residuals.chunks_exact(BLOCK).enumerate() {
         let bits = packer.num_bits(block);
         out.push(bits);
@@ -118,9 +151,12 @@ pub(crate) fn pack_posts(posts: &Posts, out: &mut Vec<u8>) {
 
 pub(crate) fn unpack_posts(reader: &mut Reader<'_>, posts: &mut Posts) -> Result<()> {
     let (packer, mut residuals) = (BitPacker4x::new(), [0; BLOCKS * BLOCK]);
-    let first = reader.read()?;
+    let (first, mut bits): (i32, u8) = (reader.read()?, reader.read()?);
+    let step = (bits == HAS_STEP).then(|| reader.read::<u16>()).transpose()?;
     for (index, block) in residuals.chunks_exact_mut(BLOCK).enumerate() {
-        let bits: u8 = reader.read()?;
+        if index > 0 || step.is_some() {
+            bits = reader.read()?;
+        }
         ensure!(bits <= 32, Corrupt, "a tile's block claims {bits} bits a value");
         let bytes = reader.take(block_bytes(index, bits))?;
         if index == BLOCKS - 1 {
@@ -130,6 +166,9 @@ pub(crate) fn unpack_posts(reader: &mut Reader<'_>, posts: &mut Posts) -> Result
         } else {
             packer.decompress(bytes, block, bits);
         }
+    }
+    if let Some(step) = step {
+        vectorized!(Level::new(), rescale(&mut residuals, |value| value.wrapping_mul(step.into())));
     }
     vectorized!(Level::new(), restore(first, &residuals, posts));
     Ok(())
@@ -217,8 +256,9 @@ mod tests {
         #[test]
         fn any_values_come_back_and_no_shorter_run_of_bytes_decodes(
             noise in prop::collection::vec(any::<i32>(), POSTS), shift in 0..32u32, cut: prop::sample::Index,
+            step in prop_oneof![Just(1), 2..70_000, Just(i32::MIN)],
         ) {
-            let posts: Posts = std::array::from_fn(|index| noise[index] >> shift);
+            let posts: Posts = std::array::from_fn(|index| (noise[index] >> shift).wrapping_mul(step));
             let (mut bytes, mut back) = (Vec::new(), [0; POSTS]);
             pack_posts(&posts, &mut bytes);
             let mut reader = Reader::new(&bytes);
@@ -226,6 +266,16 @@ mod tests {
             prop_assert!(back == posts && reader.is_empty());
             prop_assert!(unpack_posts(&mut Reader::new(&bytes[..cut.index(bytes.len())]), &mut back).is_err());
         }
+    }
+
+    #[test]
+    fn heights_in_whole_metres_cost_no_bits_for_their_millimetres() {
+        let size = |step: i32| {
+            let mut bytes = Vec::new();
+            pack_posts(&std::array::from_fn(|index| (index * index % 23) as i32 * step), &mut bytes);
+            bytes.len()
+        };
+        assert_eq!(size(1000), size(1) + 3);
     }
 
     #[test]
