@@ -25,10 +25,10 @@ pub unsafe extern "C" fn orrery_world_set_interest(
     count: usize,
     tiers: Option<&GroundTiers>,
 ) -> TerrainStatus {
-    // SAFETY: the caller's array.
     status(|| {
-        object(world, WORLD)?
-            .set_interest(unsafe { array(points, count, "Points") }?, required(tiers, "Tiers")?)
+        // SAFETY: the caller's array.
+        let points = unsafe { array(points, count, "Points") }?;
+        object(world, WORLD)?.set_interest(points, required(tiers, "Tiers")?)
     })
 }
 

@@ -3,11 +3,10 @@
 use super::codec::{pack_posts, unpack_posts};
 use super::layout::{EAST, POSTS, SIDE, post_index};
 use super::page::{FinePage, PAGE_CELLS, PageExtent};
-use super::tree::{FAN, Square};
+use super::tree::Square;
 use super::{Classes, Heights, PAINT_LAYERS, Paint, Tile};
 use crate::command::{GROUND_CLASSES, HOLE_CLASS};
 use crate::error::{Result, ensure};
-use crate::grid::TileXY;
 use crate::reader::{Reader, write};
 
 /// Samples past the map's rim repeat it, so every level keeps the map's last row and column.
@@ -47,10 +46,14 @@ impl Samples {
         let (posts, cells) = ([extent.cells_x, extent.cells_y], [extent.cells_x - 1, extent.cells_y - 1]);
         Self {
             level: 0,
-            heights: flatten(page, posts, |tile| *tile.heights.posts()),
-            classes: tiles().any(|tile| tile.classes.is_some()).then(|| flatten(page, cells, classes_of)),
+            heights: flatten(page, extent, posts, |tile| *tile.heights.posts()),
+            classes: tiles()
+                .any(|tile| tile.classes.is_some())
+                .then(|| flatten(page, extent, cells, classes_of)),
             paint: paint
-                .map(|layer| (layer, flatten(page, posts, |tile| Paint::of(&tile.paint).weights(layer))))
+                .map(|layer| {
+                    (layer, flatten(page, extent, posts, |tile| Paint::of(&tile.paint).weights(layer)))
+                })
                 .collect(),
         }
     }
@@ -113,7 +116,13 @@ impl Samples {
             "a page has an unknown class"
         );
         let layers = (1..PAINT_LAYERS).filter(|layer| used >> layer & 1 != 0);
-        let paint = layers.map(|layer| Ok((layer, bytes()?))).collect::<Result<_>>()?;
+        let paint: Box<[_]> = layers.map(|layer| Ok((layer, bytes()?))).collect::<Result<_>>()?;
+        let total = |post: usize| paint.iter().map(|(_, weights)| u32::from(weights[post])).sum::<u32>();
+        ensure!(
+            paint.len() < 2 || (0..side * side).all(|post| total(post) <= u8::MAX.into()),
+            Corrupt,
+            "a post's paint weights sum to more than 255"
+        );
         Ok(Self { level, heights, classes, paint })
     }
 }
@@ -121,18 +130,15 @@ impl Samples {
 /// One plane of a page's tiles as rows. Places past `last` repeat it.
 fn flatten<T: Copy + Default>(
     page: &FinePage,
+    extent: PageExtent,
     last: [usize; 2],
     values_of: impl Fn(&Tile) -> [T; POSTS],
 ) -> Box<[T]> {
     let side = Samples::side_at(0);
     let mut plane = vec![T::default(); side * side];
-    let [last_x, last_y] = last.map(|place| (place / SIDE).min(FAN - 1));
-    for (tile_x, tile_y) in (0..=last_y).flat_map(|y| (0..=last_x).map(move |x| (x, y))) {
-        let tile = page.tile(TileXY::new(tile_x as i32, tile_y as i32));
-        // The map may end on a border, and then the tile beyond has nothing to give.
-        if tile.heights.bounds() != super::Bounds::EMPTY {
-            copy_rows(&values_of(tile), &mut plane[(tile_y * side + tile_x) * SIDE..], side);
-        }
+    for at in extent.tiles().iter() {
+        let first = (at.y as usize * side + at.x as usize) * SIDE;
+        copy_rows(&values_of(page.tile(at)), &mut plane[first..], side);
     }
     for y in 0..side {
         let row = y * side;

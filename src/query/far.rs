@@ -47,7 +47,7 @@ impl Snapshot {
         // A far tile's copy reaches one far post past its edges. So does a journal entry at level 0, already.
         let cells = FAR_TILE_CELLS as i32;
         let border = if shift == 0 { 0 } else { 1 << shift };
-        let first = |tile: i32| (tile * cells - border - border.min(1)).max(0) / cells >> shift;
+        let first = |tile: i32| ((tile * cells - border - border.min(1)).max(0) / cells) >> shift;
         let last = |tile: i32, rim: i32| {
             (((tile + 1) * cells + border - 1 + border.min(1)) / cells).min(rim) >> shift
         };

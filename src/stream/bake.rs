@@ -1,5 +1,6 @@
 //! Writes a pack, a page at a time and in any order, so that the ground never has to fit in memory.
 
+use std::collections::hash_map::Entry as Slot;
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
@@ -17,9 +18,11 @@ use crate::reader::write;
 struct Baked {
     entry: Entry,
     coarsest: Box<[u8]>,
-    /// Hashes of the posts along the west, east, south and north edge.
-    edges: [u64; 4],
+    edges: Edges,
 }
+
+/// Hashes of the posts along a page's west, east, south and north edge.
+type Edges = [u64; 4];
 
 /// A pack being written. The file appears, whole, only when it is finished.
 pub struct PackWriter {
@@ -48,13 +51,7 @@ impl PackWriter {
     pub fn bake(base: &Base, path: &Path, mut progress: impl FnMut(u64, u64) -> bool) -> Result<()> {
         let mut writer = Self::create(*base.grid(), path)?;
         for (done, at) in (1..).zip(GroundPageXY::under(base.grid().tiles())) {
-            let page = base
-                .ground
-                .page(at)
-                .fine()
-                .ok_or_else(|| error!(InvalidArgument, "this base is already a pack"))?;
-            let baked = writer.write_page(page, at.extent(base.grid()))?;
-            writer.place(at, baked)?;
+            writer.add(at, whole_page(base, at)?)?;
             ensure!(progress(done, writer.pages.len() as u64), Cancelled, "baking was cancelled");
         }
         writer.finish()
@@ -85,34 +82,42 @@ impl PackWriter {
             at.x,
             at.y
         );
-        let baked = self.write_piece(piece)?;
-        self.place(at, baked)
+        self.add(at, whole_page(piece, GroundPageXY::default())?)
     }
 
     /// Makes every page that has not been added level ground at this height. They take almost no room.
     pub fn fill_rest(&mut self, height_mm: i32) -> Result<()> {
+        let level_page = |extent: PageExtent| {
+            let heights = vec![height_mm; (extent.cells_x + 1) * (extent.cells_y + 1)];
+            let piece = Base::from_heights(extent.grid(), &heights)?;
+            let page = whole_page(&piece, GroundPageXY::default())?;
+            Result::Ok((page.clone(), Samples::of(page, extent)))
+        };
+        let missing: Vec<_> = self.missing_pages().collect();
+        // Checked first, so that a refusal fills nothing. Level pages of every extent have the same edges.
+        let edges = edges_of(&level_page(GroundPageXY::default().extent(&self.grid))?.1);
+        missing.iter().try_for_each(|&at| self.check_edges(at, edges))?;
+
         let mut by_extent = FxHashMap::default();
-        for at in GroundPageXY::under(self.grid.tiles()) {
-            if self.pages[at.index_on(&self.grid)].is_some() {
-                continue;
-            }
+        for at in missing {
             let extent = at.extent(&self.grid);
-            if !by_extent.contains_key(&extent) {
-                let heights = vec![height_mm; (extent.cells_x + 1) * (extent.cells_y + 1)];
-                by_extent.insert(extent, self.write_piece(&Base::from_heights(extent.grid(), &heights)?)?);
-            }
-            self.place(at, by_extent[&extent])?;
+            let baked = match by_extent.entry(extent) {
+                Slot::Occupied(slot) => *slot.get(),
+                Slot::Vacant(slot) => {
+                    let (page, samples) = level_page(extent)?;
+                    *slot.insert(self.write_page(&page, extent, samples, edges)?)
+                }
+            };
+            self.pages[at.index_on(&self.grid)] = Some(baked);
         }
         Ok(())
     }
 
     /// Fails if a page has not been added.
     pub fn check_complete(&self) -> Result<()> {
-        let missing =
-            GroundPageXY::under(self.grid.tiles()).zip(&self.pages).find(|(_, baked)| baked.is_none());
-        missing.map_or(Ok(()), |(at, _)| {
-            Err(error!(InvalidArgument, "page ({}, {}) has not been added", at.x, at.y))
-        })
+        self.missing_pages()
+            .next()
+            .map_or(Ok(()), |at| Err(error!(InvalidArgument, "page ({}, {}) has not been added", at.x, at.y)))
     }
 
     /// Writes the index, and puts the file in place.
@@ -130,19 +135,28 @@ impl PackWriter {
         self.file.commit()
     }
 
-    fn write_piece(&mut self, piece: &Base) -> Result<u32> {
-        let first = GroundPageXY::default();
-        let page = piece
-            .ground
-            .page(first)
-            .fine()
-            .ok_or_else(|| error!(InvalidArgument, "a piece may not be a pack"))?;
-        self.write_page(page, first.extent(piece.grid()))
+    fn missing_pages(&self) -> impl Iterator<Item = GroundPageXY> {
+        let pages = GroundPageXY::under(self.grid.tiles()).zip(&self.pages);
+        pages.filter(|(_, baked)| baked.is_none()).map(|(at, _)| at)
     }
 
-    fn write_page(&mut self, page: &FinePage, extent: PageExtent) -> Result<u32> {
-        let mut samples = Samples::of(page, extent);
+    fn add(&mut self, at: GroundPageXY, page: &FinePage) -> Result<()> {
+        let extent = at.extent(&self.grid);
+        let samples = Samples::of(page, extent);
         let edges = edges_of(&samples);
+        self.check_edges(at, edges)?;
+        self.pages[at.index_on(&self.grid)] = Some(self.write_page(page, extent, samples, edges)?);
+        Ok(())
+    }
+
+    /// Returns the page's place in `baked`.
+    fn write_page(
+        &mut self,
+        page: &FinePage,
+        extent: PageExtent,
+        mut samples: Samples,
+        edges: Edges,
+    ) -> Result<u32> {
         let (mut bytes, mut checksums, mut lengths) = (Vec::new(), [0; OVERLAY_LEVELS], [0; OVERLAY_LEVELS]);
         for level in 0..OVERLAY_LEVELS {
             let start = bytes.len();
@@ -171,7 +185,7 @@ impl PackWriter {
         Ok(self.baked.len() as u32 - 1)
     }
 
-    fn place(&mut self, at: GroundPageXY, baked: u32) -> Result<()> {
+    fn check_edges(&self, at: GroundPageXY, edges: Edges) -> Result<()> {
         for (edge, (dx, dy)) in [(-1, 0), (1, 0), (0, -1), (0, 1)].into_iter().enumerate() {
             let beside = GroundPageXY { x: at.x + dx, y: at.y + dy };
             let Some(other) =
@@ -180,7 +194,7 @@ impl PackWriter {
                 continue;
             };
             ensure!(
-                self.baked[baked as usize].edges[edge] == self.baked[other as usize].edges[edge ^ 1],
+                edges[edge] == self.baked[other as usize].edges[edge ^ 1],
                 InvalidArgument,
                 "pages ({}, {}) and ({}, {}) disagree on the posts that they share",
                 at.x,
@@ -189,7 +203,6 @@ impl PackWriter {
                 beside.y
             );
         }
-        self.pages[at.index_on(&self.grid)] = Some(baked);
         Ok(())
     }
 
@@ -202,7 +215,11 @@ impl PackWriter {
     }
 }
 
-fn edges_of(samples: &Samples) -> [u64; 4] {
+fn whole_page(base: &Base, at: GroundPageXY) -> Result<&FinePage> {
+    base.ground.page(at).fine().ok_or_else(|| error!(InvalidArgument, "this base is already a pack"))
+}
+
+fn edges_of(samples: &Samples) -> Edges {
     let side = samples.side();
     [(0, side), (side - 1, side), (0, 1), (side * (side - 1), 1)].map(|(first, step)| {
         let post = |index: usize| {

@@ -13,6 +13,9 @@ pub const MAX_POINTS_OF_INTEREST: usize = 1024;
 const MAX_REACH_CELLS: u32 = 32_768;
 /// A page keeps a level until it is this much further away than where it would get it.
 const HYSTERESIS: f64 = 1.25;
+/// In the contest for the budget, a page counts as this much further away for a level that it does not have yet.
+/// `HYSTERESIS` alone is no margin at distance 0, where a player steps from one page to the next.
+const NEWCOMER_CELLS: f64 = 16.0;
 /// A whole page stores its border posts twice, and its nodes twice.
 const WHOLE_PAGE_OVERHEAD: f64 = 1.15;
 
@@ -56,7 +59,7 @@ impl GroundPageRequest {
 /// The level that each page near a point of interest is wanted at. Every other page is wanted at the coarsest.
 #[derive(Default)]
 pub(crate) struct Interest {
-    pub nearest_first: Vec<GroundPageRequest>,
+    nearest_first: Vec<GroundPageRequest>,
     levels: FxHashMap<GroundPageXY, u8>,
 }
 
@@ -89,10 +92,17 @@ impl Interest {
         let mut steps = Vec::new();
         for &(page, distance) in &distances {
             let held = ground.page(page).level();
-            let slackness =
-                |level: u8| distance / (reach(level) * if held <= level { HYSTERESIS } else { 1.0 });
-            let levels = (0..COARSEST_LEVEL).rev().map(|level| (slackness(level), page, level));
-            steps.extend(levels.take_while(|&(slackness, ..)| slackness <= 1.0));
+            for level in (0..COARSEST_LEVEL).rev() {
+                let (reach, handicap) = if held <= level {
+                    (reach(level) * HYSTERESIS, 0.0)
+                } else {
+                    (reach(level), NEWCOMER_CELLS)
+                };
+                if distance > reach {
+                    break;
+                }
+                steps.push(((distance + handicap) / reach, page, level));
+            }
         }
         steps.sort_by(|a, b| a.0.total_cmp(&b.0));
         let (mut levels, mut spent) = (FxHashMap::default(), 0);
@@ -107,6 +117,12 @@ impl Interest {
         let request =
             |(page, _): (GroundPageXY, f64)| Some(GroundPageRequest::new(page, *levels.get(&page)?));
         Ok(Self { nearest_first: distances.into_iter().filter_map(request).collect(), levels })
+    }
+
+    /// The requests that `ground` does not meet yet, nearest first.
+    pub fn missing_from(&self, ground: &Ground) -> Vec<GroundPageRequest> {
+        let is_missing = |request: &GroundPageRequest| ground.page(request.page).level() > request.level;
+        self.nearest_first.iter().copied().filter(is_missing).collect()
     }
 
     pub fn level_of(&self, page: GroundPageXY) -> u8 {

@@ -1,5 +1,6 @@
 //! Loading a save: the whole state is built aside, and then takes the world's place.
 
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -60,10 +61,11 @@ impl Turn<'_> {
                 let page = GroundPageXY::of(at);
                 // Tiles come row by row, so only a row of pages is ever needed at once.
                 pages.retain(|held: &GroundPageXY, _| held.y == page.y);
-                if !pages.contains_key(&page) {
-                    pages.insert(page, current.authored_page(page)?);
-                }
-                Ok(pages[&page].tile(at).clone())
+                let base = match pages.entry(page) {
+                    Entry::Occupied(held) => held.into_mut(),
+                    Entry::Vacant(slot) => slot.insert(current.authored_page(page)?),
+                };
+                Ok(base.tile(at).clone())
             })?;
         }
 

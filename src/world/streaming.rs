@@ -8,29 +8,33 @@ use crate::error::{Result, ensure};
 use crate::grid::{TileRange, WorldXY};
 use crate::ground::{COARSEST_LEVEL, GroundPageXY, Page, Square};
 use crate::journal::ChangeCause;
+use crate::snapshot::Snapshot;
 use crate::stream::{GroundPageRequest, GroundTiers, Interest, Overlay, coarsen};
 
 impl World {
     /// Says where fine ground is wanted. Pages that are finer than that now go coarser, in one publish.
     pub fn set_interest(&self, points: &[WorldXY], tiers: &GroundTiers) -> Result<()> {
         let turn = self.take_turn()?;
-        turn.writer().set_interest(points, tiers)?;
-        turn.publish(ChangeCause::Residency)
+        let interest = turn.newest().interest_in(points, tiers)?;
+        turn.adopt_interest(interest)
     }
 
     /// The overlays that the last `set_interest` asked for and that have not landed, nearest first.
     pub fn wanted_overlays(&self) -> Vec<GroundPageRequest> {
         let guarded = self.guarded.lock();
         let writer = guarded.writer.borrow();
-        let is_missing = |request: &GroundPageRequest| {
-            writer.snapshots.newest().ground.page(request.page).level() > request.level
-        };
-        writer.interest.nearest_first.iter().copied().filter(is_missing).collect()
+        writer.interest.missing_from(&writer.snapshots.newest().ground)
     }
 
     /// The pages that must be read before `command` can be applied. A command that will be refused needs none.
     pub fn pages_for(&self, command: &SculptCommand, limits: Option<&SculptLimits>) -> Vec<GroundPageXY> {
-        self.guarded.lock().writer.borrow().pages_for(command, limits, &self.masks)
+        let guarded = self.guarded.lock();
+        let mut writer = guarded.writer.borrow_mut();
+        if !guarded.in_turn.get() {
+            // A preview leaves the pages that it borrowed in the draft, and they are not resident.
+            writer.start_afresh();
+        }
+        writer.pages_for(command, limits, &self.masks)
     }
 
     /// Lands overlays in one publish, and returns how many were still of use.
@@ -42,29 +46,60 @@ impl World {
             OtherBase,
             "an overlay is from another base"
         );
-        let landed = overlays.filter(|overlay| turn.writer().land(overlay)).count();
-        turn.publish(ChangeCause::Stream).map(|()| landed)
+        turn.land(overlays)
     }
 
-    /// `set_interest`, then reads and lands every wanted overlay on this thread. If a read fails, none lands.
+    /// `set_interest`, then reads and lands every wanted overlay on this thread. If a read fails, nothing changes.
     pub fn stream(
         &self,
         points: &[WorldXY],
         tiers: &GroundTiers,
         mut progress: impl FnMut(u64, u64) -> bool,
     ) -> Result<()> {
-        self.set_interest(points, tiers)?;
-        let (snapshot, wanted) = (self.query(), self.wanted_overlays());
+        let snapshot = self.take_turn()?.newest();
+        let interest = snapshot.interest_in(points, tiers)?;
+        let wanted = interest.missing_from(&snapshot.ground);
         let read = (1..).zip(&wanted).map(|(done, &request)| {
             let overlay = snapshot.read_overlay(request)?;
             ensure!(progress(done, wanted.len() as u64), Cancelled, "streaming was cancelled");
             Ok(overlay)
         });
-        self.land(read.collect::<Result<Vec<_>>>()?.iter()).map(drop)
+        let overlays = read.collect::<Result<Vec<_>>>()?;
+        drop(snapshot);
+        let turn = self.take_turn()?;
+        turn.adopt_interest(interest)?;
+        turn.land(overlays.iter()).map(drop)
+    }
+}
+
+impl Snapshot {
+    /// A world that is all in memory wants nothing.
+    fn interest_in(&self, points: &[WorldXY], tiers: &GroundTiers) -> Result<Interest> {
+        match self.pack {
+            Some(_) => Interest::new(points, tiers, &self.ground, &self.base.ground, &self.grid),
+            None => Ok(Interest::default()),
+        }
     }
 }
 
 impl Turn<'_> {
+    fn adopt_interest(&self, interest: Interest) -> Result<()> {
+        self.writer().adopt_interest(interest);
+        if !self.writer().snapshots.has_draft() {
+            return Ok(());
+        }
+        self.publish(ChangeCause::Residency)?;
+        // The writer would keep the snapshot before this one for its next edit, and with it every evicted page.
+        let newest = self.newest();
+        self.writer().snapshots.replace(newest);
+        Ok(())
+    }
+
+    fn land<'a>(&self, overlays: impl Iterator<Item = &'a Overlay>) -> Result<usize> {
+        let landed = overlays.filter(|overlay| self.writer().land(overlay)).count();
+        self.publish(ChangeCause::Stream).map(|()| landed)
+    }
+
     pub fn pages_under(&self, written: impl IntoIterator<Item = TileRange>) -> Vec<GroundPageXY> {
         self.writer().missing_pages(written)
     }
@@ -111,13 +146,9 @@ impl Writer {
         pages
     }
 
-    fn set_interest(&mut self, points: &[WorldXY], tiers: &GroundTiers) -> Result<()> {
+    fn adopt_interest(&mut self, interest: Interest) {
         let snapshot = self.snapshots.newest().clone();
-        if snapshot.pack.is_none() {
-            return Ok(());
-        }
-        self.interest =
-            Interest::new(points, tiers, &snapshot.ground, &snapshot.base.ground, &snapshot.grid)?;
+        self.interest = interest;
         self.refined.retain(|&page| snapshot.ground.page(page).level() < COARSEST_LEVEL);
         let too_fine = self
             .refined
@@ -134,7 +165,6 @@ impl Writer {
             };
             self.put_page(at, coarser, coarsest.clone());
         }
-        Ok(())
     }
 
     /// False if the page is already as fine, or has been edited since the overlay was read.
