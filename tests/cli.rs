@@ -3,6 +3,11 @@
 
 use std::process::{Command, Output};
 
+use orrery_terrain_core::command::SculptCommand;
+use orrery_terrain_core::ground::Base;
+use orrery_terrain_core::heightmap::{self, HeightmapImport, HeightmapVoids};
+use orrery_terrain_core::stream::Pack;
+use orrery_terrain_core::world::World;
 use serde_json::{Value, json};
 
 struct Folder(tempfile::TempDir);
@@ -31,6 +36,19 @@ impl Folder {
     fn fields(&self, line: &str, names: &str) -> Value {
         let report: Value = serde_json::from_str(&self.succeed(line)).unwrap();
         names.split(' ').map(|name| report[name].clone()).collect()
+    }
+
+    fn import(&self, name: &str, voids: HeightmapVoids) -> Base {
+        let options = HeightmapImport { voids, ..HeightmapImport::default() };
+        heightmap::import(&self.0.path().join(name), &options, &mut |_, _| true).unwrap().0
+    }
+
+    fn pixels<const SIDE: usize>(&self, name: &str) -> [[[u8; 4]; SIDE]; SIDE] {
+        let mut reader = png::Decoder::new(std::io::Cursor::new(self.read(name))).read_info().unwrap();
+        let mut pixels = [[[0; 4]; SIDE]; SIDE];
+        reader.next_frame(pixels.as_flattened_mut().as_flattened_mut()).unwrap();
+        assert_eq!(reader.info().size(), (SIDE as u32, SIDE as u32));
+        pixels
     }
 
     fn read(&self, name: &str) -> Vec<u8> {
@@ -70,6 +88,10 @@ fn a_refusal_exits_non_zero_with_its_cause_and_no_output() {
         ("info odd.raw --spacing 0", "a spacing runs from 0.001"),
         ("convert odd.raw out.jpg", "name it .png"),
         ("convert odd.raw ./odd.raw --width 3 --height 2", "is the file being read"),
+        ("bake odd.raw out.pack", "its size is unclear"),
+        ("bake odd.raw ./odd.raw --width 3 --height 2", "is the file being read"),
+        ("bake odd.raw no/out.pack --width 3 --height 2", "cannot write no/out.pack"),
+        ("render odd.raw out.png --width 3 --height 2 --save odd.raw", "not a terrain save"),
         ("render odd.raw out.png", "its size is unclear"),
     ];
     for (line, cause) in refusals {
@@ -115,10 +137,51 @@ fn render_lights_the_slope_that_faces_left_and_leaves_holes_clear() {
     let ridge = |post: i16| if post == 7 * 9 + 7 { i16::MIN } else { 4 - (post % 9 - 4).abs() };
     let folder = Folder::holding("ridge.hgt", (0..81).map(ridge).map(i16::to_be_bytes));
     folder.succeed("render ridge.hgt out.png --spacing 2 --holes");
-    let mut reader = png::Decoder::new(std::io::Cursor::new(folder.read("out.png"))).read_info().unwrap();
-    let mut pixels = [[[0; 4]; 9]; 9];
-    reader.next_frame(pixels.as_flattened_mut().as_flattened_mut()).unwrap();
-    assert_eq!(reader.info().size(), (9, 9));
+    let pixels = folder.pixels::<9>("out.png");
     assert!(pixels[2][2][1] > pixels[2][6][1] + 30, "{:?}", pixels[2]);
     assert_eq!((pixels[2][2][3], pixels[7][7][3]), (255, 0));
+}
+
+#[test]
+fn a_baked_heightmap_is_the_same_base_as_an_imported_one() {
+    // One map ends on a page's border and one inside a page. Voids lie on those borders and on the rim.
+    for side in [513, 600] {
+        let sample = |post: i32| match (post % side, post / side) {
+            (250..=256, 255..=260) | (512, 256) | (0, 512) => i16::MIN,
+            (x, y) => (x * 3 + y * y % 97) as i16,
+        };
+        let folder = Folder::holding("map.hgt", (0..side * side).map(sample).map(i16::to_be_bytes));
+        for (flag, voids) in [("", HeightmapVoids::Fill), (" --holes", HeightmapVoids::Holes)] {
+            folder.succeed(&format!("bake map.hgt map.pack{flag}"));
+            let pack = Pack::open(&folder.0.path().join("map.pack")).unwrap();
+            assert_eq!(pack.base().identity(), folder.import("map.hgt", voids).identity(), "{side}{flag}");
+        }
+    }
+}
+
+#[test]
+fn render_draws_a_save_on_top_and_refuses_one_from_other_ground() {
+    let folder = Folder::holding("flat.hgt", [100i16.to_be_bytes(); 33 * 33]);
+    let world = World::new(folder.import("flat.hgt", HeightmapVoids::Fill), &Default::default()).unwrap();
+    let cell_mm = world.query().grid().spacing_mm;
+    let mound = SculptCommand {
+        stroke: 1,
+        centre_x_mm: 16 * cell_mm as i32,
+        centre_y_mm: 16 * cell_mm as i32,
+        radius_mm: 6 * cell_mm,
+        strength_mm: 5_000,
+        ..SculptCommand::default()
+    };
+    world.apply(&mound, None).unwrap();
+    world.query().save_to(&folder.0.path().join("mound.save")).unwrap();
+
+    folder.succeed("render flat.hgt plain.png");
+    folder.succeed("render flat.hgt saved.png --save mound.save");
+    let [plain, saved] = ["plain.png", "saved.png"].map(|name| folder.pixels::<33>(name));
+    assert_eq!(plain[2][2], saved[2][2]);
+    assert_ne!(plain[16][16], saved[16][16]);
+
+    let refused = folder.run("render flat.hgt other.png --save mound.save --scale units:2");
+    assert!(String::from_utf8_lossy(&refused.stderr).contains("made on other ground"), "{refused:?}");
+    assert!(!refused.status.success() && !folder.0.path().join("other.png").exists());
 }

@@ -3,6 +3,7 @@
 //! `raster` decodes any format to rows of samples, `heights` turns those into millimetres for any sink, and `import`
 //! builds a base from them. Rows stream through, so a file need not fit in memory beside its world.
 
+mod bake;
 mod channels;
 mod export;
 mod fit;
@@ -21,6 +22,7 @@ mod survey;
 mod voids;
 mod weights;
 
+pub use bake::bake;
 pub use channels::HeightmapChannel;
 pub use export::{ExportFormat, HeightmapExported, export};
 pub use heights::{HeightmapFile, HeightmapInfo};

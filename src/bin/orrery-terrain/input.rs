@@ -102,16 +102,7 @@ impl Input {
     pub fn load_world(&self, voids: HeightmapVoids) -> Result<(World, HeightmapInfo)> {
         let options = HeightmapImport { voids, ..self.options() };
         let (base, info) = heightmap::import(&self.file, &options, &mut progress::bar("Reading"))?;
-        if info.scale_assumed.get() {
-            let HeightmapInfo { min_metres, max_metres, .. } = info;
-            eprintln!(
-                "note: the file has no scale, so it is read as {min_metres} to {max_metres} m; --scale sets one"
-            );
-        }
-        if info.voids > 0 {
-            let fate = if voids == HeightmapVoids::Holes { "made holes" } else { "filled" };
-            eprintln!("note: {} voids were {fate}", info.voids);
-        }
+        note_guesses(&info, voids);
         Ok((World::new(base, &TerrainWorldOptions::default())?, info))
     }
 
@@ -120,5 +111,24 @@ impl Input {
         let same = matches!((self.file.canonicalize(), output.canonicalize()), (Ok(a), Ok(b)) if a == b);
         ensure!(!same, "{} is the file being read: write to another", output.display());
         Ok(())
+    }
+}
+
+/// What a `--holes` flag asks for.
+pub fn voids_as(holes: bool) -> HeightmapVoids {
+    if holes { HeightmapVoids::Holes } else { HeightmapVoids::Fill }
+}
+
+/// Says on standard error what was assumed or made up.
+pub fn note_guesses(info: &HeightmapInfo, voids: HeightmapVoids) {
+    if info.scale_assumed.get() {
+        let HeightmapInfo { min_metres, max_metres, .. } = info;
+        eprintln!(
+            "note: the file has no scale, so it is read as {min_metres} to {max_metres} m; --scale sets one"
+        );
+    }
+    if info.voids > 0 {
+        let fate = if voids == HeightmapVoids::Holes { "made holes" } else { "filled" };
+        eprintln!("note: {} voids were {fate}", info.voids);
     }
 }

@@ -1,5 +1,6 @@
 //! `orrery-terrain`: heightmap tools for content pipelines. Each subcommand is a module with its arguments and a `run`.
 
+mod bake;
 mod convert;
 mod info;
 mod input;
@@ -11,7 +12,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Describes, converts and draws heightmaps: PNG, .r16, .raw, .r32, SRTM .hgt, GeoTIFF and EXR.
+/// Describes, converts, draws and bakes heightmaps: PNG, .r16, .raw, .r32, SRTM .hgt, GeoTIFF and EXR.
 #[derive(Parser)]
 #[command(name = "orrery-terrain", version)]
 enum Command {
@@ -21,6 +22,8 @@ enum Command {
     Convert(convert::Convert),
     /// Draws a heightmap as a shaded PNG.
     Render(render::Render),
+    /// Writes a heightmap as a pack, which a world streams from.
+    Bake(bake::Bake),
 }
 
 fn main() -> ExitCode {
@@ -28,6 +31,7 @@ fn main() -> ExitCode {
         Command::Info(info) => info.run(),
         Command::Convert(convert) => convert.run(),
         Command::Render(render) => render.run(),
+        Command::Bake(bake) => bake.run(),
     };
     if let Err(failure) = &outcome {
         eprintln!("error: {failure:#}");

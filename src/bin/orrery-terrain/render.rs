@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
-use orrery_terrain_core::heightmap::{ExportFormat, HeightmapVoids, render_relief};
+use orrery_terrain_core::file::read_file;
+use orrery_terrain_core::heightmap::{ExportFormat, render_relief};
+use orrery_terrain_core::save::ChangedBase;
 
-use crate::input::Input;
+use crate::input::{Input, voids_as};
 use crate::progress;
 
 #[derive(Args)]
@@ -18,6 +20,9 @@ pub struct Render {
     /// Makes voids holes, which are drawn clear, instead of filling them.
     #[arg(long)]
     holes: bool,
+    /// A save to draw on top. The heightmap must be read with the options that the game used.
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
 }
 
 impl Render {
@@ -25,8 +30,12 @@ impl Render {
         let is_png = ExportFormat::of(&self.output) == Ok(ExportFormat::Png);
         ensure!(is_png, "cannot write {}: name the picture .png", self.output.display());
         self.input.check_is_not(&self.output)?;
-        let (world, _) =
-            self.input.load_world(if self.holes { HeightmapVoids::Holes } else { HeightmapVoids::Fill })?;
+        let (world, _) = self.input.load_world(voids_as(self.holes))?;
+        if let Some(save) = &self.save {
+            world
+                .load(&read_file(save)?, ChangedBase::Refuse)
+                .with_context(|| format!("cannot load {}", save.display()))?;
+        }
         Ok(render_relief(&world.query(), &self.output, &mut progress::bar("Drawing"))?)
     }
 }
