@@ -1,0 +1,5 @@
+if(TARGET orrery_picture)
+    add_executable(far_field Flight.cpp Frame.cpp)
+    target_link_libraries(far_field PRIVATE orrery_picture)
+    add_test(NAME FarField.StaysCurrentAndShowsNoCrack COMMAND far_field)
+endif()
