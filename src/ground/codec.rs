@@ -129,10 +129,19 @@ fn rescale<S: Simd>(_: S, residuals: &mut Residuals, scale: impl Fn(i32) -> i32)
 
 /// Appends any 33 x 33 values, without loss.
 pub(crate) fn pack_posts(posts: &Posts, out: &mut Vec<u8>) {
+    pack_with_step(posts, |_| None, out);
+}
+
+/// The same for a base, which is worth searching for a step. A brush leaves none.
+pub(crate) fn pack_authored_posts(posts: &Posts, out: &mut Vec<u8>) {
+    pack_with_step(posts, common_step, out);
+}
+
+fn pack_with_step(posts: &Posts, step_of: impl Fn(&Residuals) -> Option<u16>, out: &mut Vec<u8>) {
     let (packer, mut residuals) = (BitPacker4x::new(), [0; BLOCKS * BLOCK]);
     vectorized!(Level::new(), predict(posts, &mut residuals));
     out.extend(posts[0].to_le_bytes());
-    if let Some(step) = common_step(&residuals) {
+    if let Some(step) = step_of(&residuals) {
         out.push(HAS_STEP);
         out.extend(step.to_le_bytes());
         // Exact, since the step divides each value, and unlike an integer division it runs on vectors.
@@ -260,7 +269,7 @@ mod tests {
         ) {
             let posts: Posts = std::array::from_fn(|index| (noise[index] >> shift).wrapping_mul(step));
             let (mut bytes, mut back) = (Vec::new(), [0; POSTS]);
-            pack_posts(&posts, &mut bytes);
+            pack_authored_posts(&posts, &mut bytes);
             let mut reader = Reader::new(&bytes);
             unpack_posts(&mut reader, &mut back).unwrap();
             prop_assert!(back == posts && reader.is_empty());
@@ -272,7 +281,7 @@ mod tests {
     fn heights_in_whole_metres_cost_no_bits_for_their_millimetres() {
         let size = |step: i32| {
             let mut bytes = Vec::new();
-            pack_posts(&std::array::from_fn(|index| (index * index % 23) as i32 * step), &mut bytes);
+            pack_authored_posts(&std::array::from_fn(|index| (index * index % 23) as i32 * step), &mut bytes);
             bytes.len()
         };
         assert_eq!(size(1000), size(1) + 3);

@@ -1,6 +1,6 @@
 //! A page's ground at one level: every 2^level-th post, in plain rows.
 
-use super::codec::{pack_posts, unpack_posts};
+use super::codec::{pack_authored_posts, unpack_posts};
 use super::layout::{EAST, POSTS, SIDE, post_index};
 use super::page::{FinePage, PAGE_CELLS, PageExtent};
 use super::tree::Square;
@@ -180,7 +180,7 @@ fn pack_plane<T: bytemuck::Pod + Into<i32>>(plane: &[T], side: usize, out: &mut 
         for y in 0..=SIDE {
             (0..=SIDE).for_each(|x| posts[post_index(x, y)] = plane[first + y * side + x].into());
         }
-        pack_posts(&posts, out);
+        pack_authored_posts(&posts, out);
     }
 }
 

@@ -5,13 +5,13 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use super::cold::pack_layers;
 use super::pack::{Entry, Footer, OVERLAY_LEVELS, PACK};
 use crate::error::{Result, ensure, error};
 use crate::file::Replacement;
 use crate::format::START_BYTES;
 use crate::grid::TerrainGrid;
-use crate::ground::{Base, FinePage, GroundPageXY, PageExtent, Samples, Square, digest_of};
+use crate::ground::codec::pack_authored_posts;
+use crate::ground::{Base, FinePage, GroundPageXY, LayerKind, PageExtent, Samples, Square, Tile, digest_of};
 use crate::journal::GroundChangeWhat as What;
 use crate::reader::write;
 
@@ -161,9 +161,7 @@ impl PackWriter {
         for level in 0..OVERLAY_LEVELS {
             let start = bytes.len();
             match level {
-                0 => extent.tiles().iter().for_each(|at| {
-                    pack_layers(page.tile(at), What::Heights | What::GroundClass | What::Paint, &mut bytes)
-                }),
+                0 => extent.tiles().iter().for_each(|at| pack_tile(page.tile(at), &mut bytes)),
                 _ => samples.pack(&mut bytes),
             }
             (checksums[level], lengths[level]) = (digest_of(&bytes[start..]), (bytes.len() - start) as u32);
@@ -213,6 +211,14 @@ impl PackWriter {
         self.written = Some(offset + bytes.len() as u64);
         Ok(offset)
     }
+}
+
+/// Every layer, as `unpack_layers` reads them.
+fn pack_tile(tile: &Tile, out: &mut Vec<u8>) {
+    write(out, What::Heights | What::GroundClass | What::Paint);
+    pack_authored_posts(tile.heights.posts(), out);
+    tile.layer(LayerKind::Classes).pack(out);
+    tile.layer(LayerKind::Paint).pack(out);
 }
 
 fn whole_page(base: &Base, at: GroundPageXY) -> Result<&FinePage> {
