@@ -1,4 +1,4 @@
-// One scripted session that must give the same hash on every platform.
+// One scripted game that must give the same hash on every platform.
 //
 // To cover a new capability, write a function, list it in kSteps and pin the hash that the program then prints.
 // This file is also the caller that is built for the MSVC ABI, where it has only the library in windows/include.

@@ -1,12 +1,12 @@
-// A long seeded session. It prints every refusal and every entry, so that two builds can be compared.
+// A long seeded game. It prints every refusal and every entry, so that two builds can be compared.
 #include "Commands.h"
 #include "Readers.h"
 
 namespace {
 
-class FSession {
+class FGame {
 public:
-    FSession() {
+    FGame() {
         for (const char* Asset : {"crater", "dune", "ridge", "road", "ramp", "mesa", "pond"}) {
             World.BrushMasks().Add(Asset);
         }
@@ -127,9 +127,9 @@ private:
 } // namespace
 
 int main() {
-    FSession Session;
+    FGame Game;
     for (const bool bFarDataNext : {true, true, false, true, true}) {
-        Session.PlayOneLevel(bFarDataNext);
+        Game.PlayOneLevel(bFarDataNext);
     }
     ExpectEveryRefusalWasReported();
     return 0;
