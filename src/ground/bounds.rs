@@ -1,6 +1,6 @@
 //! The lowest and highest post of some ground.
 
-use super::tree::FAN;
+use super::node::FAN;
 
 /// A range of heights in millimetres, both ends included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,8 +2,8 @@
 
 use triomphe::Arc;
 
+use super::node::{FAN, Node, Square};
 use super::samples::Samples;
-use super::tree::{FAN, Node, Square};
 use super::{Bounds, Heights, Tile};
 use crate::feature::Standing;
 use crate::grid::{EDIT_TILE_CELLS, TerrainGrid, TileRange, TileXY};

@@ -2,8 +2,8 @@
 
 use super::codec::{pack_authored_posts, unpack_posts};
 use super::layout::{EAST, POSTS, SIDE, post_index};
+use super::node::Square;
 use super::page::{FinePage, PAGE_CELLS, PageExtent};
-use super::tree::Square;
 use super::{Classes, Heights, PAINT_LAYERS, Paint, Tile};
 use crate::command::{GROUND_CLASSES, HOLE_CLASS};
 use crate::error::{Result, ensure};

@@ -6,9 +6,9 @@
 use arrayvec::ArrayVec;
 
 use super::layout::{CELLS, POSTS, SIDE, locate_post, post_index, post_place};
+use super::node::Square;
 use super::page::{GroundPageXY, PAGE_CELLS, Page};
 use super::samples::Samples;
-use super::tree::Square;
 use super::{Classes, Ground, Heights, PAINT_LAYERS, Paint, Weights, upper_weights};
 use crate::grid::{TerrainGrid, TileXY};
 

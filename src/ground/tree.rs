@@ -6,8 +6,7 @@ use triomphe::Arc;
 
 use super::bounds::ChildBounds;
 use super::digest::CachedDigest;
-pub(crate) use super::node::{FAN, Node, Square};
-use super::node::{FAN_BITS, placed_pairs, sum_of_digests, visit_unshared_squares};
+use super::node::{FAN, FAN_BITS, Node, Square, placed_pairs, sum_of_digests, visit_unshared_squares};
 use super::page::{GroundPageXY, Page};
 use super::{Frame, Heights, Tile};
 use crate::grid::{EDIT_TILE_CELLS, TerrainGrid, TileRange, TileXY};
