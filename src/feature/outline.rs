@@ -25,6 +25,8 @@ pub(crate) struct Outline {
     pub(super) encloses: bool,
     /// Rise for each millimetre along the world's X and Y.
     pub(super) tilt: [f64; 2],
+    /// The least and greatest Y of the outline.
+    span_y: (f64, f64),
 }
 
 impl Outline {
@@ -36,7 +38,7 @@ impl Outline {
             End { x, y, height: height.into(), half_width: half_width.into() }
         };
         let (half_x, half_y) = (f64::from(feature.half_x_mm), f64::from(feature.half_y_mm));
-        let (ends, encloses) = match (feature.kind, feature.shape) {
+        let (ends, encloses): (Box<[End]>, _) = match (feature.kind, feature.shape) {
             (FeatureKind::Path, _) => {
                 let along = points.iter().map(|&FeaturePoint { x_mm, y_mm, height_mm, half_width_mm }| {
                     let half_width_mm = if half_width_mm == 0 { feature.half_x_mm } else { half_width_mm };
@@ -54,7 +56,11 @@ impl Outline {
                 (corners.map(|(x, y)| end(x * half_x, y * half_y, 0, 0)).into(), true)
             }
         };
+        let widest = ends.iter().fold(0.0, |widest, end| greater(widest, end.half_width));
+        let span =
+            |(south, north), end: &End| (lesser(south, end.y - widest), greater(north, end.y + widest));
         Self {
+            span_y: ends.iter().fold((f64::MAX, f64::MIN), span),
             centre: [feature.centre_x_mm.into(), feature.centre_y_mm.into()],
             ends,
             encloses,
@@ -65,6 +71,12 @@ impl Outline {
     #[inline(always)]
     pub(super) fn segment(&self, index: u16) -> Segment {
         Segment { from: self.ends[usize::from(index)], to: self.ends[usize::from(index) + 1] }
+    }
+
+    /// False if no place on the line at world `y` is within `margin` of the outline, which spares a survey.
+    #[inline(always)]
+    pub fn may_reach_row(&self, y: f64, margin: f64) -> bool {
+        (self.span_y.0 - margin - 1.0..=self.span_y.1 + margin + 1.0).contains(&(y - self.centre[1]))
     }
 
     pub(super) fn segment_indices(&self) -> std::ops::Range<u16> {

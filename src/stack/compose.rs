@@ -6,7 +6,7 @@ use triomphe::Arc;
 use crate::feature::{PlacedFeature, Standing, Survey};
 use crate::grid::{TerrainGrid, TileXY};
 use crate::ground::lanes::vectorized;
-use crate::ground::layout::{EAST, Extent, POSTS, SIDE, post_index};
+use crate::ground::layout::{EAST, Extent, POSTS, SIDE};
 use crate::ground::{Classes, Cover, Flags, HeightsPool, MAX_HEIGHT_MM, Posts, Tile};
 
 /// A row of a tile's posts, rounded up to whole vectors.
@@ -59,11 +59,14 @@ impl Places {
             flags: &mut Flags,
         ) {
             let past_last = usize::from(!places.on_cells);
-            for y in 0..places.extent.cells_y + past_last {
+            let rows = 0..places.extent.cells_y + past_last;
+            for y in rows.filter(|&y| feature.outline.may_reach_row(places.y(y), margin)) {
                 let survey = Survey::new(feature, segments, &places.xs, places.y(y), margin);
-                for x in 0..(places.extent.cells_x + past_last).min(SIDE + 1) {
-                    flags[post_index(x, y)] |= survey.is_within(x, margin);
+                let columns = places.extent.cells_x + past_last;
+                for (x, flag) in flags[y * SIDE..][..columns.min(SIDE)].iter_mut().enumerate() {
+                    *flag |= survey.is_within(x, margin);
                 }
+                flags[EAST + y] |= columns > SIDE && survey.is_within(SIDE, margin);
             }
         }
         vectorized!(Level::new(), flag(self, feature, segments, margin, flags));
@@ -112,7 +115,7 @@ fn shape<S: Simd>(_: S, beneath: &Posts, features: &[Standing], places: &Places,
         row[SIDE] = beneath[EAST + y];
         for Standing { feature: placed, segments } in features {
             let feature = placed.feature();
-            if feature.moves_ground() {
+            if feature.moves_ground() && placed.outline.may_reach_row(places.y(y), feature.reach_mm()) {
                 let survey = Survey::new(placed, segments, &places.xs, places.y(y), feature.reach_mm());
                 survey.shape(feature, &mut row, MAX_HEIGHT_MM.into());
             }
