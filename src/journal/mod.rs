@@ -6,6 +6,7 @@ mod far;
 mod log;
 mod publish;
 mod shared;
+mod sync;
 mod view;
 
 pub use entry::*;

@@ -1,11 +1,9 @@
 //! The journal on its own, for an engine that keeps its own terrain.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::Ordering;
 
-use arc_swap::ArcSwap;
-use parking_lot::Mutex;
-
+use super::sync::{ArcSwap, AtomicU64, Mutex};
 use super::view::Window;
 use super::{ChangesRead, GroundChange, GroundCursor, GroundFilter, JournalView, Log, Publish};
 use crate::error::Result;

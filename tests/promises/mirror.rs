@@ -1,6 +1,6 @@
 //! A copy of every answer about the ground, refreshed only where the journal points and for the bits that it names.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use orrery_terrain_core::grid::{TileRange, TileXY, WorldXY};
 use orrery_terrain_core::journal::{
@@ -71,10 +71,30 @@ fn ask(snapshot: &Snapshot, answer: Answer, tile: TileXY) -> Vec<u8> {
     }
 }
 
+/// An answer, and the X and Y of its tile.
+type Question = (Answer, i32, i32);
+
+/// What an entry says may have changed.
+fn questions(
+    snapshot: &Snapshot,
+    tiles: TileRange,
+    what: What,
+    levels: u16,
+) -> impl Iterator<Item = Question> {
+    let near = NEAR_ANSWERS
+        .into_iter()
+        .filter(move |&(_, bit)| levels == 0 && what.intersects(bit))
+        .map(move |(answer, _)| (answer, tiles));
+    let far = (0..FAR_LEVELS)
+        .filter(move |level| levels >> level & 1 != 0)
+        .map(move |level| (Answer::Far(level), snapshot.far_tiles_over(tiles, level)));
+    near.chain(far).flat_map(|(answer, tiles)| tiles.iter().map(move |tile| (answer, tile.x, tile.y)))
+}
+
 #[derive(Default)]
 pub struct Mirror {
     cursor: GroundCursor,
-    answers: BTreeMap<(Answer, i32, i32), Vec<u8>>,
+    answers: BTreeMap<Question, Vec<u8>>,
 }
 
 impl Mirror {
@@ -85,34 +105,29 @@ impl Mirror {
         mirror
     }
 
-    pub fn follow(&mut self, snapshot: &Snapshot) {
-        let mut entries = [GroundChange::default(); 256];
-        let read = snapshot.journal().changes_since(&mut self.cursor, &mut entries);
-        assert!(!read.more.get());
+    /// Whether the journal told it to rebuild.
+    pub fn follow(&mut self, snapshot: &Snapshot) -> bool {
+        let (mut entries, mut stale) = ([GroundChange::default(); 256], BTreeSet::new());
+        let read = loop {
+            let read = snapshot.journal().changes_since(&mut self.cursor, &mut entries);
+            for entry in &entries[..read.count] {
+                stale.extend(questions(snapshot, entry.edit_tiles, entry.what, entry.levels));
+            }
+            if !read.more.get() {
+                break read;
+            }
+        };
         if read.reset.get() {
-            self.refresh(snapshot, snapshot.grid().tiles(), What::EVERY, 0);
-            self.refresh(snapshot, snapshot.grid().tiles(), What::Heights, u16::MAX);
+            stale.extend(questions(snapshot, snapshot.grid().tiles(), What::EVERY, 0));
+            stale.extend(questions(snapshot, snapshot.grid().tiles(), What::Heights, u16::MAX));
         }
-        entries[..read.count]
-            .iter()
-            .for_each(|entry| self.refresh(snapshot, entry.edit_tiles, entry.what, entry.levels));
+        let answers =
+            stale.into_iter().map(|(answer, x, y)| ((answer, x, y), ask(snapshot, answer, TileXY { x, y })));
+        self.answers.extend(answers);
+        read.reset.get()
     }
 
-    fn refresh(&mut self, snapshot: &Snapshot, tiles: TileRange, what: What, levels: u16) {
-        let near = NEAR_ANSWERS
-            .into_iter()
-            .filter(|&(_, bit)| levels == 0 && what.intersects(bit))
-            .map(|(answer, _)| (answer, tiles));
-        let far = (0..FAR_LEVELS)
-            .filter(|level| levels >> level & 1 != 0)
-            .map(|level| (Answer::Far(level), snapshot.far_tiles_over(tiles, level)));
-        for (answer, tiles) in near.chain(far) {
-            self.answers
-                .extend(tiles.iter().map(|tile| ((answer, tile.x, tile.y), ask(snapshot, answer, tile))));
-        }
-    }
-
-    pub fn first_difference(&self, other: &Self) -> Option<(Answer, i32, i32)> {
+    pub fn first_difference(&self, other: &Self) -> Option<Question> {
         other.answers.iter().find(|(key, answer)| self.answers.get(key) != Some(answer)).map(|(key, _)| *key)
     }
 }
