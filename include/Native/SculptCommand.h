@@ -112,6 +112,8 @@ enum class ESculptRefusal : uint8_t {
     Busy = 30,
     /// Predicted ground cannot be edited.
     ReadOnly = 31,
+    /// There is not enough memory.
+    OutOfMemory = 32,
 };
 
 /// What a record asks for. Kinds from 128 up are patches, which only an authority makes.

@@ -70,6 +70,8 @@ byte_enum! {
         Busy = 30,
         /// Predicted ground cannot be edited.
         ReadOnly = 31,
+        /// There is not enough memory.
+        OutOfMemory = 32,
     }
 }
 
@@ -102,6 +104,7 @@ impl From<Error> for SculptRefusal {
             TerrainStatus::Io | TerrainStatus::Corrupt => Self::PageUnreadable,
             TerrainStatus::Busy => Self::Busy,
             TerrainStatus::ReadOnly => Self::ReadOnly,
+            TerrainStatus::OutOfMemory => Self::OutOfMemory,
             _ => Self::Internal,
         }
     }
