@@ -32,8 +32,10 @@ configure_package_config_file("${CMAKE_CURRENT_LIST_DIR}/OrreryTerrainCoreConfig
     PATH_VARS CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR orrery_shared_destination)
 write_basic_package_version_file(OrreryTerrainCoreConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 
-orrery_install_binaries(sdk "${orrery_shared_destination}" "${CMAKE_INSTALL_LIBDIR}"
-    "${CMAKE_INSTALL_DATADIR}/doc/OrreryTerrainCore")
+set(orrery_doc_destination "${CMAKE_INSTALL_DATADIR}/doc/OrreryTerrainCore")
+orrery_install_binaries(sdk "${orrery_shared_destination}" "${CMAKE_INSTALL_LIBDIR}" "${orrery_doc_destination}")
+install(FILES README.md CHANGELOG.md DESTINATION "${orrery_doc_destination}" COMPONENT sdk)
+install(DIRECTORY docs DESTINATION "${orrery_doc_destination}" COMPONENT sdk)
 install(FILES "${orrery_library_dir}/${orrery_static_name}" DESTINATION "${CMAKE_INSTALL_LIBDIR}" COMPONENT sdk)
 install(DIRECTORY include/ DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}" COMPONENT sdk)
 install(FILES "${PROJECT_BINARY_DIR}/OrreryTerrainCoreConfig.cmake"
