@@ -11,7 +11,8 @@ pub mod bytes;
 pub mod command;
 pub mod error;
 pub mod feature;
-mod ffi;
+#[doc(hidden)]
+pub mod ffi;
 pub mod file;
 mod format;
 pub mod grid;
@@ -27,4 +28,5 @@ pub mod save;
 pub mod snapshot;
 pub mod stack;
 pub mod stream;
+pub mod tile_queue;
 pub mod world;

@@ -31,6 +31,18 @@ struct FGroundTileChange {
     uint8_t Padding[3] = {};
 };
 
+/// A rectangle of posts, or of cells. Cell (x, y) lies between posts (x, y) and (x + 1, y + 1).
+struct FGroundRect {
+    /// The first column.
+    int32_t X = 0;
+    /// The first row.
+    int32_t Y = 0;
+    /// How many columns.
+    uint32_t Width = 0;
+    /// How many rows.
+    uint32_t Height = 0;
+};
+
 /// The paint at one point.
 struct FGroundPaint {
     /// Each layer's share, from 0 to 1. They sum to 1 but for rounding.
@@ -53,18 +65,6 @@ struct FGroundSample {
     bool bGround = false;
     /// Unused.
     uint8_t Padding[5] = {};
-};
-
-/// A rectangle of posts, or of cells. Cell (x, y) lies between posts (x, y) and (x + 1, y + 1).
-struct FGroundRect {
-    /// The first column.
-    int32_t X = 0;
-    /// The first row.
-    int32_t Y = 0;
-    /// How many columns.
-    uint32_t Width = 0;
-    /// How many rows.
-    uint32_t Height = 0;
 };
 
 /// A range of heights, both ends included.
@@ -176,6 +176,15 @@ size_t orrery_query_features_in(const OrrerySnapshot *Query,
                                 const FWorldXY *Max,
                                 FFeature *Out,
                                 size_t Capacity);
+
+/// `ToMillimetres`.
+int32_t orrery_to_millimetres(double Metres);
+
+/// `FGroundQuery::CellsOf`.
+void orrery_query_cells_of(const OrrerySnapshot *Query, const FTileRange *EditTiles, FGroundRect *Out);
+
+/// `FGroundQuery::PostsOf`.
+void orrery_query_posts_of(const OrrerySnapshot *Query, const FTileRange *EditTiles, FGroundRect *Out);
 
 /// `FGroundQuery::HeightAt`.
 bool orrery_query_height_at(const OrrerySnapshot *Query, double X, double Y, double *OutMetres);

@@ -35,6 +35,8 @@ enum class ESculptReplayState : uint8_t {
     NeedsPages = 4,
     /// Its ground is not the server's, and it must join again.
     Diverged = 5,
+    /// Another call on it is still running, so it cannot say.
+    Busy = 6,
 };
 
 /// Settings of one authority.
@@ -128,6 +130,14 @@ ESculptRefusal orrery_authority_submit(const OrreryAuthority *Authority,
                                        const uint8_t *Data,
                                        size_t Size,
                                        uint64_t *OutSeq);
+
+/// `FSculptAuthority::Submit` with a report. `OutSeq` and `OutReport` may be null.
+ESculptRefusal orrery_authority_submit_reported(const OrreryAuthority *Authority,
+                                                const FSculptRequest *Request,
+                                                const uint8_t *Data,
+                                                size_t Size,
+                                                uint64_t *OutSeq,
+                                                FGroundReport *OutReport);
 
 /// `FSculptAuthority::ApplyBrush`.
 ESculptRefusal orrery_authority_apply_brush(const OrreryAuthority *Authority,
@@ -230,6 +240,9 @@ uint64_t orrery_replayer_seq(const OrreryReplayer *Replayer);
 
 /// `FSculptReplayer::State`.
 ESculptReplayState orrery_replayer_state(const OrreryReplayer *Replayer);
+
+/// The enumerator's name. Static text.
+const char *orrery_replay_state_name(ESculptReplayState State);
 
 /// `FSculptReplayer::Missing`.
 size_t orrery_replayer_missing(const OrreryReplayer *Replayer, FSculptSeqRange *Out, size_t Capacity);

@@ -11,6 +11,7 @@
 #include "GroundFeatures.h"
 #include "GroundJournal.h"
 #include "GroundQuery.h"
+#include "GroundTileQueue.h"
 #include "SculptCommand.h"
 
 struct OrreryWorld;
@@ -86,7 +87,7 @@ struct FGroundNotice {
     uint8_t Padding[6] = {};
 };
 
-/// Runs after each publish, on the publishing thread. It may query the world, but not edit or destroy it.
+/// Runs after each publish, on the publishing thread. It may query the world, but not edit it.
 using FGroundListener = void(*)(void *Context, const FGroundNotice *Notice);
 
 extern "C" {

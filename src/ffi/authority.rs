@@ -1,6 +1,10 @@
 //! The server's side of replication.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use libc::c_void;
+use parking_lot::MutexGuard;
 
 use super::boundary::{
     Exclusive, HostContext, array, buffer, exclusive, into_handle, or_default, release, required, share,
@@ -21,7 +25,14 @@ use crate::world::{GroundReport, World};
 
 const AUTHORITY: &str = "FSculptAuthority";
 
-type Authority = Exclusive<replication::Authority>;
+type Sink = Box<dyn FnMut(u64, &[u8]) + Send>;
+
+/// What an `FSculptAuthority` holds.
+pub struct Authority {
+    calls: Exclusive<replication::Authority>,
+    /// A call goes on after one of its callbacks has destroyed the wrapper, and must then leave the sink alone.
+    released: Arc<AtomicBool>,
+}
 
 /// Gets each record, in order, to send to every client and to append to a file. The bytes last until it returns.
 pub type SculptRecordSink =
@@ -54,15 +65,44 @@ pub struct SculptRequest {
     pub context: *mut c_void,
 }
 
-/// # Safety
-/// The host keeps the callback and its context valid while the result lives.
-unsafe fn sink_of(
-    sink: SculptRecordSink,
-    context: *mut c_void,
-) -> Result<impl FnMut(u64, &[u8]) + Send + 'static> {
-    let (sink, context) = (required(sink, "Sink")?, HostContext::new(context));
-    // SAFETY: promised by the caller.
-    Ok(move |seq, record: &[u8]| unsafe { sink(context.get(), seq, record.as_ptr(), record.len()) })
+impl Authority {
+    /// # Safety
+    /// The host keeps the callback and its context valid until it releases the result.
+    unsafe fn start(
+        sink: SculptRecordSink,
+        context: *mut c_void,
+        out: Option<&mut *const Self>,
+        make: impl FnOnce(Sink) -> Result<replication::Authority>,
+    ) -> Result<()> {
+        let (sink, context, out) =
+            (required(sink, "Sink")?, HostContext::new(context), required(out, "Out")?);
+        let released = Arc::new(AtomicBool::new(false));
+        let is_released = released.clone();
+        let calls = Exclusive::new(make(Box::new(move |seq, record| {
+            if !is_released.load(Ordering::Relaxed) {
+                // SAFETY: promised by the caller.
+                unsafe { sink(context.get(), seq, record.as_ptr(), record.len()) }
+            }
+        }))?);
+        *out = into_handle(Self { calls, released });
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn lock(handle: Option<&Self>) -> Result<MutexGuard<'_, replication::Authority>> {
+        exclusive(handle.map(|authority| &authority.calls), AUTHORITY)
+    }
+
+    /// Runs a call whose callbacks may destroy the authority.
+    ///
+    /// # Safety
+    /// `handle` is the caller's.
+    #[inline(always)]
+    unsafe fn edit<T>(handle: *const Self, call: impl FnOnce(&mut replication::Authority) -> T) -> Result<T> {
+        // SAFETY: promised by the caller.
+        let held = unsafe { share(handle, AUTHORITY) }?;
+        Ok(call(&mut *Self::lock(Some(&held))?))
+    }
 }
 
 /// `FSculptAuthority::Create`.
@@ -74,16 +114,10 @@ pub unsafe extern "C" fn orrery_authority_create(
     context: *mut c_void,
     out: Option<&mut *const Authority>,
 ) -> TerrainStatus {
-    status(|| {
-        // SAFETY: the caller's handle and callback.
-        let (world, sink, out) =
-            unsafe { (share(world, WORLD)?, sink_of(sink, context)?, required(out, "Out")?) };
-        *out = into_handle(Authority::new(replication::Authority::new(
-            world,
-            required(options, "Options")?,
-            sink,
-        )?));
-        Ok(())
+    // SAFETY: the caller's handle and callback.
+    status(|| unsafe {
+        let (world, options) = (share(world, WORLD)?, required(options, "Options")?);
+        Authority::start(sink, context, out, |sink| replication::Authority::new(world, options, sink))
     })
 }
 
@@ -97,15 +131,13 @@ pub unsafe extern "C" fn orrery_authority_resume(
     out: Option<&mut *const Authority>,
 ) -> TerrainStatus {
     status(|| {
+        let (replayer, options) = (exclusive(replayer, REPLAYER)?, required(options, "Options")?);
         // SAFETY: the caller's callback.
-        let (replayer, sink, out) =
-            (exclusive(replayer, REPLAYER)?, unsafe { sink_of(sink, context) }?, required(out, "Out")?);
-        *out = into_handle(Authority::new(replication::Authority::resume(
-            &replayer,
-            required(options, "Options")?,
-            sink,
-        )?));
-        Ok(())
+        unsafe {
+            Authority::start(sink, context, out, |sink| {
+                replication::Authority::resume(&replayer, options, sink)
+            })
+        }
     })
 }
 
@@ -113,52 +145,77 @@ pub unsafe extern "C" fn orrery_authority_resume(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_authority_release(authority: *const Authority) {
     // SAFETY: the caller's handle.
-    unsafe { release(authority) }
+    unsafe {
+        authority.as_ref().inspect(|authority| authority.released.store(true, Ordering::Relaxed));
+        release(authority);
+    }
 }
 
 /// `FSculptAuthority::Submit`. `OutSeq` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_authority_submit(
-    authority: Option<&Authority>,
+    authority: *const Authority,
     request: Option<&SculptRequest>,
     data: *const u8,
     size: usize,
     out_seq: Option<&mut u64>,
 ) -> SculptRefusal {
-    let mut unwanted = 0;
-    let out_seq = out_seq.unwrap_or(&mut unwanted);
-    *out_seq = 0;
-    refusal(|| {
+    // SAFETY: the caller's arguments.
+    unsafe { orrery_authority_submit_reported(authority, request, data, size, out_seq, None) }
+}
+
+/// `FSculptAuthority::Submit` with a report. `OutSeq` and `OutReport` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn orrery_authority_submit_reported(
+    authority: *const Authority,
+    request: Option<&SculptRequest>,
+    data: *const u8,
+    size: usize,
+    out_seq: Option<&mut u64>,
+    out_report: Option<&mut GroundReport>,
+) -> SculptRefusal {
+    let (mut seq, mut moved) = (0, None);
+    let verdict = refusal(|| {
         let &SculptRequest { player, now_seconds, position, ref rules, allow, context } =
             required(request, "Request")?;
-        let mut allow = allow.map(|allow| {
-            move |command: &SculptCommand, report: &GroundReport| {
-                // SAFETY: the host gave the callback and its context together.
-                unsafe { allow(context, command, report) }.get()
-            }
-        });
-        let request =
-            Request { player, now_seconds, position, rules, allow: allow.as_mut().map(|allow| allow as _) };
-        // SAFETY: the caller's bytes.
-        let verdict = exclusive(authority, AUTHORITY)?.submit(request, unsafe { array(data, size, "Data") }?);
-        Ok(verdict.map(|seq| *out_seq = seq))
-    })
+        let mut see = |command: &SculptCommand, report: &GroundReport| {
+            moved = Some(*report);
+            // SAFETY: the host gave the callback and its context together.
+            allow.is_none_or(|allow| unsafe { allow(context, command, report) }.get())
+        };
+        // Volumes take time to measure, so they are left out unless someone reads them.
+        let allow = (allow.is_some() || out_report.is_some()).then_some(&mut see as _);
+        let request = Request { player, now_seconds, position, rules, allow };
+        // SAFETY: the caller's handle and bytes.
+        let verdict = unsafe {
+            let bytes = array(data, size, "Data")?;
+            Authority::edit(authority, |authority| authority.submit(request, bytes))
+        }?;
+        Ok(verdict.map(|accepted| seq = accepted))
+    });
+    out_seq.into_iter().for_each(|out| *out = seq);
+    out_report.into_iter().for_each(|out| *out = moved.filter(|_| seq != 0).unwrap_or_default());
+    verdict
 }
 
 /// `FSculptAuthority::ApplyBrush`.
 #[unsafe(no_mangle)]
-pub extern "C" fn orrery_authority_apply_brush(
-    authority: Option<&Authority>,
+pub unsafe extern "C" fn orrery_authority_apply_brush(
+    authority: *const Authority,
     command: Option<&SculptCommand>,
     limits: Option<&SculptLimits>,
 ) -> SculptRefusal {
-    refusal(|| Ok(exclusive(authority, AUTHORITY)?.apply(required(command, "Command")?, limits).map(drop)))
+    refusal(|| {
+        let command = required(command, "Command")?;
+        // SAFETY: the caller's handle.
+        unsafe { Authority::edit(authority, |authority| authority.apply(command, limits).map(drop)) }
+    })
 }
 
 /// `FSculptAuthority::Commit`. The caller releases the edit.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_authority_commit(
-    authority: Option<&Authority>,
+    authority: *const Authority,
     ops: *const FeatureOp,
     count: usize,
     out_edit: Option<&mut *const FeatureEdit>,
@@ -166,34 +223,37 @@ pub unsafe extern "C" fn orrery_authority_commit(
     status(|| {
         // SAFETY: the caller's ops.
         let (ops, out) = (unsafe { ops_with_points(ops, count) }?, required(out_edit, "OutEdit")?);
-        *out = into_handle(exclusive(authority, AUTHORITY)?.commit(&ops)?);
+        // SAFETY: the caller's handle.
+        *out = into_handle(unsafe { Authority::edit(authority, |authority| authority.commit(&ops)) }??);
         Ok(())
     })
 }
 
 /// `FSculptAuthority::Apply`.
 #[unsafe(no_mangle)]
-pub extern "C" fn orrery_authority_apply_feature_edit(
-    authority: Option<&Authority>,
+pub unsafe extern "C" fn orrery_authority_apply_feature_edit(
+    authority: *const Authority,
     edit: Option<&FeatureEdit>,
     direction: FeatureEditDirection,
 ) -> TerrainStatus {
     status(|| {
         let (edit, cause) = directed(edit, direction)?;
-        exclusive(authority, AUTHORITY)?.apply_feature_edit(&edit, cause)
+        // SAFETY: the caller's handle.
+        unsafe { Authority::edit(authority, |authority| authority.apply_feature_edit(&edit, cause)) }?
     })
 }
 
 /// `FSculptAuthority::Seq`.
 #[unsafe(no_mangle)]
 pub extern "C" fn orrery_authority_seq(authority: Option<&Authority>) -> u64 {
-    or_default(|| Ok(exclusive(authority, AUTHORITY)?.seq()))
+    or_default(|| Ok(Authority::lock(authority)?.seq()))
 }
 
 /// `FSculptAuthority::RecordHash`.
 #[unsafe(no_mangle)]
-pub extern "C" fn orrery_authority_record_hash(authority: Option<&Authority>) -> u64 {
-    or_default(|| Ok(exclusive(authority, AUTHORITY)?.record_hash()))
+pub unsafe extern "C" fn orrery_authority_record_hash(authority: *const Authority) -> u64 {
+    // SAFETY: the caller's handle.
+    or_default(|| unsafe { Authority::edit(authority, replication::Authority::record_hash) })
 }
 
 /// `FSculptAuthority::CopyRecord`.
@@ -205,7 +265,7 @@ pub unsafe extern "C" fn orrery_authority_copy_record(
     capacity: usize,
 ) -> usize {
     or_default(|| {
-        let authority = exclusive(authority, AUTHORITY)?;
+        let authority = Authority::lock(authority)?;
         let record = authority.record(seq).unwrap_or_default();
         // SAFETY: the caller's buffer.
         if let Some(out) = unsafe { buffer(out, capacity, "Out") }?.get_mut(..record.len()) {
@@ -218,7 +278,7 @@ pub unsafe extern "C" fn orrery_authority_copy_record(
 /// `FSculptAuthority::Checkpoint`. The caller releases the result.
 #[unsafe(no_mangle)]
 pub extern "C" fn orrery_authority_checkpoint(authority: Option<&Authority>) -> *const Checkpoint {
-    or_default(|| Ok(into_handle(exclusive(authority, AUTHORITY)?.checkpoint())))
+    or_default(|| Ok(into_handle(Authority::lock(authority)?.checkpoint())))
 }
 
 /// `FSculptAuthority::RemovePlayer`.
@@ -227,5 +287,5 @@ pub extern "C" fn orrery_authority_remove_player(
     authority: Option<&Authority>,
     player: u64,
 ) -> TerrainStatus {
-    status(|| exclusive(authority, AUTHORITY)?.remove_player(player))
+    status(|| Authority::lock(authority)?.remove_player(player))
 }

@@ -122,6 +122,7 @@ pub(super) fn exclusive<'a, T>(
 ///
 /// # Safety
 /// As for `retain`.
+#[inline(always)]
 pub(super) unsafe fn share<T>(handle: *const T, class: &str) -> Result<Arc<T>> {
     // SAFETY: the caller's reference keeps the object alive, and the new count belongs to the result.
     unsafe {
@@ -129,6 +130,21 @@ pub(super) unsafe fn share<T>(handle: *const T, class: &str) -> Result<Arc<T>> {
         retain(handle);
         Ok(Arc::from_raw(handle))
     }
+}
+
+/// Runs `call` on an object that takes one call at a time, and that a callback may destroy meanwhile.
+///
+/// # Safety
+/// As for `retain`.
+#[inline(always)]
+pub(super) unsafe fn with_exclusive<T, R>(
+    handle: *const Exclusive<T>,
+    class: &str,
+    call: impl FnOnce(&mut T) -> Result<R>,
+) -> Result<R> {
+    // SAFETY: promised by the caller.
+    let held = unsafe { share(handle, class) }?;
+    call(&mut *exclusive(Some(&held), class)?)
 }
 
 /// Makes a handle, which owns one reference.

@@ -1,6 +1,6 @@
 //! A world's feature calls.
 
-use super::boundary::{into_handle, object, or_default, required, status};
+use super::boundary::{into_handle, object, or_default, required, share, status};
 use super::feature_edit::{FeatureEditDirection, directed, ops_with_points, pointing_at};
 use super::world::WORLD;
 use crate::bytes::Bool;
@@ -13,16 +13,15 @@ use crate::world::{GroundReport, World};
 /// `FTerrainWorld::ApplyFeatureOps` and, with `OutEdit`, `Commit`. The caller releases the edit.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_world_apply_feature_ops(
-    world: Option<&World>,
+    world: *const World,
     ops: *const FeatureOp,
     count: usize,
     cause: ChangeCause,
     out_edit: Option<&mut *const FeatureEdit>,
 ) -> TerrainStatus {
     status(|| {
-        // SAFETY: the caller's ops.
-        let edit =
-            object(world, WORLD)?.apply_feature_ops(&unsafe { ops_with_points(ops, count) }?, cause)?;
+        // SAFETY: the caller's handle and ops.
+        let edit = unsafe { share(world, WORLD)?.apply_feature_ops(&ops_with_points(ops, count)?, cause) }?;
         if let Some(out) = out_edit {
             *out = into_handle(edit);
         }
@@ -32,21 +31,22 @@ pub unsafe extern "C" fn orrery_world_apply_feature_ops(
 
 /// `FTerrainWorld::Apply`.
 #[unsafe(no_mangle)]
-pub extern "C" fn orrery_world_apply_feature_edit(
-    world: Option<&World>,
+pub unsafe extern "C" fn orrery_world_apply_feature_edit(
+    world: *const World,
     edit: Option<&FeatureEdit>,
     direction: FeatureEditDirection,
 ) -> TerrainStatus {
     status(|| {
         let (edit, cause) = directed(edit, direction)?;
-        object(world, WORLD)?.apply_feature_edit(&edit, cause)
+        // SAFETY: the caller's handle.
+        unsafe { share(world, WORLD) }?.apply_feature_edit(&edit, cause)
     })
 }
 
 /// `FTerrainWorld::PreviewFeatureOps`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_world_preview_feature_ops(
-    world: Option<&World>,
+    world: *const World,
     ops: *const FeatureOp,
     count: usize,
     out_report: Option<&mut GroundReport>,
@@ -54,7 +54,8 @@ pub unsafe extern "C" fn orrery_world_preview_feature_ops(
     status(|| {
         // SAFETY: the caller's ops.
         let (ops, out) = (unsafe { ops_with_points(ops, count) }?, required(out_report, "OutReport")?);
-        *out = object(world, WORLD)?.preview_feature_ops(&ops)?;
+        // SAFETY: the caller's handle.
+        *out = unsafe { share(world, WORLD) }?.preview_feature_ops(&ops)?;
         Ok(())
     })
 }

@@ -4,7 +4,7 @@ use libc::{c_char, c_void};
 
 use super::base::{TerrainBaseLayers, base_of_heights};
 use super::boundary::{
-    Exclusive, HostContext, exclusive, into_handle, object, path, progress, release, required, status,
+    Exclusive, HostContext, exclusive, into_handle, path, progress, release, required, share, status,
 };
 use super::query::QUERY;
 use super::status::TerrainProgress;
@@ -54,17 +54,15 @@ fn open_world(
     Ok(())
 }
 
+fn unfinished(writer: &mut Option<stream::PackWriter>) -> Result<&mut stream::PackWriter> {
+    writer.as_mut().ok_or_else(|| error!(EmptyObject, "this pack is finished"))
+}
+
 fn with_writer(
     writer: Option<&PackWriter>,
     write: impl FnOnce(&mut stream::PackWriter) -> Result<()>,
 ) -> TerrainStatus {
-    status(|| {
-        write(
-            exclusive(writer, WRITER)?
-                .as_mut()
-                .ok_or_else(|| error!(EmptyObject, "this pack is finished"))?,
-        )
-    })
+    status(|| write(unfinished(&mut *exclusive(writer, WRITER)?)?))
 }
 
 /// `OpenPackedWorld`, from a file.
@@ -96,15 +94,15 @@ pub unsafe extern "C" fn orrery_world_open_pack_reader_abi1(
 /// `BakePack`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_query_bake_pack(
-    query: Option<&Snapshot>,
+    query: *const Snapshot,
     utf8_path: *const c_char,
     on_progress: TerrainProgress,
     context: *mut c_void,
 ) -> TerrainStatus {
-    // SAFETY: the caller's text and callback.
+    // SAFETY: the caller's handle, text and callback.
     status(|| unsafe {
         stream::PackWriter::bake(
-            object(query, QUERY)?.base(),
+            share(query, QUERY)?.base(),
             path(utf8_path)?,
             progress(on_progress, context),
         )
@@ -160,12 +158,11 @@ pub extern "C" fn orrery_pack_writer_fill_rest(writer: Option<&PackWriter>, heig
 /// `FTerrainPackWriter::Finish`.
 #[unsafe(no_mangle)]
 pub extern "C" fn orrery_pack_writer_finish(writer: Option<&PackWriter>) -> TerrainStatus {
-    match with_writer(writer, |writer| writer.check_complete()) {
-        TerrainStatus::Ok => {
-            status(|| exclusive(writer, WRITER)?.take().map_or(Ok(()), stream::PackWriter::finish))
-        }
-        failure => failure,
-    }
+    status(|| {
+        let mut writer = exclusive(writer, WRITER)?;
+        unfinished(&mut writer)?.check_complete()?;
+        writer.take().map_or(Ok(()), stream::PackWriter::finish)
+    })
 }
 
 /// Destroys a writer. An unfinished pack leaves no file.

@@ -3,7 +3,8 @@
 use libc::c_char;
 
 use super::boundary::{
-    Exclusive, array, exclusive, into_handle, list_into, or_default, path, release, required, share, status,
+    Exclusive, array, attempt, exclusive, into_handle, list_into, or_default, path, release, required, share,
+    status, with_exclusive,
 };
 use super::command::refusal;
 use super::world::WORLD;
@@ -43,33 +44,39 @@ pub unsafe extern "C" fn orrery_replayer_release(replayer: *const Replayer) {
 /// `FSculptReplayer::Join`, from memory.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_replayer_join(
-    replayer: Option<&Replayer>,
+    replayer: *const Replayer,
     data: *const u8,
     size: usize,
 ) -> TerrainStatus {
-    // SAFETY: the caller's bytes.
-    status(|| exclusive(replayer, REPLAYER)?.join(unsafe { array(data, size, "Data") }?))
+    // SAFETY: the caller's handle and bytes.
+    status(|| unsafe {
+        with_exclusive(replayer, REPLAYER, |replayer| replayer.join(array(data, size, "Data")?))
+    })
 }
 
 /// `FSculptReplayer::Join`, from a file.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_replayer_join_file(
-    replayer: Option<&Replayer>,
+    replayer: *const Replayer,
     utf8_path: *const c_char,
 ) -> TerrainStatus {
-    // SAFETY: the caller's text.
-    status(|| exclusive(replayer, REPLAYER)?.join(&read_file(unsafe { path(utf8_path) }?)?))
+    // SAFETY: the caller's handle and text.
+    status(|| unsafe {
+        with_exclusive(replayer, REPLAYER, |replayer| replayer.join(&read_file(path(utf8_path)?)?))
+    })
 }
 
 /// `FSculptReplayer::ReceivePiece`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_replayer_receive_piece(
-    replayer: Option<&Replayer>,
+    replayer: *const Replayer,
     piece: *const u8,
     size: usize,
 ) -> TerrainStatus {
-    // SAFETY: the caller's bytes.
-    status(|| exclusive(replayer, REPLAYER)?.receive_piece(unsafe { array(piece, size, "Piece") }?))
+    // SAFETY: the caller's handle and bytes.
+    status(|| unsafe {
+        with_exclusive(replayer, REPLAYER, |replayer| replayer.receive_piece(array(piece, size, "Piece")?))
+    })
 }
 
 /// `FSculptReplayer::Receive`.
@@ -85,18 +92,21 @@ pub unsafe extern "C" fn orrery_replayer_receive(
 
 /// `FSculptReplayer::Apply`.
 #[unsafe(no_mangle)]
-pub extern "C" fn orrery_replayer_apply(replayer: Option<&Replayer>, most_work: u64) -> TerrainStatus {
-    status(|| exclusive(replayer, REPLAYER)?.apply(most_work))
+pub unsafe extern "C" fn orrery_replayer_apply(replayer: *const Replayer, most_work: u64) -> TerrainStatus {
+    // SAFETY: the caller's handle.
+    status(|| unsafe { with_exclusive(replayer, REPLAYER, |replayer| replayer.apply(most_work)) })
 }
 
 /// `FSculptReplayer::ReplayFile`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_replayer_replay_file(
-    replayer: Option<&Replayer>,
+    replayer: *const Replayer,
     utf8_path: *const c_char,
 ) -> TerrainStatus {
-    // SAFETY: the caller's text.
-    status(|| exclusive(replayer, REPLAYER)?.replay_file(unsafe { path(utf8_path) }?))
+    // SAFETY: the caller's handle and text.
+    status(|| unsafe {
+        with_exclusive(replayer, REPLAYER, |replayer| replayer.replay_file(path(utf8_path)?))
+    })
 }
 
 /// `FSculptReplayer::Seq`.
@@ -108,7 +118,16 @@ pub extern "C" fn orrery_replayer_seq(replayer: Option<&Replayer>) -> u64 {
 /// `FSculptReplayer::State`.
 #[unsafe(no_mangle)]
 pub extern "C" fn orrery_replayer_state(replayer: Option<&Replayer>) -> SculptReplayState {
-    or_default(|| Ok(exclusive(replayer, REPLAYER)?.state()))
+    attempt(|| Ok(exclusive(replayer, REPLAYER)?.state())).unwrap_or_else(|failure| match failure.status {
+        TerrainStatus::Busy => SculptReplayState::Busy,
+        _ => SculptReplayState::NeedsJoin,
+    })
+}
+
+/// The enumerator's name. Static text.
+#[unsafe(no_mangle)]
+pub extern "C" fn orrery_replay_state_name(state: SculptReplayState) -> *const c_char {
+    state.name().as_ptr()
 }
 
 /// `FSculptReplayer::Missing`.
@@ -153,24 +172,28 @@ pub extern "C" fn orrery_replayer_predicted_world(
 
 /// `FSculptReplayer::Predict`.
 #[unsafe(no_mangle)]
-pub extern "C" fn orrery_replayer_predict(
-    replayer: Option<&Replayer>,
+pub unsafe extern "C" fn orrery_replayer_predict(
+    replayer: *const Replayer,
     command: Option<&SculptCommand>,
     limits: Option<&SculptLimits>,
     out_ticket: Option<&mut u64>,
 ) -> SculptRefusal {
     refusal(|| {
         let (command, out) = (required(command, "Command")?, required(out_ticket, "OutTicket")?);
-        Ok(exclusive(replayer, REPLAYER)?.predict(command, limits).map(|ticket| *out = ticket))
+        // SAFETY: the caller's handle.
+        let ticket =
+            unsafe { with_exclusive(replayer, REPLAYER, |replayer| Ok(replayer.predict(command, limits))) }?;
+        Ok(ticket.map(|ticket| *out = ticket))
     })
 }
 
 /// `FSculptReplayer::Settle`.
 #[unsafe(no_mangle)]
-pub extern "C" fn orrery_replayer_settle(
-    replayer: Option<&Replayer>,
+pub unsafe extern "C" fn orrery_replayer_settle(
+    replayer: *const Replayer,
     ticket: u64,
     seq: u64,
 ) -> TerrainStatus {
-    status(|| exclusive(replayer, REPLAYER)?.settle(ticket, seq))
+    // SAFETY: the caller's handle.
+    status(|| unsafe { with_exclusive(replayer, REPLAYER, |replayer| replayer.settle(ticket, seq)) })
 }

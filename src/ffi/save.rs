@@ -2,7 +2,7 @@
 
 use libc::c_char;
 
-use super::boundary::{array, buffer, into_handle, object, path, release, required, retain, status};
+use super::boundary::{array, buffer, into_handle, object, path, release, required, retain, share, status};
 use super::query::QUERY;
 use super::world::WORLD;
 use crate::error::{Result, TerrainStatus};
@@ -32,13 +32,14 @@ pub struct TerrainLoad {
 }
 
 /// # Safety
-/// The list in `load` is the caller's buffer.
-unsafe fn load_into(world: Option<&World>, bytes: &[u8], load: Option<&mut TerrainLoad>) -> Result<()> {
+/// `world` is the caller's handle, and the list in `load` its buffer.
+unsafe fn load_into(world: *const World, bytes: &[u8], load: Option<&mut TerrainLoad>) -> Result<()> {
     let mut unasked = TerrainLoad::default();
     let load = load.unwrap_or(&mut unasked);
     // SAFETY: promised by the caller.
     let tiles = unsafe { buffer(load.changed_tiles, load.changed_tile_capacity, "ChangedTiles") }?;
-    let loaded = object(world, WORLD)?.load(bytes, load.on_changed_base)?;
+    // SAFETY: promised by the caller.
+    let loaded = unsafe { share(world, WORLD) }?.load(bytes, load.on_changed_base)?;
     tiles.iter_mut().zip(&loaded.changed_base).for_each(|(out, tile)| *out = *tile);
     (load.changed_tile_count, load.seq) = (loaded.changed_base.len(), loaded.seq);
     Ok(())
@@ -70,23 +71,23 @@ pub unsafe extern "C" fn orrery_query_save_file(
 /// `FTerrainWorld::Load`, from memory. `Load` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_world_load(
-    world: Option<&World>,
+    world: *const World,
     data: *const u8,
     size: usize,
     load: Option<&mut TerrainLoad>,
 ) -> TerrainStatus {
-    // SAFETY: the caller's bytes and buffer.
+    // SAFETY: the caller's handle, bytes and buffer.
     status(|| unsafe { load_into(world, array(data, size, "Data")?, load) })
 }
 
 /// `FTerrainWorld::Load`, from a file. `Load` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_world_load_file(
-    world: Option<&World>,
+    world: *const World,
     utf8_path: *const c_char,
     load: Option<&mut TerrainLoad>,
 ) -> TerrainStatus {
-    // SAFETY: the caller's text and buffer.
+    // SAFETY: the caller's handle, text and buffer.
     status(|| unsafe { load_into(world, &read_file(path(utf8_path)?)?, load) })
 }
 

@@ -3,7 +3,8 @@
 use libc::c_void;
 
 use super::boundary::{
-    array, buffer, into_handle, list_into, object, or_default, progress, release, required, retain, status,
+    array, buffer, into_handle, list_into, object, or_default, progress, release, required, retain, share,
+    status,
 };
 use super::query::QUERY;
 use super::status::TerrainProgress;
@@ -20,7 +21,7 @@ use crate::world::World;
 /// `FTerrainWorld::SetInterest`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_world_set_interest(
-    world: Option<&World>,
+    world: *const World,
     points: *const WorldXY,
     count: usize,
     tiers: Option<&GroundTiers>,
@@ -28,14 +29,15 @@ pub unsafe extern "C" fn orrery_world_set_interest(
     status(|| {
         // SAFETY: the caller's array.
         let points = unsafe { array(points, count, "Points") }?;
-        object(world, WORLD)?.set_interest(points, required(tiers, "Tiers")?)
+        // SAFETY: the caller's handle.
+        unsafe { share(world, WORLD) }?.set_interest(points, required(tiers, "Tiers")?)
     })
 }
 
 /// `FTerrainWorld::Stream`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_world_stream(
-    world: Option<&World>,
+    world: *const World,
     points: *const WorldXY,
     count: usize,
     tiers: Option<&GroundTiers>,
@@ -45,7 +47,8 @@ pub unsafe extern "C" fn orrery_world_stream(
     status(|| {
         // SAFETY: the caller's array and callback.
         let (points, progress) = unsafe { (array(points, count, "Points")?, progress(on_progress, context)) };
-        object(world, WORLD)?.stream(points, required(tiers, "Tiers")?, progress)
+        // SAFETY: the caller's handle.
+        unsafe { share(world, WORLD) }?.stream(points, required(tiers, "Tiers")?, progress)
     })
 }
 
@@ -79,7 +82,7 @@ pub unsafe extern "C" fn orrery_world_overlays_for(
 /// `FTerrainWorld::Land`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_world_land(
-    world: Option<&World>,
+    world: *const World,
     overlays: *const *const Overlay,
     count: usize,
 ) -> TerrainStatus {
@@ -88,20 +91,22 @@ pub unsafe extern "C" fn orrery_world_land(
         let handles = unsafe { array(overlays.cast::<Option<&Overlay>>(), count, "Overlays") }?;
         let overlays =
             handles.iter().map(|&handle| object(handle, "FGroundOverlay")).collect::<Result<Vec<_>>>()?;
-        object(world, WORLD)?.land(overlays.into_iter()).map(drop)
+        // SAFETY: the caller's handle.
+        unsafe { share(world, WORLD) }?.land(overlays.into_iter()).map(drop)
     })
 }
 
 /// `FGroundQuery::ReadOverlay`. The caller releases the overlay.
 #[unsafe(no_mangle)]
-pub extern "C" fn orrery_query_read_overlay(
-    query: Option<&Snapshot>,
+pub unsafe extern "C" fn orrery_query_read_overlay(
+    query: *const Snapshot,
     request: Option<&GroundPageRequest>,
     out: Option<&mut *const Overlay>,
 ) -> TerrainStatus {
     status(|| {
         let out = required(out, "Out")?;
-        *out = into_handle(object(query, QUERY)?.read_overlay(*required(request, "Request")?)?);
+        // SAFETY: the caller's handle.
+        *out = into_handle(unsafe { share(query, QUERY) }?.read_overlay(*required(request, "Request")?)?);
         Ok(())
     })
 }

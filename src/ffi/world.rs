@@ -6,7 +6,7 @@ use libc::{c_char, c_void};
 
 use super::base::base_of_heights;
 use super::boundary::{
-    HostContext, array, attempt, buffer, into_handle, object, or_default, release, required, status,
+    HostContext, array, attempt, buffer, into_handle, object, or_default, release, required, share, status,
 };
 use super::command::refusal;
 use super::journal::read_changes;
@@ -21,7 +21,7 @@ use crate::world::{GroundNotice, GroundReport, TerrainWorldOptions, VectorLevel,
 
 pub(super) const WORLD: &str = "FTerrainWorld";
 
-/// Runs after each publish, on the publishing thread. It may query the world, but not edit or destroy it.
+/// Runs after each publish, on the publishing thread. It may query the world, but not edit it.
 pub type GroundListener = Option<unsafe extern "C" fn(context: *mut c_void, notice: *const GroundNotice)>;
 
 /// The end of every export that makes a world. Null options are the defaults.
@@ -51,7 +51,10 @@ pub unsafe extern "C" fn orrery_world_create_abi1(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_world_release(world: *const World) {
     // SAFETY: the caller's handle.
-    unsafe { release(world) }
+    unsafe {
+        world.as_ref().inspect(|world| world.forget_listeners_if_in_a_callback());
+        release(world);
+    }
 }
 
 /// `FTerrainWorld::Query`. The caller releases the result.
@@ -68,14 +71,15 @@ pub extern "C" fn orrery_world_masks(world: Option<&World>) -> *const MaskRegist
 
 /// `FTerrainWorld::ApplyBrush`.
 #[unsafe(no_mangle)]
-pub extern "C" fn orrery_world_apply_brush(
-    world: Option<&World>,
+pub unsafe extern "C" fn orrery_world_apply_brush(
+    world: *const World,
     command: Option<&SculptCommand>,
     limits: Option<&SculptLimits>,
     out_report: Option<&mut GroundReport>,
 ) -> SculptRefusal {
     refusal(|| {
-        let (world, command) = (object(world, WORLD)?, required(command, "Command")?);
+        // SAFETY: the caller's handle.
+        let (world, command) = (unsafe { share(world, WORLD) }?, required(command, "Command")?);
         Ok(match out_report {
             Some(out) => world.apply_reported(command, limits).map(|report| *out = report),
             None => world.apply(command, limits),
@@ -85,22 +89,25 @@ pub extern "C" fn orrery_world_apply_brush(
 
 /// `FTerrainWorld::PreviewBrush`.
 #[unsafe(no_mangle)]
-pub extern "C" fn orrery_world_preview_brush(
-    world: Option<&World>,
+pub unsafe extern "C" fn orrery_world_preview_brush(
+    world: *const World,
     command: Option<&SculptCommand>,
     limits: Option<&SculptLimits>,
     out_report: Option<&mut GroundReport>,
 ) -> SculptRefusal {
     refusal(|| {
         let out = required(out_report, "OutReport")?;
-        Ok(object(world, WORLD)?.preview(required(command, "Command")?, limits).map(|report| *out = report))
+        // SAFETY: the caller's handle.
+        Ok(unsafe { share(world, WORLD) }?
+            .preview(required(command, "Command")?, limits)
+            .map(|report| *out = report))
     })
 }
 
 /// `FTerrainWorld::ApplyBrushes`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_world_apply_brushes(
-    world: Option<&World>,
+    world: *const World,
     commands: *const SculptCommand,
     count: usize,
     limits: Option<&SculptLimits>,
@@ -119,7 +126,8 @@ pub unsafe extern "C" fn orrery_world_apply_brushes(
                 *slot = refusal;
             }
         };
-        attempt(|| object(world, WORLD)?.apply_batch(commands, limits, refused))
+        // SAFETY: the caller's handle.
+        attempt(|| unsafe { share(world, WORLD) }?.apply_batch(commands, limits, refused))
             .inspect_err(|failure| refusals.fill(failure.clone().into()))?;
         Ok(accepted)
     })

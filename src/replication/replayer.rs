@@ -48,6 +48,8 @@ byte_enum! {
         NeedsPages = 4,
         /// Its ground is not the server's, and it must join again.
         Diverged = 5,
+        /// Another call on it is still running, so it cannot say.
+        Busy = 6,
     }
 }
 

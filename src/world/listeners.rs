@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
+use super::World;
 use crate::bytes::Bool;
 use crate::grid::{Revision, TileRange};
 use crate::journal::ChangeCause;
@@ -30,6 +31,15 @@ type Listener = Arc<dyn Fn(&GroundNotice) + Send + Sync>;
 pub(super) struct Listeners {
     by_rising_id: RefCell<Vec<(u64, Listener)>>,
     last_id: Cell<u64>,
+}
+
+impl World {
+    /// For a host that destroys its world inside a callback: the call in progress goes on, but tells nobody else.
+    pub(crate) fn forget_listeners_if_in_a_callback(&self) {
+        if self.guarded.is_owned_by_current_thread() {
+            self.guarded.lock().listeners.by_rising_id.take();
+        }
+    }
 }
 
 impl Listeners {

@@ -5,6 +5,9 @@
 #error "With ORRERY_HOST_TYPES the terrain is the host's own: include only GroundJournal.h and SculptCommand.h."
 #endif
 
+/// A place or a height from a query, as commands and features take it: rounded, and saturated. NaN is `INT32_MIN`.
+inline int32_t ToMillimetres(double Metres) { return orrery_to_millimetres(Metres); }
+
 /// One snapshot of a world. It never changes, is cheap to copy, and may outlive its world. Any thread.
 class FGroundQuery {
 public:
@@ -112,6 +115,20 @@ public:
 
     // Copies. The rectangle must lie on the map. Its first post or cell goes to `Out[0]`, and X runs fastest unless
     // the strides say otherwise. Nothing between the values is touched, so threads may share one buffer.
+
+    /// The cells of those of these edit tiles that are on the map.
+    FGroundRect CellsOf(const FTileRange& EditTiles) const {
+        FGroundRect Cells;
+        orrery_query_cells_of(Native(), &EditTiles, &Cells);
+        return Cells;
+    }
+
+    /// The posts at the corners of those cells.
+    FGroundRect PostsOf(const FTileRange& EditTiles) const {
+        FGroundRect Posts;
+        orrery_query_posts_of(Native(), &EditTiles, &Posts);
+        return Posts;
+    }
 
     /// Heights in millimetres, in packed rows. Posts in holes keep their heights.
     ETerrainStatus CopyHeights(int32_t PostX, int32_t PostY, uint32_t Width, uint32_t Height, int32_t* Out_mm) const {

@@ -1,6 +1,9 @@
 // The hand-written half of Native/SculptReplication.h. Include that header, not this one.
 #pragma once
 
+/// The enumerator's name, for logs.
+inline const char* NameOf(ESculptReplayState State) { return orrery_replay_state_name(State); }
+
 /// A server's state at one position of its log, for late join and for recovery. Cheap to copy. Any thread.
 /// The first call that needs its bytes compresses the edited ground, so make that call off the game thread.
 class FSculptCheckpoint {
@@ -149,6 +152,12 @@ public:
     /// Decodes, checks and applies a player's bytes. `OutSeq` gets the position of the record, or 0 on a refusal.
     ESculptRefusal Submit(const FSculptRequest& Request, const uint8_t* Data, size_t Size, uint64_t* OutSeq = nullptr) {
         return orrery_authority_submit(Handle.Get(), &Request, Data, Size, OutSeq);
+    }
+
+    /// The same, and what the command moved, to pay or charge the player. After a refusal the report is empty.
+    ESculptRefusal Submit(const FSculptRequest& Request, const uint8_t* Data, size_t Size, uint64_t* OutSeq,
+                          FGroundReport& OutReport) {
+        return orrery_authority_submit_reported(Handle.Get(), &Request, Data, Size, OutSeq, &OutReport);
     }
 
     /// The server's own edits: as `FTerrainWorld`'s, and into the same log.

@@ -5,7 +5,7 @@
 inline const char* NameOf(EVectorLevel Level) { return orrery_vector_level_name(Level); }
 
 /// Editable ground. Any thread may call it: edits take turns, and reads never wait.
-/// It is empty until `Create`, and must not be moved or destroyed while another call on it runs.
+/// It is empty until `Create`, and must not be moved or destroyed while another thread is calling it.
 class FTerrainWorld {
 public:
     FTerrainWorld() = default;

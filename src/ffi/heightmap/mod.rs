@@ -3,7 +3,8 @@
 use libc::{c_char, c_void};
 
 use super::base::TerrainBaseLayers;
-use super::boundary::{self, array, into_handle, object, or_default, path, release, required, status};
+use super::boundary::{self, array, into_handle, or_default, path, release, required, share, status};
+use super::query::QUERY;
 use super::status::TerrainProgress;
 use super::world::create_world;
 use crate::error::{Result, TerrainStatus};
@@ -91,7 +92,7 @@ pub unsafe extern "C" fn orrery_heightmap_import_abi1(
 /// `ExportHeightmap`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_heightmap_export_abi1(
-    snapshot: Option<&Snapshot>,
+    snapshot: *const Snapshot,
     utf8_path: *const c_char,
     scale: Option<&HeightmapScale>,
     progress: TerrainProgress,
@@ -101,8 +102,9 @@ pub unsafe extern "C" fn orrery_heightmap_export_abi1(
     status(|| {
         // SAFETY: the caller's text and callback.
         let (path, mut progress) = unsafe { (path(utf8_path)?, boundary::progress(progress, context)) };
-        let (snapshot, out) = (object(snapshot, "FGroundQuery")?, required(out, "Out")?);
-        *out = heightmap::export(snapshot, path, required(scale, "Scale")?, &mut progress)?;
+        // SAFETY: the caller's handle.
+        let (snapshot, out) = (unsafe { share(snapshot, QUERY) }?, required(out, "Out")?);
+        *out = heightmap::export(&snapshot, path, required(scale, "Scale")?, &mut progress)?;
         Ok(())
     })
 }

@@ -1,8 +1,9 @@
 //! Snapshots, and what they answer.
 
-mod copy;
-mod point;
-mod ray;
+pub mod copy;
+pub mod places;
+pub mod point;
+pub mod ray;
 
 use super::boundary::{buffer, object, or_default, release, required, retain, status};
 use super::journal::read_changes;
