@@ -28,7 +28,7 @@ void CompareAfterEdits(FTerrainWorld& World, FDice& Dice) {
     const FTerrainGrid Grid = World.Query().Grid();
     const double Cell = Grid.Spacing_mm / 1000.0;
     FBulletGround Ground(Grid, 1000);
-    ASSERT_EQ(Ground.Follow(World.Query()), size_t{Grid.CellsX + 1} * (Grid.CellsY + 1));
+    ASSERT_EQ(Ground.Follow(World.Query()), size_t{(Grid.CellsX + 31) / 32} * ((Grid.CellsY + 31) / 32));
     int Hits = 0, Disagreements = 0;
     for (int Round = 0; Round < Rounds; ++Round) {
         // Bullet's heightfield has no holes.

@@ -1,4 +1,4 @@
-// far_field [PACK [PICTURE_PREFIX]]: flies over a pack while digging, and draws from a far field that only `FarChanges`
+// far_field [PACK [PICTURE_PREFIX]]: flies over a pack while digging, and draws from a far field that only the journal
 // keeps up to date. It fails if a tile is stale, if a frame has a crack, or if travel alone touched the atlas.
 // With no pack it bakes one: from N42E001.hgt in the folder named by ORRERY_TEST_DATA, or else from made-up hills.
 #include "Frame.h"
@@ -6,6 +6,7 @@
 #include "Native/Heightmap.h"
 #include "Native/TerrainPack.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
@@ -31,10 +32,6 @@ bool BakeOwnPack() {
            BakePack(World.Query(), kOwnPack) == ETerrainStatus::Ok;
 }
 
-FWorldXY InMetres(const FTerrainGrid& Grid, double CellX, double CellY) {
-    return {(Grid.OriginX_mm + CellX * Grid.Spacing_mm) / 1000, (Grid.OriginY_mm + CellY * Grid.Spacing_mm) / 1000};
-}
-
 /// On a line across the map, clear of the ground nearby.
 FCamera CameraAt(const FGroundQuery& Ground, int Step) {
     const FTerrainGrid Grid = Ground.Grid();
@@ -51,16 +48,16 @@ bool DigAhead(FTerrainWorld& World, const FCamera& Camera, uint32_t Stroke) {
         InMetres(Grid, Camera.X + Camera.AheadX * kDigAheadCells, Camera.Y + Camera.AheadY * kDigAheadCells);
     FSculptCommand Dig;
     Dig.Stroke = Stroke;
-    Dig.CentreX_mm = int32_t(Place.X * 1000);
-    Dig.CentreY_mm = int32_t(Place.Y * 1000);
+    Dig.CentreX_mm = ToMillimetres(Place.X);
+    Dig.CentreY_mm = ToMillimetres(Place.Y);
     Dig.Radius_mm = 12 * Grid.Spacing_mm;
     Dig.Strength_mm = -6 * int32_t(Grid.Spacing_mm);
     return World.ApplyBrush(Dig) == ESculptRefusal::None;
 }
 
 bool IsCurrent(const FFarField& Field, const FTerrainWorld& World, const FCamera& Camera) {
-    FFarField Fresh;
-    Fresh.Update(World, int32_t(Camera.X), int32_t(Camera.Y));
+    FFarField Fresh(World.Query().Grid());
+    Fresh.Update(World.Query(), int32_t(Camera.X), int32_t(Camera.Y));
     return std::ranges::equal(Field.Levels, Fresh.Levels, {}, &FFarLevel::Tiles, &FFarLevel::Tiles);
 }
 
@@ -75,9 +72,9 @@ int main(int ArgumentCount, char** Arguments) {
     const std::string Prefix = ArgumentCount > 2 ? Arguments[2] : "far_field_";
     const FTerrainGrid Grid = World.Query().Grid();
     World.SetFarData(true);
-    FFarField Field;
+    FFarField Field(Grid);
     const size_t& AtlasCopies = Field.Levels[kCoarsestLevel].Copies;
-    Field.Update(World, 0, 0);
+    Field.Update(World.Query(), 0, 0);
 
     for (int Step = 0; Step < kSteps; ++Step) {
         const FCamera Camera = CameraAt(World.Query(), Step);
@@ -89,7 +86,7 @@ int main(int ArgumentCount, char** Arguments) {
             return Fail(LastTerrainError());
         }
         const size_t AtlasCopiesBefore = AtlasCopies;
-        Field.Update(World, int32_t(Camera.X), int32_t(Camera.Y));
+        Field.Update(World.Query(), int32_t(Camera.X), int32_t(Camera.Y));
         if (!bDigs && AtlasCopies != AtlasCopiesBefore) {
             return Fail("travel alone made the atlas copy a tile");
         }

@@ -1,5 +1,6 @@
 #include "Frame.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace {
