@@ -1,5 +1,6 @@
 // Features: what they cost must not depend on how many there are.
 #include "Steps.h"
+#include "Town.h"
 
 #include <cmath>
 #include <numbers>
@@ -7,29 +8,11 @@
 
 namespace {
 
-constexpr int32_t kPlot_mm = 24'000;
-
-FFeature PlateOnPlot(uint64_t Index, uint64_t PlotsASide) {
-    const auto Middle = [](uint64_t Plot) { return int32_t(Plot) * kPlot_mm + kPlot_mm / 2; };
-    FFeature Plate{Index + 1, Middle(Index % PlotsASide), Middle(Index / PlotsASide), 1500, 5000, 4000};
-    Plate.BatterReach_mm = 4000;
-    Plate.Angle = uint16_t(Index * 9001);
-    return Plate;
-}
-
-void Apply(FTerrainWorld& World, const std::vector<FFeatureOp>& Ops) {
-    Require(World.ApplyFeatureOps(Ops.data(), Ops.size()) == ETerrainStatus::Ok, "ApplyFeatureOps");
-}
-
 /// A square town on level ground, with one plate on each plot.
 std::shared_ptr<FTerrainWorld> Town(uint64_t PlotsASide) {
     auto World = std::make_shared<FTerrainWorld>();
-    Require(FTerrainWorld::Create({0, 0, 1000, 8192, 8192}, nullptr, *World) == ETerrainStatus::Ok, "Create");
-    std::vector<FFeatureOp> Ops(PlotsASide * PlotsASide);
-    for (uint64_t Index = 0; Index < Ops.size(); ++Index) {
-        Ops[Index].Feature = PlateOnPlot(Index, PlotsASide);
-    }
-    Apply(*World, Ops);
+    Require(FTerrainWorld::Create({0, 0, 1000, 8192, 8192}, nullptr, *World), "Create");
+    BuildTown(*World, 0, PlotsASide * PlotsASide, PlotsASide);
     return World;
 }
 
@@ -46,7 +29,9 @@ FSide StepsInTown(uint64_t PlotsASide) {
     const FTerrainGrid Corner{0, 0, 1000, 240, 240};
     return Timed([World = Town(PlotsASide), Path = BrushPath(BrushOf(EBrushKind::Raise, 16, Corner), Corner),
                   Limits = GenerousLimits()](uint64_t Index) {
-        Require(World->ApplyBrush(Path[Index % Path.size()], &Limits) == ESculptRefusal::None, "ApplyBrush");
+        FSculptCommand Step = Path[Index % Path.size()];
+        Step.Strength_mm *= SignOfLap(Index, Path.size());
+        Require(World->ApplyBrush(Step, &Limits), "ApplyBrush");
     });
 }
 
@@ -88,6 +73,7 @@ const FRows Rows([] {
     AddRow("Brush step among 100,000 features", "among 100", 1 / 1.5, [] {
         return FSides{StepsInTown(317), StepsInTown(10)};
     });
+    AddRow("Brush step in a town, radius 16", "open ground", 0, [] { return FSides{StepsInTown(10), StepsInTown(0)}; });
     AddRow("Move a diagonal 5 km road feature", "along an axis", 0.5, [] {
         return FSides{RoadMoves(std::numbers::pi / 4), RoadMoves(0)};
     });

@@ -45,7 +45,7 @@ std::vector<float> FGround::Metres() const {
 
 std::shared_ptr<FTerrainWorld> FGround::MakeWorld(const FTerrainWorldOptions& Options) const {
     auto World = std::make_shared<FTerrainWorld>();
-    Require(FTerrainWorld::Create(Grid, Heights_mm.data(), Options, *World) == ETerrainStatus::Ok, "Create");
+    Require(FTerrainWorld::Create(Grid, Heights_mm.data(), Options, *World), "Create");
     return World;
 }
 

@@ -8,33 +8,26 @@
 #include <cstdio>
 #include <filesystem>
 #include <png.h>
-#include <unistd.h>
 
 namespace {
 
 constexpr uint32_t kSide = 8129;
 
-/// A 16-bit PNG of fractal ground, which is removed with this.
-struct FLandscapeFile {
-    const std::string Path = std::filesystem::temp_directory_path() / ("orrery-" + std::to_string(getpid()) + ".png");
-
-    FLandscapeFile() {
+/// A 16-bit PNG of fractal ground.
+const char* LandscapePath() {
+    static const FScratchFile File(".png");
+    if (!std::filesystem::exists(File.Path)) {
         FHeightmapExported Written;
         const FGroundQuery Query = MakeFractalGround(kSide, kSide).MakeWorld()->Query();
-        Require(ExportHeightmap(Query, Path.c_str(), Written) == ETerrainStatus::Ok, "ExportHeightmap");
+        Require(ExportHeightmap(Query, File.Path.c_str(), Written), "ExportHeightmap");
     }
-    ~FLandscapeFile() { std::remove(Path.c_str()); }
-};
-
-const char* LandscapePath() {
-    static const FLandscapeFile File;
     return File.Path.c_str();
 }
 
 FTerrainWorld Import(FTerrainProgress Progress = nullptr, void* Context = nullptr) {
     FTerrainWorld World;
     const ETerrainStatus Status = ImportHeightmap(LandscapePath(), {}, World, nullptr, Progress, Context);
-    Require(Status == ETerrainStatus::Ok, "ImportHeightmap");
+    Require(Status, "ImportHeightmap");
     return World;
 }
 

@@ -10,6 +10,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <random>
 #include <thread>
 #include <vector>
 
@@ -66,8 +67,7 @@ template <typename TJournal> struct TBench {
 
     TBench() {
         if constexpr (std::is_same_v<TJournal, FGroundJournal>) {
-            Require(FGroundJournal::Create({0, 0, 1000, 2047, 2047}, kCapacity, Journal) == ETerrainStatus::Ok,
-                    "Create");
+            Require(FGroundJournal::Create({0, 0, 1000, 2047, 2047}, kCapacity, Journal), "Create");
         }
         // The C library skips a mutex's atomics until a second thread has existed.
         std::thread([this] { Read(); }).join();
@@ -100,26 +100,60 @@ template <typename TSide> std::function<FSides()> OnBoth(TSide Side) {
     };
 }
 
-FSides ReadBesideMemcpy() {
+template <typename TRead> FSides ReadBesideMemcpy(TRead Read) {
     const auto Bench = std::make_shared<TBench<FGroundJournal>>();
     const FGroundCursor Start = Bench->Cursor;
     for (size_t Entry = 0; Entry < kCapacity; ++Entry) {
         Bench->Publish();
     }
     const auto Source = std::make_shared<std::vector<FBatch>>(kCapacity / 64);
-    return {Timed([Bench, Start](uint64_t Index) {
+    return {Timed([Bench, Start, Read](uint64_t Index) {
                 Bench->Cursor = Index % (kCapacity / 64) == 0 ? Start : Bench->Cursor;
-                Require(Bench->Read() == 64, "ChangesSince");
+                Require(Read(*Bench) == 64, "ChangesSince");
             }),
             Timed([Bench, Source, Bytes = Source->size() * sizeof(FGroundChange)](uint64_t Index) {
                 Keep(std::memcpy(Bench->Batch.data(), (*Source)[Index % (kCapacity / 64)].data(), Bytes));
             })};
 }
 
+FSides FarPublishes(size_t Count) {
+    std::mt19937 Random(6);
+    std::vector<FFarChange> Changes(Count);
+    for (FFarChange& Change : Changes) {
+        const FTileXY Tile{int32_t(Random() % 60), int32_t(Random() % 60)};
+        Change.EditTiles = {Tile, {Tile.X + 2, Tile.Y + 2}};
+    }
+    const auto Far = std::make_shared<TBench<FGroundJournal>>();
+    Far->Journal.SetFarData(true);
+    const auto Ours = [Far, Changes](uint64_t) {
+        Far->What.FarChanges = Changes.data();
+        Far->What.FarCount = Changes.size();
+        Far->Publish();
+    };
+    const FSide Plain = Timed([Bench = std::make_shared<TBench<FGroundJournal>>()](uint64_t) { Bench->Publish(); });
+    return {Timed(Ours), [Plain, Count](uint64_t Calls) { return Plain(Calls * Count); }};
+}
+
 const FRows Rows([] {
     AddRow("Journal: empty poll", "mutex + deque", 2,
            OnBoth([](auto Bench) { return Timed([Bench](uint64_t) { Keep(Bench->Read()); }); }));
-    AddRow("Journal: read 64 entries", "memcpy", 1 / 1.25, ReadBesideMemcpy);
+    AddRow("Journal: read 64 entries", "memcpy", 1 / 1.25,
+           [] { return ReadBesideMemcpy([](auto& Bench) { return Bench.Read(); }); });
+    AddRow("Journal: read 64 entries from a new view", "memcpy", 0, [] {
+        return ReadBesideMemcpy(
+            [](auto& Bench) { return Bench.Journal.View().ChangesSince(Bench.Cursor, Bench.Batch.data(), 64).Count; });
+    });
+    AddRow("Journal: read 64 entries through a filter", "memcpy", 0, [] {
+        return ReadBesideMemcpy([](auto& Bench) {
+            return Bench.Journal
+                .ChangesSince(Bench.Cursor, {.What = EGroundChangeWhat::Heights}, Bench.Batch.data(), 64)
+                .Count;
+        });
+    });
+    for (const size_t Count : {16, 256}) {
+        AddRow("Journal: publish " + std::to_string(Count) + " far rectangles", "that many publishes", 0,
+               [Count] { return FarPublishes(Count); });
+    }
     AddRow("Journal: publish", "mutex + deque", 0,
            OnBoth([](auto Bench) { return Timed([Bench](uint64_t) { Bench->Publish(); }); }));
     AddRow("Journal: publish beside a spinning reader", "mutex + deque", 2, OnBoth([](auto Bench) {

@@ -1,5 +1,8 @@
 #include "QueryScenes.h"
 
+#include "Native/TerrainBase.h"
+
+#include <algorithm>
 #include <optional>
 
 namespace {
@@ -22,13 +25,12 @@ FScene MakeScene(const FGround& Ground, int Edits, bool bPaint = false) {
         for (const EBrushKind Brush : {EBrushKind::Raise, EBrushKind::Paint, EBrushKind::PaintChannel}) {
             Step.Brush = Brush;
             if (bPaint || Brush == EBrushKind::Raise) {
-                Require(World->ApplyBrush(Step) == ESculptRefusal::None, "ApplyBrush");
+                Require(World->ApplyBrush(Step), "ApplyBrush");
             }
         }
     }
     Scene.Query = World->Query();
-    Require(Scene.Query.CopyHeights(0, 0, Ground.PostsX(), Ground.PostsY(), Scene.Ground.Heights_mm.data()) ==
-                ETerrainStatus::Ok,
+    Require(Scene.Query.CopyHeights(0, 0, Ground.PostsX(), Ground.PostsY(), Scene.Ground.Heights_mm.data()),
             "CopyHeights");
     return Scene;
 }
@@ -49,6 +51,7 @@ std::vector<FLazyScene>& Scenes() {
         {"edited fractal", [] { return MakeScene(FractalGround(), kEdits); }},
         {"real", [Real] { return Real(0); }},
         {"edited real", [Real] { return Real(kEdits); }},
+        {"flat", [] { return MakeScene(FlatGround(), 0); }},
         {"small map", [] { return MakeScene(MakeFractalGround(378, 378, 4000), 0); }},
         {"large map", [] { return MakeScene(MakeFractalGround(4034, 4034, 700), 0); }},
     };
@@ -83,4 +86,28 @@ void AddSceneRows(const std::string& Name, const std::string& Peer, double Targe
             return Scene.Made ? SetUp(*Scene.Made) : FSides{};
         });
     }
+}
+
+const FScene& HoledScene() {
+    static const FScene Scene = [] {
+        const FGround& Ground = FractalGround();
+        std::vector<uint8_t> Holes(size_t{Ground.Grid.CellsX} * Ground.Grid.CellsY);
+        for (size_t Cell = 0; Cell < Holes.size(); ++Cell) {
+            Holes[Cell] = uint8_t(Cell % Ground.Grid.CellsX % 31 < 4 && Cell / Ground.Grid.CellsX % 31 < 4);
+        }
+        FTerrainWorld World;
+        Require(CreateAuthoredWorld(Ground.Grid, Ground.Heights_mm.data(), {.Holes = Holes.data()}, World),
+                "CreateAuthoredWorld");
+        return FScene{World.Query(), Ground};
+    }();
+    return Scene;
+}
+
+std::vector<FGroundRect> SquaresIn(uint32_t Width, uint32_t Side) {
+    std::mt19937 Random(5);
+    std::vector<FGroundRect> Rects(4096);
+    std::ranges::generate(Rects, [&] {
+        return FGroundRect{int32_t(Random() % (Width - Side + 1)), int32_t(Random() % (Width - Side + 1)), Side, Side};
+    });
+    return Rects;
 }

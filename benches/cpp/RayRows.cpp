@@ -102,7 +102,7 @@ void AddThreadRow() {
 
 /// A step, a new snapshot, and a ray into the changed ground.
 void AddEditRows(uint32_t Radius) {
-    AddSceneRows("Edit made visible, radius " + std::to_string(Radius), "tuned loop + Jolt", 25,
+    AddSceneRows("Edit made visible, radius " + std::to_string(Radius), "tuned loop + Jolt", Radius < 16 ? 10 : 50,
                  [Radius](const FScene& Scene) {
                      const FTerrainGrid& Grid = Scene.Ground.Grid;
                      std::vector<FSculptCommand> Steps = BrushPath(BrushOf(EBrushKind::Raise, Radius, Grid), Grid);
@@ -119,7 +119,7 @@ void AddEditRows(uint32_t Radius) {
                      const FSide Ours = Timed([World = Scene.Ground.MakeWorld(), Steps, Rays](uint64_t Index) {
                          FSculptCommand Step = Steps[Index & (Steps.size() - 1)];
                          Step.Stroke = uint32_t(Index / 64 + 1);
-                         Require(World->ApplyBrush(Step) == ESculptRefusal::None, "ApplyBrush");
+                         Require(World->ApplyBrush(Step), "ApplyBrush");
                          Keep(Cast(World->Query(), Rays[Index & (Rays.size() - 1)]));
                      });
                      return FSides{Ours, JoltEdits(Scene.Ground, Steps, Rays)};
@@ -132,6 +132,7 @@ const FRows Rows([] {
     AddRayRows("Ray, 1 km sight line", SightLine);
     AddRayRows("Ray, 1 km graze", Graze);
     AddThreadRow();
+    AddEditRows(4);
     AddEditRows(16);
     AddEditRows(64);
 });

@@ -1,20 +1,11 @@
 // What the authority and the replayer add to a brush step, and what a late join costs.
-#include "Native/SculptReplication.h"
+#include "Multiplayer.h"
 #include "Steps.h"
-
-#include <algorithm>
-#include <array>
 
 namespace {
 
 constexpr uint32_t kStrokeLength = 64;
 constexpr double kAtMost15PercentMore = 1 / 1.15;
-
-/// A command or a record.
-struct FWire {
-    std::array<uint8_t, kSculptCommandMaxBytes> Bytes{};
-    size_t Size = 0;
-};
 
 /// The steps that both sides of a row take: there and back again, so that the ground stays in range.
 struct FScript {
@@ -33,8 +24,7 @@ struct FScript {
             }
         }
         for (const FSculptCommand& Command : Commands) {
-            FWire& Wire = Encoded.emplace_back();
-            Wire.Size = EncodeSculptCommand(Command, Wire.Bytes.data(), Wire.Bytes.size());
+            Encoded.push_back(FWire::Of(Command));
         }
     }
 
@@ -46,66 +36,25 @@ const FScript& Script() {
     return Made;
 }
 
-struct FServer {
-    std::shared_ptr<FTerrainWorld> World;
-    FSculptAuthority Authority;
-    FSculptRequest Request;
-    /// Filled only while `bKeeps`.
-    std::vector<FWire> Records;
-    bool bKeeps = false;
-
-    explicit FServer(std::shared_ptr<FTerrainWorld> Ground) : World(std::move(Ground)) {
-        const auto Sink = [](void* Context, uint64_t, const uint8_t* Record, size_t Size) {
-            if (FServer& Self = *static_cast<FServer*>(Context); Self.bKeeps) {
-                FWire& Kept = Self.Records.emplace_back();
-                Kept.Size = std::min(Size, Kept.Bytes.size());
-                std::copy_n(Record, Kept.Size, Kept.Bytes.begin());
-            }
-        };
-        Require(FSculptAuthority::Create(*World, Sink, this, Authority) == ETerrainStatus::Ok, "Create");
-    }
-
-    /// One step of the script under the default rules, at 30 steps a second.
-    void Submit(uint64_t Index) {
-        const FWire& Wire = Script().Encoded[Script().At(Index)];
-        Request.NowSeconds += 1.0 / 30;
-        Require(Authority.Submit(Request, Wire.Bytes.data(), Wire.Size) == ESculptRefusal::None, "Submit");
-    }
-
-    void Apply(const FSculptCommand& Step) {
-        Require(Authority.ApplyBrush(Step) == ESculptRefusal::None, "ApplyBrush");
-    }
-};
-
-struct FClient {
-    std::shared_ptr<FTerrainWorld> World;
-    FSculptReplayer Replayer;
-
-    explicit FClient(const FGround& Ground) : World(Ground.MakeWorld()) {
-        Require(FSculptReplayer::Create(*World, Replayer) == ETerrainStatus::Ok, "Create");
-    }
-
-    void Join(const FSculptCheckpoint& Checkpoint) {
-        Require(Replayer.Join(Checkpoint.Data(), Checkpoint.Size()) == ETerrainStatus::Ok, "Join");
-    }
-};
+/// One step of the script.
+void Submit(FServer& Server, uint64_t Index) { Server.Submit(Script().Encoded[Script().At(Index)]); }
 
 FSide BareSteps(const FTerrainWorldOptions& Options) {
     return Timed([World = FractalGround().MakeWorld(Options), Limits = FSculptLimits{}](uint64_t Index) {
-        Require(World->ApplyBrush(Script().Commands[Script().At(Index)], &Limits) == ESculptRefusal::None, "a step");
+        Require(World->ApplyBrush(Script().Commands[Script().At(Index)], &Limits), "a step");
     });
 }
 
 /// A client that applies `Batch` records at a time. Their making is not timed.
 FSide ReplayedSteps(size_t Batch) {
     const auto Server = std::make_shared<FServer>(FractalGround().MakeWorld(WithoutHistory()));
-    const auto Client = std::make_shared<FClient>(FractalGround());
+    const auto Client = std::make_shared<FClient>(FractalGround().MakeWorld());
     Client->Join(Server->Authority.Checkpoint());
     Server->bKeeps = true;
     return [Server, Client, Batch, Next = uint64_t{0}](uint64_t Calls) mutable {
         Server->Records.clear();
         for (uint64_t Call = 0; Call < Calls; ++Call) {
-            Server->Submit(Next++);
+            Submit(*Server, Next++);
         }
         return Nanoseconds([&] {
             size_t Left = Server->Records.size();
@@ -126,7 +75,7 @@ void AddStepRows() {
         AddRow(std::string("Replication: Submit, radius 16") + (bHistory ? ", with history" : ""), "ApplyBrush",
                kAtMost15PercentMore, [Options] {
                    const auto Server = std::make_shared<FServer>(FractalGround().MakeWorld(Options));
-                   return FSides{Timed([Server](uint64_t Index) { Server->Submit(Index); }), BareSteps(Options)};
+                   return FSides{Timed([Server](uint64_t Index) { Submit(*Server, Index); }), BareSteps(Options)};
                });
     }
     for (const size_t Batch : {1, 16}) {
@@ -138,7 +87,7 @@ void AddStepRows() {
     AddFigure("Replication: a plain step as a record", "the limit", 1, "B", [] {
         FServer Server(FractalGround().MakeWorld());
         Server.bKeeps = true;
-        Server.Submit(0);
+        Submit(Server, 0);
         return FSides{Figure(double(Server.Records.back().Size)), Figure(32)};
     });
     // The ratio of this row is the number of players that one core serves. Sending the records is not counted.
@@ -148,7 +97,7 @@ void AddStepRows() {
             constexpr uint64_t kPlayers = 256;
             for (uint64_t Turn = Index * 30; Turn < (Index + 1) * 30; ++Turn) {
                 Server->Request.Player = Turn % kPlayers;
-                Server->Submit(Turn % kPlayers * (Script().Commands.size() / kPlayers) + Turn / kPlayers);
+                Submit(*Server, Turn % kPlayers * (Script().Commands.size() / kPlayers) + Turn / kPlayers);
             }
         };
         return FSides{Timed(Second), [](uint64_t Calls) { return double(Calls) * 1e9; }};
@@ -172,9 +121,8 @@ std::shared_ptr<FServer> AfterSteps(int Steps) {
 
 /// Taking a checkpoint, compressing it, and loading it.
 FSide Joins(int Steps) {
-    return Timed([Server = AfterSteps(Steps), Client = std::make_shared<FClient>(FractalGround())](uint64_t) {
-        Client->Join(Server->Authority.Checkpoint());
-    });
+    return Timed([Server = AfterSteps(Steps), Client = std::make_shared<FClient>(FractalGround().MakeWorld())](
+                     uint64_t) { Client->Join(Server->Authority.Checkpoint()); });
 }
 
 /// The join size and the client's extra memory for 10 square kilometres dug over, beside the raw heights.
@@ -195,7 +143,7 @@ FSides DugOver(bool bMemory) {
     }
     const FSculptCheckpoint Checkpoint = Server.Authority.Checkpoint();
     const auto Size = double(Checkpoint.Size());
-    FClient Client(Ground);
+    FClient Client(Ground.MakeWorld());
     const double Before = HeapBytes();
     Client.Join(Checkpoint);
     return {Figure((bMemory ? HeapBytes() - Before : Size) / 1e6), Figure(double(Ground.Heights_mm.size()) * 4 / 1e6)};
@@ -214,8 +162,39 @@ void AddJoinRows() {
               [] { return DugOver(true); });
 }
 
+/// A client that predicts each step, and hears the server's answer this many steps later. Only the client is timed.
+FSide PredictedSteps(size_t Lag) {
+    const auto Server = std::make_shared<FServer>(FractalGround().MakeWorld(WithoutHistory()));
+    const auto Client = std::make_shared<FClient>(FractalGround().MakeWorld());
+    Client->Join(Server->Authority.Checkpoint());
+    Server->bKeeps = true;
+    const auto Predicted = std::make_shared<FTerrainWorld>();
+    Require(Client->Replayer.PredictedWorld(*Predicted), "PredictedWorld");
+    const auto Answer = [Server, Lag](uint64_t Index) {
+        Server->Records.clear();
+        if (Index >= Lag) {
+            Submit(*Server, Index - Lag);
+        }
+    };
+    return TimedAfter(Answer, [Server, Client, Predicted, Lag, Limits = FSculptLimits{}](uint64_t Index) {
+        uint64_t Ticket = 0;
+        Require(Client->Replayer.Predict(Script().Commands[Script().At(Index)], &Limits, Ticket), "Predict");
+        for (const FWire& Record : Server->Records) {
+            Require(Client->Replayer.Settle(Ticket - Lag, Server->Authority.Seq()), "Settle");
+            Require(Client->Replayer.Receive(Record.Bytes.data(), Record.Size), "Receive");
+        }
+        Require(Client->Replayer.Apply(), "Apply");
+    });
+}
+
 const FRows Rows([] {
     AddStepRows();
+    for (const size_t Lag : {1, 8}) {
+        AddRow("Replication: predict and confirm a step, " + std::to_string(Lag) + " in flight", "ApplyBrush", 0,
+               [Lag] {
+                   return FSides{PredictedSteps(Lag), BareSteps(WithoutHistory())};
+               });
+    }
     AddJoinRows();
 });
 

@@ -1,11 +1,11 @@
 // The table's rows, as benches/table/rows.rs reads them.
 #include "Rows.h"
 
-#include "Native/TerrainTypes.h"
-
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <malloc.h>
+#include <unistd.h>
 #include <vector>
 
 namespace {
@@ -72,6 +72,14 @@ void Require(bool bHolds, const char* What) {
         std::abort();
     }
 }
+
+FScratchFile::FScratchFile(const char* Extension) {
+    static int Count = 0;
+    const std::string Name = "orrery-" + std::to_string(getpid()) + "-" + std::to_string(++Count) + Extension;
+    Path = std::filesystem::temp_directory_path() / Name;
+}
+
+FScratchFile::~FScratchFile() { std::remove(Path.c_str()); }
 
 double HeapBytes() {
     const struct mallinfo2 Heap = mallinfo2();

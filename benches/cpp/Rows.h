@@ -1,6 +1,8 @@
 // How a benchmark file adds rows to the table.
 #pragma once
 
+#include "Native/SculptCommand.h"
+
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -44,6 +46,18 @@ template <typename TCall> FSide Timed(TCall Call) {
     };
 }
 
+/// A side that runs `Prepare(Index)` before each `Call(Index)`, and times only the call.
+template <typename TPrepare, typename TCall> FSide TimedAfter(TPrepare Prepare, TCall Call) {
+    return [Prepare, Call, Next = uint64_t{0}](uint64_t Calls) mutable {
+        double Total = 0;
+        for (const uint64_t End = Next + Calls; Next < End; ++Next) {
+            Prepare(Next);
+            Total += Nanoseconds([&] { Call(Next); });
+        }
+        return Total;
+    };
+}
+
 inline FSide Figure(double Value) {
     return [Value](uint64_t) { return Value; };
 }
@@ -53,6 +67,18 @@ template <typename T> void Keep(const T& Value) { asm volatile("" : : "r,m"(Valu
 
 /// Stops the benchmark if the work that it times is being refused.
 void Require(bool bHolds, const char* What);
+inline void Require(ETerrainStatus Status, const char* What) { Require(Status == ETerrainStatus::Ok, What); }
+inline void Require(ESculptRefusal Refusal, const char* What) { Require(Refusal == ESculptRefusal::None, What); }
+
+/// A path in the system's temporary folder, whose file is removed with this.
+struct FScratchFile {
+    std::string Path;
+
+    explicit FScratchFile(const char* Extension);
+    FScratchFile(const FScratchFile&) = delete;
+    FScratchFile& operator=(const FScratchFile&) = delete;
+    ~FScratchFile();
+};
 
 /// The bytes that the process has allocated and not freed.
 double HeapBytes();

@@ -13,7 +13,7 @@ void EditEverywhere(FTerrainWorld& World, int32_t Strength_mm) {
     FSculptCommand Brush = BrushOf(EBrushKind::Raise, Grid.CellsX, Grid);
     Brush.CentreX_mm = Brush.CentreY_mm = static_cast<int32_t>(Grid.CellsX * Grid.Spacing_mm / 2);
     Brush.Strength_mm = Strength_mm;
-    Require(World.ApplyBrush(Brush) == ESculptRefusal::None, "ApplyBrush");
+    Require(World.ApplyBrush(Brush), "ApplyBrush");
 }
 
 struct FEdited {
@@ -35,32 +35,25 @@ struct FEdited {
 
     size_t RawBytes() const { return Heights_mm.size() * sizeof(int32_t); }
     void Compress() { ZstdSize = ZSTD_compress(Zstd.data(), Zstd.size(), Heights_mm.data(), RawBytes(), 3); }
-    void TakeSave() { Require(World->Query().Save(Save) == ETerrainStatus::Ok, "Save"); }
+    void TakeSave() { Require(World->Query().Save(Save), "Save"); }
 };
 
 FSides Saving(const std::shared_ptr<FEdited>& Edited) {
     // Each save follows a fresh edit, so that it finds no hash already worked out.
-    const auto Ours = [Edited, Sign = 1](uint64_t Calls) mutable {
-        double Total = 0;
-        for (uint64_t Call = 0; Call < Calls; ++Call) {
-            EditEverywhere(*Edited->World, 100 * Sign);
-            Sign = -Sign;
-            Total += Nanoseconds([&] { Edited->TakeSave(); });
-        }
-        return Total;
-    };
+    const FSide Ours =
+        TimedAfter([Edited](uint64_t Index) { EditEverywhere(*Edited->World, Index % 2 == 0 ? 100 : -100); },
+                   [Edited](uint64_t) { Edited->TakeSave(); });
     return {Ours, Timed([Edited](uint64_t) { Edited->Compress(); })};
 }
 
 FSides Loading(const std::shared_ptr<FEdited>& Edited) {
-    return {Timed([Edited](uint64_t) {
-                Require(Edited->World->Load(Edited->Save.Data(), Edited->Save.Size()) == ETerrainStatus::Ok, "Load");
-            }),
-            Timed([Edited](uint64_t) {
-                const size_t Size = ZSTD_decompress(Edited->Heights_mm.data(), Edited->RawBytes(), Edited->Zstd.data(),
-                                                    Edited->ZstdSize);
-                Require(Size == Edited->RawBytes(), "ZSTD_decompress");
-            })};
+    return {
+        Timed([Edited](uint64_t) { Require(Edited->World->Load(Edited->Save.Data(), Edited->Save.Size()), "Load"); }),
+        Timed([Edited](uint64_t) {
+            const size_t Size =
+                ZSTD_decompress(Edited->Heights_mm.data(), Edited->RawBytes(), Edited->Zstd.data(), Edited->ZstdSize);
+            Require(Size == Edited->RawBytes(), "ZSTD_decompress");
+        })};
 }
 
 FSides Size(const std::shared_ptr<FEdited>& Edited) {

@@ -17,9 +17,6 @@ std::vector<uint16_t> MaskSamples() {
     return Samples;
 }
 
-/// Every other lap of the path digs, so that the ground stays in range however long the row runs.
-int32_t SignOfLap(uint64_t Index, size_t PathLength) { return (Index / PathLength) % 2 == 0 ? 1 : -1; }
-
 } // namespace
 
 FSculptCommand BrushOf(EBrushKind Kind, uint32_t RadiusPosts, const FTerrainGrid& Grid) {
@@ -53,12 +50,18 @@ FSide WorldSteps(const std::shared_ptr<FTerrainWorld>& World, FSculptCommand Bru
     if (Brush.Brush == EBrushKind::Stamp) {
         Brush.Mask = World->BrushMasks().Register(MaskSamples().data(), kMaskSide, kMaskSide);
     }
-    return Timed([World, How, Path = BrushPath(Brush, World->Query().Grid(), How.bScattered)](uint64_t Index) {
+    return Timed([World, How, Path = BrushPath(Brush, World->Query().Grid(), How.bScattered),
+                  Held = std::vector<FGroundQuery>(How.SnapshotsHeld),
+                  Report = FGroundReport{}](uint64_t Index) mutable {
         FSculptCommand Step = Path[Index & (Path.size() - 1)];
         Step.Stroke = static_cast<uint32_t>(Index) / How.StrokeLength + 1;
         Step.Strength_mm *= SignOfLap(Index, Path.size());
         Step.PaintLayer = Step.ChannelValue = static_cast<uint8_t>(Step.Stroke % (Step.PaintLayer + 2U));
-        Require(World->ApplyBrush(Step, &How.Limits) == ESculptRefusal::None, "ApplyBrush");
+        Require(How.bReports ? World->ApplyBrush(Step, &How.Limits, Report) : World->ApplyBrush(Step, &How.Limits),
+                "ApplyBrush");
+        if (!Held.empty()) {
+            Held[Index & (Held.size() - 1)] = World->Query();
+        }
         if (static_cast<uint32_t>(Index + 1) % How.StrokeLength == 0) {
             Step.Kind = ESculptKind::EndStroke;
             World->ApplyBrush(Step, &How.Limits);

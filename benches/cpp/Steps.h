@@ -11,11 +11,17 @@ FSculptCommand BrushOf(EBrushKind Kind, uint32_t RadiusPosts, const FTerrainGrid
 /// Limits that every benchmarked step passes, with the default guards.
 FSculptLimits GenerousLimits();
 
+/// Every other lap of the path digs, so that the ground stays in range however long the row runs.
+inline int32_t SignOfLap(uint64_t Index, size_t PathLength) { return (Index / PathLength) % 2 == 0 ? 1 : -1; }
+
 struct FStepping {
     bool bScattered = false;
     /// Each stroke is ended after this many steps.
     uint32_t StrokeLength = 64;
     FSculptLimits Limits = GenerousLimits();
+    bool bReports = false;
+    /// A snapshot is taken after each step, and this many of the newest are held. A power of two.
+    uint32_t SnapshotsHeld = 0;
 };
 
 /// Whole steps through `ApplyBrush`: check, apply, bounds, history, publish and journal.

@@ -1,47 +1,16 @@
-// A world of 32,768 x 32,768 posts, and the pages of a pack beside other codecs.
-// link: -lLerc -lzstd
-#include "Native/TerrainPack.h"
+// A world of 32,768 x 32,768 posts, and coarse ground beside whole ground.
+#include "Packs.h"
+#include "QueryScenes.h"
 #include "Steps.h"
 
-#include <Lerc_c_api.h>
-#include <algorithm>
-#include <cstdio>
-#include <filesystem>
 #include <fstream>
 #include <malloc.h>
 #include <numbers>
-#include <unistd.h>
-#include <zstd.h>
 
 namespace {
 
 constexpr uint32_t kHugeCells = 32'767;
-constexpr int32_t kPagePosts = kPageCells + 1;
-
-void Check(ETerrainStatus Status, const char* What) { Require(Status == ETerrainStatus::Ok, What); }
-
-/// A file that has no name once it is open, so that even an aborted run leaves nothing behind.
-struct FPackFile {
-    std::unique_ptr<std::FILE, int (*)(std::FILE*)> File{nullptr, std::fclose};
-    uint64_t Size = 0;
-    /// A path that leads to it for as long as this lives.
-    std::string Path;
-
-    explicit FPackFile(const std::function<void(const char*)>& Bake) {
-        const std::string Name = std::filesystem::temp_directory_path() / ("orrery-" + std::to_string(getpid()));
-        Bake(Name.c_str());
-        Size = std::filesystem::file_size(Name);
-        File.reset(std::fopen(Name.c_str(), "rb"));
-        Path = "/proc/self/fd/" + std::to_string(fileno(File.get()));
-        std::remove(Name.c_str());
-    }
-
-    std::shared_ptr<FTerrainWorld> Open(const FTerrainWorldOptions& Options = {}) const {
-        auto World = std::make_shared<FTerrainWorld>();
-        Check(OpenPackedWorld(Path.c_str(), *World, Options), "OpenPackedWorld");
-        return World;
-    }
-};
+constexpr uint32_t kTenthCells = 10'362;
 
 /// How far the process's resident memory rises during some work.
 double PeakMiB(const std::function<void()>& Work) {
@@ -61,41 +30,23 @@ double PeakMiB(const std::function<void()>& Work) {
     return Peak() - Before;
 }
 
-/// A page of `Ground`, which is mirrored over and over past its edges.
-std::vector<int32_t> PageOf(const FGround& Ground, FGroundPageXY Page, uint32_t PostsX, uint32_t PostsY) {
-    const auto Mirror = [](uint32_t Post, uint32_t Cells) {
-        return std::min(Post % (2 * Cells), 2 * Cells - Post % (2 * Cells));
-    };
-    std::vector<uint32_t> Columns(PostsX);
-    for (uint32_t X = 0; X < PostsX; ++X) {
-        Columns[X] = Mirror(Page.X * kPageCells + X, Ground.Grid.CellsX);
-    }
-    std::vector<int32_t> Heights_mm(size_t{PostsX} * PostsY);
-    for (size_t Y = 0; Y < PostsY; ++Y) {
-        const size_t Row = size_t{Mirror(Page.Y * kPageCells + uint32_t(Y), Ground.Grid.CellsY)} * Ground.PostsX();
-        std::ranges::transform(Columns, &Heights_mm[Y * PostsX],
-                               [&](uint32_t X) { return Ground.Heights_mm[Row + X]; });
-    }
-    return Heights_mm;
-}
-
-void BakeHuge(const char* Path) {
+void Bake(const char* Path, uint32_t Cells) {
     FTerrainPackWriter Writer;
-    Check(FTerrainPackWriter::Create({0, 0, 1000, kHugeCells, kHugeCells}, Path, Writer), "Create");
-    const auto Posts = [](int32_t Page) { return std::min(kPageCells, kHugeCells - Page * kPageCells) + 1; };
-    for (int32_t Y = 0; Y * kPageCells < kHugeCells; ++Y) {
-        for (int32_t X = 0; X * kPageCells < kHugeCells; ++X) {
-            Check(Writer.AddPage({X, Y}, PageOf(FractalGround(), {X, Y}, Posts(X), Posts(Y)).data()), "AddPage");
+    Require(FTerrainPackWriter::Create({0, 0, 1000, Cells, Cells}, Path, Writer), "Create");
+    const auto Posts = [Cells](int32_t Page) { return std::min(kPageCells, Cells - Page * kPageCells) + 1; };
+    for (int32_t Y = 0; Y * kPageCells < Cells; ++Y) {
+        for (int32_t X = 0; X * kPageCells < Cells; ++X) {
+            Require(Writer.AddPage({X, Y}, PageOf(FractalGround(), {X, Y}, Posts(X), Posts(Y)).data()), "AddPage");
         }
     }
-    Check(Writer.Finish(), "Finish");
+    Require(Writer.Finish(), "Finish");
 }
 
 double BakePeakMiB = 0;
 
 const FPackFile& Huge() {
     FractalGround();
-    static const FPackFile File([](const char* Path) { BakePeakMiB = PeakMiB([&] { BakeHuge(Path); }); });
+    static const FPackFile File([](const char* Path) { BakePeakMiB = PeakMiB([&] { Bake(Path, kHugeCells); }); });
     return File;
 }
 
@@ -107,10 +58,10 @@ void Cross(const FPackFile& Pack) {
     Dig.Strength_mm = -500;
     for (uint32_t Metres = 0; Metres < kHugeCells; Metres += 8) {
         const FWorldXY Place{double(Metres), double(Metres)};
-        Check(World->Stream(&Place, 1), "Stream");
+        Require(World->Stream(&Place, 1), "Stream");
         Dig.Stroke = Metres / 512 + 1;
         Dig.CentreX_mm = Dig.CentreY_mm = int32_t(Metres * 1000);
-        Require(World->ApplyBrush(Dig) == ESculptRefusal::None, "ApplyBrush");
+        Require(World->ApplyBrush(Dig), "ApplyBrush");
     }
 }
 
@@ -151,101 +102,100 @@ FSides ColdEdits() {
     Brush.CentreX_mm = Brush.CentreY_mm = 8'000'000;
     Brush.Strength_mm = 20'000;
     const double Before = HeapBytes();
-    Require(World->ApplyBrush(Brush) == ESculptRefusal::None, "ApplyBrush");
-    Check(World->Stream(nullptr, 0), "Stream");
+    Require(World->ApplyBrush(Brush), "ApplyBrush");
+    Require(World->Stream(nullptr, 0), "Stream");
     return {Figure((HeapBytes() - Before) / (std::numbers::pi * kRadius * kRadius)), Figure(2)};
 }
 
-enum class ECodec : uint8_t { Lerc, Zstd };
-
-/// The first 4 x 4 pages of some ground, in a pack that is in memory and as another codec holds them.
-struct FPages {
-    static constexpr int32_t kCount = 16;
-    static constexpr unsigned kLercInt = 4;
-    ECodec Codec;
-    std::vector<char> Pack;
-    size_t BytesRead = 0;
-    FTerrainWorld World;
-    std::vector<std::vector<uint8_t>> Blobs;
-    std::vector<int32_t> Heights_mm;
-    std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> Zstd{ZSTD_createDCtx(), ZSTD_freeDCtx};
-
-    FPages(const FGround& Ground, ECodec Peer) : Codec(Peer) {
-        const FPackFile File([&](const char* Path) { Check(BakePack(Ground.MakeWorld()->Query(), Path), "BakePack"); });
-        Pack.resize(File.Size);
-        std::ifstream(File.Path, std::ios::binary).read(Pack.data(), std::ssize(Pack));
-        const auto Read = [](void* Context, uint64_t Offset, uint8_t* Out, size_t Size) {
-            auto& Pages = *static_cast<FPages*>(Context);
-            std::copy_n(&Pages.Pack[Offset], Size, reinterpret_cast<char*>(Out));
-            Pages.BytesRead += Size;
-            return true;
+/// The same question of painted ground that is resident only at this level, and of the same ground whole.
+template <typename TAsk> void AddCoarseRow(const std::string& Name, uint8_t Level, TAsk Ask) {
+    AddRow("Coarse ground, level " + std::to_string(Level) + ": " + Name, "whole ground", 0, [=] {
+        static const FPackFile Pack(
+            [](const char* Path) { Require(BakePack(PaintedScene().Query, Path), "BakePack"); });
+        const auto World = Pack.Open();
+        for (int32_t Page = 0; Page < 64 && Level < kCoarsestLevel; ++Page) {
+            FGroundOverlay Overlay;
+            Require(World->Query().ReadOverlay({{Page % 8, Page / 8}, Level}, Overlay), "ReadOverlay");
+            Require(World->Land(&Overlay, 1), "Land");
+        }
+        const auto Side = [&](const FGroundQuery& Query) {
+            return Timed([Query, Ask = Ask, Rects = SquaresIn(2047, 129)](uint64_t Index) mutable {
+                Ask(Query, Rects[Index % Rects.size()], Rects[(Index + 1) % Rects.size()]);
+            });
         };
-        Check(OpenPackedWorld(Read, this, Pack.size(), World), "OpenPackedWorld");
-        for (int32_t Index = 0; Index < kCount; ++Index) {
-            Heights_mm = PageOf(Ground, {Index % 4, Index / 4}, kPagePosts, kPagePosts);
-            Blobs.push_back(Encode());
-        }
-    }
-
-    size_t RawBytes() const { return Heights_mm.size() * sizeof(int32_t); }
-
-    std::vector<uint8_t> Encode() const {
-        std::vector<uint8_t> Blob(2 * RawBytes());
-        unsigned Size = 0;
-        if (Codec == ECodec::Zstd) {
-            Size = unsigned(ZSTD_compress(Blob.data(), Blob.size(), Heights_mm.data(), RawBytes(), 3));
-        } else {
-            lerc_encode(Heights_mm.data(), kLercInt, 1, kPagePosts, kPagePosts, 1, 0, nullptr, 0, Blob.data(),
-                        unsigned(Blob.size()), &Size);
-        }
-        Blob.resize(Size);
-        return Blob;
-    }
-
-    void DecodeOurs(uint64_t Index) const {
-        FGroundOverlay Overlay;
-        Check(World.Query().ReadOverlay({{int32_t(Index % 4), int32_t(Index / 4 % 4)}}, Overlay), "ReadOverlay");
-    }
-
-    void DecodePeer(uint64_t Index) {
-        const std::vector<uint8_t>& Blob = Blobs[Index % kCount];
-        Require(Codec == ECodec::Zstd ? ZSTD_decompressDCtx(Zstd.get(), Heights_mm.data(), RawBytes(), Blob.data(),
-                                                            Blob.size()) == RawBytes()
-                                      : lerc_decode(Blob.data(), unsigned(Blob.size()), 0, nullptr, 1, kPagePosts,
-                                                    kPagePosts, 1, kLercInt, Heights_mm.data()) == 0,
-                "Decoding a page");
-    }
-};
-
-FSides Decoding(const std::shared_ptr<FPages>& Pages) {
-    return {Timed([Pages](uint64_t Index) { Pages->DecodeOurs(Index); }),
-            Timed([Pages](uint64_t Index) { Pages->DecodePeer(Index); })};
+        return FSides{Side(World->Query()), Side(PaintedScene().Query)};
+    });
 }
 
-FSides Sizes(const std::shared_ptr<FPages>& Pages) {
-    size_t PeerBytes = Pages->BytesRead = 0;
-    for (int32_t Index = 0; Index < FPages::kCount; ++Index) {
-        Pages->DecodeOurs(Index);
-        PeerBytes += Pages->Blobs[Index].size();
-    }
-    const double Posts = double(FPages::kCount) * kPageCells * kPageCells;
-    return {Figure(double(Pages->BytesRead) / Posts), Figure(double(PeerBytes) / Posts)};
+void AddCoarseRows(uint8_t Level) {
+    using FQuery = const FGroundQuery&;
+    const auto Eyes = [](FQuery Query, FGroundRect At) {
+        FWorldXYZ Place{At.X + 0.3, At.Y + 0.6, 0};
+        Require(Query.HeightAt({Place.X, Place.Y}, Place.Z), "HeightAt");
+        Place.Z += 2;
+        return Place;
+    };
+    AddCoarseRow("one height", Level, [=](FQuery Query, FGroundRect At, FGroundRect) { Keep(Eyes(Query, At).Z); });
+    AddCoarseRow("one sample", Level, [](FQuery Query, FGroundRect At, FGroundRect) {
+        const FWorldXY Place{At.X + 0.3, At.Y + 0.6};
+        FGroundSample Sample;
+        Keep(Query.SamplesAt(&Place, 1, &Sample));
+    });
+    AddCoarseRow("paint at a point", Level, [](FQuery Query, FGroundRect At, FGroundRect) {
+        FGroundPaint Paint;
+        Keep(Query.PaintAt({At.X + 0.3, At.Y + 0.6}, Paint));
+    });
+    AddCoarseRow("a sight line", Level, [=](FQuery Query, FGroundRect From, FGroundRect To) {
+        Keep(Query.HasLineOfSight(Eyes(Query, From), Eyes(Query, To)));
+    });
+    const auto AddCopy =
+        [Level]<typename T>(const char* Name,
+                            ETerrainStatus (FGroundQuery::*Copy)(const FGroundRect&, T*, const FGroundStrides&) const) {
+            AddCoarseRow(
+                Name, Level,
+                [Copy, Out = std::vector<T>(size_t{129} * 129)](FQuery Query, FGroundRect Rect, FGroundRect) mutable {
+                    Keep((Query.*Copy)(Rect, Out.data(), {}));
+                });
+        };
+    AddCopy("copy heights, 129 a side", &FGroundQuery::CopyHeightsMetres);
+    AddCopy("copy normals, 129 a side", &FGroundQuery::CopyNormalsRgba);
+    AddCopy("copy classes, 129 a side", &FGroundQuery::CopyClasses);
+    AddCoarseRow("copy a far tile", Level,
+                 [Level, Out = std::vector<int32_t>(size_t{kFarTilePosts} * kFarTilePosts)](
+                     FQuery Query, FGroundRect At, FGroundRect) mutable {
+                     Keep(Query.CopyFarTile(Level, {At.X / 32 >> Level, At.Y / 32 >> Level}, Out.data()));
+                 });
 }
 
-void AddPageRows(const std::string& Name, const FGround* (*Ground)()) {
-    for (const ECodec Codec : {ECodec::Lerc, ECodec::Zstd}) {
-        const auto On = [=](FSides (*Sides)(const std::shared_ptr<FPages>&)) {
-            return [=] { return Ground() != nullptr ? Sides(std::make_shared<FPages>(*Ground(), Codec)) : FSides{}; };
-        };
-        const char* Peer = Codec == ECodec::Lerc ? "LERC" : "zstd 3";
-        AddRow("Pack page decoded, " + Name + ", beside " + Peer, Peer, 2, On(Decoding));
-        AddFigure("Pack page size, " + Name + ", beside " + Peer, Peer, 1, "bytes a post", On(Sizes));
-    }
+/// A frame of a host that walks 8 m: it sets its interest, asks what is wanted, and lands that. Reading is not timed.
+FSide WalkingFrames(const FPackFile& Pack) {
+    return [World = Pack.Open(), Next = uint64_t{0}](uint64_t Calls) mutable {
+        double Total = 0;
+        std::vector<FGroundPageRequest> Wanted(4096);
+        for (uint64_t Call = 0; Call < Calls; ++Call) {
+            const FWorldXY Place{4700 + 8.0 * std::abs(int(++Next % 256) - 128), 5200};
+            size_t Count = 0;
+            Total += Nanoseconds([&] {
+                Require(World->SetInterest(&Place, 1), "SetInterest");
+                Count = World->WantedOverlays(Wanted.data(), Wanted.size());
+            });
+            std::vector<FGroundOverlay> Overlays(Count);
+            for (size_t Index = 0; Index < Count; ++Index) {
+                Require(World->Query().ReadOverlay(Wanted[Index], Overlays[Index]), "ReadOverlay");
+            }
+            Total += Nanoseconds([&] { Require(World->Land(Overlays.data(), Count), "Land"); });
+        }
+        return Total;
+    };
 }
 
 const FRows Rows([] {
-    AddPageRows("fractal", [] { return &FractalGround(); });
-    AddPageRows("N42E001", RealGround);
+    AddCoarseRows(2);
+    AddCoarseRows(kCoarsestLevel);
+    AddRow("Stream 32,768: SetInterest, WantedOverlays and Land, walking", "a tenth of the area", 1 / 1.25, [] {
+        return FSides{WalkingFrames(Huge()),
+                      WalkingFrames(FPackFile([](const char* Path) { Bake(Path, kTenthCells); }))};
+    });
     AddFigure("Stream 32,768: bake, peak memory", "the limit", 1, "MiB", [] {
         Huge();
         return FSides{Figure(BakePeakMiB), Figure(1024)};
