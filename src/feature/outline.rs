@@ -97,6 +97,11 @@ impl Outline {
         self.crossings(y).filter(|&crossing| crossing < x).count() % 2 == 1
     }
 
+    /// Whether edges enclose a place in the world, in millimetres.
+    pub fn encloses_place(&self, [x, y]: [f64; 2]) -> bool {
+        self.surrounds(x - self.centre[0], y - self.centre[1])
+    }
+
     /// The segments whose bounds come within `margin` of a rectangle of the world, in millimetres.
     pub fn segments_near(&self, min: [f64; 2], max: [f64; 2], margin: f64) -> Vec<u16> {
         let [(west, east), (south, north)] =
@@ -127,23 +132,25 @@ impl Segment {
     /// How far from the line between the ends a place within `margin` of the outline can be.
     #[inline(always)]
     pub fn radius(self, margin: f64) -> f64 {
-        self.from.half_width.max(self.to.half_width) + margin + 2.0 * SLACK_MM
+        greater(self.from.half_width, self.to.half_width) + margin + 2.0 * SLACK_MM
     }
 
     /// Bounds on X for the places between two lines of Y that are within `margin` of the segment's outline.
+    #[inline(always)]
     pub fn span_between(self, south: f64, north: f64, margin: f64) -> Option<(f64, f64)> {
         let radius = self.radius(margin);
         let (first, last) = self.part_between(south - radius, north + radius)?;
-        Some((first.min(last) - radius, first.max(last) + radius))
+        Some((lesser(first, last) - radius, greater(first, last) + radius))
     }
 
     /// X at each end of the part of the centre line that lies between two lines of Y.
+    #[inline(always)]
     fn part_between(self, south: f64, north: f64) -> Option<(f64, f64)> {
         let Self { from, to } = self;
-        if from.y.max(to.y) < south || from.y.min(to.y) > north {
+        if greater(from.y, to.y) < south || lesser(from.y, to.y) > north {
             return None;
         }
-        let x_at = |end: End| match end.y.clamp(south, north) {
+        let x_at = |end: End| match lesser(greater(end.y, south), north) {
             y if y == end.y => end.x,
             y => from.x + (to.x - from.x) * ((y - from.y) / (to.y - from.y)),
         };

@@ -153,3 +153,9 @@ pub(crate) fn lesser(a: f64, b: f64) -> f64 {
 pub(crate) fn greater(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
 }
+
+/// To the nearest whole number, by adding so much that the fraction falls off the end. Unlike `as`, it vectorises.
+#[inline(always)]
+pub(crate) fn round_to_i32(value: f64) -> i32 {
+    (value + 1.5 * (1u64 << 52) as f64).to_bits() as i32
+}

@@ -1,5 +1,8 @@
 //! The lowest and highest post of some ground.
 
+use fearless_simd::{Level, Simd};
+
+use super::lanes::vectorized;
 use super::node::FAN;
 
 /// A range of heights in millimetres, both ends included.
@@ -56,6 +59,10 @@ impl ChildBounds {
     }
 
     pub(super) fn union(&self) -> Bounds {
-        (0..FAN * FAN).fold(Bounds::EMPTY, |all, index| all.union(self.get(index)))
+        #[inline(always)]
+        fn union<S: Simd>(_: S, children: &ChildBounds) -> Bounds {
+            (0..FAN * FAN).fold(Bounds::EMPTY, |all, index| all.union(children.get(index)))
+        }
+        vectorized!(Level::new(), union(self))
     }
 }

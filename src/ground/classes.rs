@@ -4,16 +4,19 @@ use triomphe::Arc;
 
 use super::digest::{CachedDigest, digest_of};
 use super::layout::CELLS;
+use super::{CellRows, PostSet};
 use crate::command::HOLE_CLASS;
 
 /// The class of each cell of a tile, row by row. Cells past the map's rim are 0.
 pub(crate) struct Classes {
     has_holes: bool,
+    holes: CellRows,
     digest: CachedDigest,
     cells: [u8; CELLS],
 }
 
-static ALL_ZERO: Classes = Classes { has_holes: false, digest: CachedDigest::new(), cells: [0; CELLS] };
+static ALL_ZERO: Classes =
+    Classes { has_holes: false, holes: [0; _], digest: CachedDigest::new(), cells: [0; CELLS] };
 
 impl Classes {
     /// `None` if every cell is class 0: such a tile stores nothing.
@@ -22,7 +25,8 @@ impl Classes {
     }
 
     pub(super) fn of_cells(cells: [u8; CELLS]) -> Self {
-        Self { has_holes: cells.contains(&HOLE_CLASS), digest: CachedDigest::new(), cells }
+        let holes = PostSet::where_bytes_differ(&cells, &[HOLE_CLASS; CELLS]).cells().map(|solid| !solid);
+        Self { has_holes: holes != ALL_ZERO.holes, holes, digest: CachedDigest::new(), cells }
     }
 
     #[inline]
@@ -38,6 +42,11 @@ impl Classes {
     #[inline]
     pub fn has_holes(&self) -> bool {
         self.has_holes
+    }
+
+    #[inline]
+    pub fn holes(&self) -> &CellRows {
+        &self.holes
     }
 
     pub fn digest(&self) -> u64 {

@@ -8,6 +8,11 @@ pub(crate) fn digest_of(values: &[impl bytemuck::NoUninit]) -> u64 {
     XxHash3_64::oneshot(bytemuck::cast_slice(values))
 }
 
+#[inline(always)]
+pub(super) fn salted_digest_of<const N: usize>(values: &[impl bytemuck::NoUninit; N], salt: usize) -> u64 {
+    XxHash3_64::oneshot_with_seed(salt as u64, bytemuck::cast_slice(values))
+}
+
 /// A remembered hash. Threads that race to fill it write the same value, so it needs no lock.
 #[derive(Debug, Default)]
 pub(super) struct CachedDigest(AtomicU64);

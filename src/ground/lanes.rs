@@ -38,6 +38,8 @@ pub struct Patch {
 }
 
 impl Patch {
+    pub const WHOLE: Self = Self { columns: (1 << (SIDE + 1)) - 1, first_row: 0, end_row: SIDE as u8 + 1 };
+
     /// The part of `rect` in `tile`.
     #[inline]
     pub fn of(rect: Rect, tile: TileXY) -> Self {

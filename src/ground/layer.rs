@@ -3,11 +3,8 @@
 use triomphe::Arc;
 
 use super::layout::POSTS;
-use super::{Classes, Heights, HeightsPool, Paint};
+use super::{Classes, Heights, HeightsPool, Paint, PostSet};
 use crate::journal::GroundChangeWhat as What;
-
-/// A flag for each post of a tile or, in its first `CELLS` places, for each cell.
-pub(crate) type Flags = [bool; POSTS];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum LayerKind {
@@ -61,40 +58,46 @@ impl Layer {
     }
 
     /// Where two layers of one kind have different values.
-    pub fn differences(&self, other: &Self) -> Flags {
-        let mut flags = [false; POSTS];
+    pub fn differences(&self, other: &Self) -> PostSet {
         match (self, other) {
-            (Self::Heights(a), Self::Heights(b)) => flag_differences(&mut flags, a.posts(), b.posts()),
+            (Self::Heights(a), Self::Heights(b)) => PostSet::where_heights_differ(a.posts(), b.posts()),
             (Self::Classes(a), Self::Classes(b)) => {
-                flag_differences(&mut flags, Classes::of(a).cells(), Classes::of(b).cells())
+                PostSet::where_bytes_differ(Classes::of(a).cells(), Classes::of(b).cells())
             }
             (Self::Paint(a), Self::Paint(b)) => {
                 let (a, b) = (Paint::of(a), Paint::of(b));
-                a.layers_with(b)
-                    .for_each(|layer| flag_differences(&mut flags, &a.weights(layer), &b.weights(layer)));
+                let of_layer =
+                    |layer| PostSet::where_bytes_differ(a.layers().upper(layer), b.layers().upper(layer));
+                a.layers_with(b).map(of_layer).fold(PostSet::EMPTY, PostSet::union)
             }
             _ => unreachable!("the layers are of different kinds"),
         }
-        flags
     }
 
-    /// The values of `other` where `flags` is set, and of `self` elsewhere.
-    pub fn mixed_with(&self, other: &Self, flags: &Flags, pool: &mut HeightsPool) -> Self {
+    /// The values of `other` in `places`, and of `self` elsewhere.
+    pub fn mixed_with(&self, other: &Self, places: &PostSet, pool: &mut HeightsPool) -> Self {
         match (self, other) {
             (Self::Heights(own), Self::Heights(other)) => {
                 let mut mixed = pool.take();
-                mixed.edit(|posts| *posts = mix(*own.posts(), other.posts(), flags));
+                mixed.edit(|posts| {
+                    *posts = *own.posts();
+                    places.copy(other.posts(), posts);
+                });
                 Self::Heights(mixed.shareable())
             }
             (Self::Classes(own), Self::Classes(other)) => {
-                Self::Classes(Classes::new(mix(*Classes::of(own).cells(), Classes::of(other).cells(), flags)))
+                let mut cells = *Classes::of(own).cells();
+                places.copy(Classes::of(other).cells(), &mut cells);
+                Self::Classes(Classes::new(cells))
             }
             (Self::Paint(own), Self::Paint(other)) => {
                 let (own, other) = (Paint::of(own), Paint::of(other));
-                let mixed = own
-                    .layers_with(other)
-                    .map(|layer| (layer, mix(own.weights(layer), &other.weights(layer), flags)));
-                Self::Paint(Paint::new(mixed.collect()))
+                let mut mixed: Vec<_> =
+                    own.layers_with(other).map(|layer| (layer, *own.layers().upper(layer))).collect();
+                mixed
+                    .iter_mut()
+                    .for_each(|(layer, weights)| places.copy(other.layers().upper(*layer), weights));
+                Self::Paint(Paint::new(mixed))
             }
             _ => unreachable!("the layers are of different kinds"),
         }
@@ -105,15 +108,4 @@ impl Layer {
             pool.recycle(heights);
         }
     }
-}
-
-fn flag_differences<T: PartialEq>(flags: &mut Flags, a: &[T], b: &[T]) {
-    flags.iter_mut().zip(a.iter().zip(b)).for_each(|(flag, (a, b))| *flag |= a != b);
-}
-
-fn mix<T: Copy, const N: usize>(mut own: [T; N], other: &[T; N], flags: &Flags) -> [T; N] {
-    for ((own, &other), &flag) in own.iter_mut().zip(other).zip(flags) {
-        *own = if flag { other } else { *own };
-    }
-    own
 }

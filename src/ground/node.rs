@@ -3,7 +3,7 @@
 use triomphe::Arc;
 
 use super::bounds::ChildBounds;
-use super::digest::{CachedDigest, digest_of};
+use super::digest::{CachedDigest, digest_of, salted_digest_of};
 use super::page::{FinePage, Page};
 use super::{Bounds, Tile};
 use crate::grid::TileXY;
@@ -23,6 +23,10 @@ pub(crate) trait Square: Clone {
     fn update<R>(&mut self, at: TileXY, change: impl FnOnce(&mut Tile) -> R) -> R;
     fn bounds(&self) -> Bounds;
     fn digest(&self) -> u64;
+    /// A hash of where the square's parts are in memory, salted with its place in its parent.
+    ///
+    /// The writer edits two copies of each node in turn, so nodes that are not shared often hold the same tiles.
+    fn fingerprint(&self, index: usize) -> u64;
     /// Visits the tiles that are not the same in memory in both squares, which start at tile `first`.
     fn visit_unshared(&self, other: &Self, first: TileXY, visit: &mut impl FnMut(TileXY, &Tile, &Tile));
 }
@@ -53,16 +57,14 @@ impl Square for Tile {
         Tile::digest(self)
     }
 
+    #[inline(always)]
+    fn fingerprint(&self, index: usize) -> u64 {
+        salted_digest_of(&self.addresses(), index)
+    }
+
     #[inline]
     fn visit_unshared(&self, other: &Self, at: TileXY, visit: &mut impl FnMut(TileXY, &Tile, &Tile)) {
-        fn address<T>(part: &Option<Arc<T>>) -> Option<*const T> {
-            part.as_ref().map(Arc::as_ptr)
-        }
-        // Destructured, so that a new part of a tile cannot be left out.
-        let addresses = |Tile { heights, classes, paint, cover }: &Tile| {
-            (Arc::as_ptr(heights), address(classes), address(paint), address(cover))
-        };
-        if addresses(self) != addresses(other) {
+        if self.addresses() != other.addresses() {
             visit(at, self, other);
         }
     }
@@ -70,8 +72,11 @@ impl Square for Tile {
 
 /// `FAN` x `FAN` squares, row by row. Their bounds and hashes are kept here, so that a scan stays in the node.
 #[derive(Clone)]
+#[repr(C)]
 pub(crate) struct Node<C> {
     bounds: Bounds,
+    /// The sum of the children's.
+    fingerprints: u64,
     pub(super) children: [C; FAN * FAN],
     pub(super) child_bounds: ChildBounds,
     child_digests: [CachedDigest; FAN * FAN],
@@ -92,7 +97,10 @@ impl<C: Square> Node<C> {
     #[inline(always)]
     pub(super) fn update_child<R>(&mut self, at: TileXY, change: impl FnOnce(&mut C) -> R) -> R {
         let index = Self::index_of(at);
+        let before = self.children[index].fingerprint(index);
         let result = change(&mut self.children[index]);
+        self.fingerprints =
+            self.fingerprints.wrapping_sub(before).wrapping_add(self.children[index].fingerprint(index));
         self.child_digests[index].forget();
         self.set_child_bounds(index, self.children[index].bounds());
         result
@@ -114,6 +122,7 @@ impl<C: Square> Square for Arc<Node<C>> {
         let child = C::filled_with(tile);
         Arc::new(Node {
             bounds: child.bounds(),
+            fingerprints: (0..FAN * FAN).map(|index| child.fingerprint(index)).fold(0, u64::wrapping_add),
             child_bounds: ChildBounds::all(child.bounds()),
             child_digests: std::array::from_fn(|_| CachedDigest::new()),
             children: std::array::from_fn(|_| child.clone()),
@@ -139,11 +148,22 @@ impl<C: Square> Square for Arc<Node<C>> {
         sum_of_digests(&self.children, &self.child_digests)
     }
 
+    #[inline(always)]
+    fn fingerprint(&self, index: usize) -> u64 {
+        salted_digest_of(&[self.fingerprints], index)
+    }
+
     fn visit_unshared(&self, other: &Self, first: TileXY, visit: &mut impl FnMut(TileXY, &Tile, &Tile)) {
-        if !Arc::ptr_eq(self, other) {
+        if !holds_the_same(self, other) {
             visit_unshared_squares((&self.children, &other.children), FAN, first, visit);
         }
     }
+}
+
+/// Whether two nodes hold the very same tiles and coarse pages.
+#[inline(always)]
+pub(super) fn holds_the_same<C>(ours: &Arc<Node<C>>, theirs: &Arc<Node<C>>) -> bool {
+    Arc::ptr_eq(ours, theirs) || ours.fingerprints == theirs.fingerprints
 }
 
 /// The squares of two nodes in pairs, each with its first tile.
@@ -209,6 +229,14 @@ impl Square for Page {
         match self {
             Self::Fine(page) => page.digest(),
             Self::Coarse(page) => page.digest,
+        }
+    }
+
+    #[inline(always)]
+    fn fingerprint(&self, index: usize) -> u64 {
+        match self {
+            Self::Fine(page) => page.fingerprint(index),
+            Self::Coarse(page) => salted_digest_of(&[page.heap_ptr().addr()], index),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use triomphe::Arc;
 
-use super::node::{FAN, Node, Square};
+use super::node::{FAN, Node, Square, holds_the_same};
 use super::samples::Samples;
 use super::{Bounds, Heights, Tile};
 use crate::feature::Standing;
@@ -144,7 +144,7 @@ impl Page {
 
     pub fn is_shared_with(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Fine(ours), Self::Fine(theirs)) => Arc::ptr_eq(ours, theirs),
+            (Self::Fine(ours), Self::Fine(theirs)) => holds_the_same(ours, theirs),
             (Self::Coarse(ours), Self::Coarse(theirs)) => Arc::ptr_eq(ours, theirs),
             _ => false,
         }

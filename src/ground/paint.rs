@@ -11,21 +11,27 @@ pub const PAINT_LAYERS: u8 = 16;
 /// One layer's weight at each post of a tile.
 pub(crate) type Weights = [u8; POSTS];
 
+/// One post's weight in each layer above 0. That of layer 0 is left at 0.
+pub(crate) type PostPaint = [u8; PAINT_LAYERS as usize];
+
 /// The layers above 0 that a tile uses. Layer 0 has whatever weight they leave.
 pub(crate) struct Paint {
     /// By ascending layer, and none all zero.
     layers: Vec<(u8, Weights)>,
+    used: u16,
     digest: CachedDigest,
 }
 
-static BARE: Paint = Paint { layers: Vec::new(), digest: CachedDigest::new() };
+static BARE: Paint = Paint { layers: Vec::new(), used: 0, digest: CachedDigest::new() };
 
 impl Paint {
     /// `None` if all the weight is in layer 0: such a tile stores nothing. No post's weights may pass 255.
     pub fn new(mut layers: Vec<(u8, Weights)>) -> Option<Arc<Self>> {
         layers.retain(|(_, weights)| *weights != [0; POSTS]);
         debug_assert!(layers.is_sorted_by(|a, b| a.0 < b.0) && layers.iter().all(|(layer, _)| *layer != 0));
-        (!layers.is_empty()).then(|| Arc::new(Self { layers, digest: CachedDigest::new() }))
+        (!layers.is_empty()).then(|| {
+            Arc::new(Self { used: PaintLayers::new(&layers).used, layers, digest: CachedDigest::new() })
+        })
     }
 
     #[inline]
@@ -37,15 +43,19 @@ impl Paint {
         &self.layers
     }
 
+    #[inline(always)]
+    pub fn layers(&self) -> PaintLayers<'_> {
+        PaintLayers { used: self.used, layers: &self.layers }
+    }
+
     /// The weights of any layer, 0 included.
     pub fn weights(&self, layer: u8) -> Weights {
-        *weights_of(&self.layers, layer, &mut None)
+        *self.layers().any(layer, &mut None)
     }
 
     /// The layers above 0 that either tile uses.
     pub fn layers_with(&self, other: &Self) -> impl Iterator<Item = u8> + use<> {
-        let used = self.layers.iter().chain(&other.layers).fold(0u16, |used, (layer, _)| used | 1 << layer);
-        (1..PAINT_LAYERS).filter(move |layer| used >> layer & 1 != 0)
+        layers_in(self.used | other.used)
     }
 
     pub fn digest(&self) -> u64 {
@@ -64,33 +74,63 @@ impl PartialEq for Paint {
     }
 }
 
+#[inline(always)]
+fn layers_in(mut used: u16) -> impl Iterator<Item = u8> {
+    std::iter::from_fn(move || {
+        let layer = (used != 0).then_some(used.trailing_zeros() as u8)?;
+        used &= used - 1;
+        Some(layer)
+    })
+}
+
 static NO_WEIGHT: Weights = [0; POSTS];
 static FULL_WEIGHT: Weights = [u8::MAX; POSTS];
 
-/// The weights of a layer above 0, among a tile's upper layers.
-#[inline(always)]
-pub(crate) fn upper_weights(layers: &[(u8, Weights)], layer: u8) -> &Weights {
-    // Each layer looked at is a cache miss. They ascend from 1, so this one is no further in than its number.
-    let found = layers.iter().take(layer.into()).rev().find(|(used, _)| *used <= layer);
-    found.filter(|found| found.0 == layer).map_or(&NO_WEIGHT, |found| &found.1)
+/// A tile's layers above 0, wherever they are kept.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct PaintLayers<'a> {
+    /// A bit for each layer, so that finding one does not cost a cache miss for each of the others.
+    used: u16,
+    layers: &'a [(u8, Weights)],
 }
 
-/// The weights of any layer. Only layer 0 of a painted tile has to be worked out, and that goes in `room`.
-#[inline(always)]
-pub(crate) fn weights_of<'a>(
-    layers: &'a [(u8, Weights)],
-    layer: u8,
-    room: &'a mut Option<Weights>,
-) -> &'a Weights {
-    match (layer, layers) {
-        (0, []) => &FULL_WEIGHT,
-        (0, _) => {
-            let left = room.insert(FULL_WEIGHT);
-            for (_, weights) in layers {
-                left.iter_mut().zip(weights).for_each(|(left, weight)| *left = left.saturating_sub(*weight));
+impl<'a> PaintLayers<'a> {
+    pub fn new(layers: &'a [(u8, Weights)]) -> Self {
+        Self { used: layers.iter().fold(0, |used, (layer, _)| used | 1 << layer), layers }
+    }
+
+    /// The weights of a layer above 0.
+    #[inline(always)]
+    pub fn upper(self, layer: u8) -> &'a Weights {
+        let below = self.used & !(u16::MAX << layer);
+        if self.used >> layer & 1 == 0 { &NO_WEIGHT } else { &self.layers[below.count_ones() as usize].1 }
+    }
+
+    /// The weights of any layer. Only layer 0 of a painted tile has to be worked out, and that goes in `room`.
+    #[inline(always)]
+    pub fn any(self, layer: u8, room: &'a mut Option<Weights>) -> &'a Weights {
+        match (layer, self.layers) {
+            (0, []) => &FULL_WEIGHT,
+            (0, layers) => {
+                let left = room.insert(FULL_WEIGHT);
+                for (_, weights) in layers {
+                    left.iter_mut()
+                        .zip(weights)
+                        .for_each(|(left, weight)| *left = left.saturating_sub(*weight));
+                }
+                left
             }
-            left
+            _ => self.upper(layer),
         }
-        _ => upper_weights(layers, layer),
+    }
+
+    /// The paint of the post at this index.
+    #[inline(always)]
+    pub fn at(self, index: usize) -> PostPaint {
+        let mut paint = PostPaint::default();
+        for (layer, (_, weights)) in layers_in(self.used).zip(self.layers) {
+            paint[usize::from(layer)] = weights[index];
+        }
+        paint
     }
 }

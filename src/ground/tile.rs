@@ -79,6 +79,17 @@ impl Tile {
             | bit(self.paint != other.paint, What::Paint)
     }
 
+    /// Where the parts are in memory.
+    #[inline(always)]
+    pub(super) fn addresses(&self) -> [usize; 4] {
+        fn address<T>(part: &Option<Arc<T>>) -> usize {
+            part.as_ref().map_or(0, |part| part.heap_ptr().addr())
+        }
+        // Destructured, so that a new part of a tile cannot be left out.
+        let Self { heights, classes, paint, cover } = self;
+        [heights.heap_ptr().addr(), address(classes), address(paint), address(cover)]
+    }
+
     /// A hash of the sculpted ground and of the features over it, in their order.
     pub fn digest(&self) -> u64 {
         let Self { heights, classes, paint, .. } = self.sculpted();

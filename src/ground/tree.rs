@@ -6,7 +6,9 @@ use triomphe::Arc;
 
 use super::bounds::ChildBounds;
 use super::digest::CachedDigest;
-use super::node::{FAN, FAN_BITS, Node, Square, placed_pairs, sum_of_digests, visit_unshared_squares};
+use super::node::{
+    FAN, FAN_BITS, Node, Square, holds_the_same, placed_pairs, sum_of_digests, visit_unshared_squares,
+};
 use super::page::{GroundPageXY, Page};
 use super::{Frame, Heights, Tile};
 use crate::grid::{EDIT_TILE_CELLS, TerrainGrid, TileRange, TileXY};
@@ -63,6 +65,7 @@ pub(crate) struct Ground {
     /// The tiles that are on the map. The nodes reach further.
     map: TileRange,
     frame: Frame,
+    top: i32,
     /// What the tree was filled with at first.
     filler: Tile,
 }
@@ -79,6 +82,7 @@ impl Ground {
             realm_digests: vec![CachedDigest::new(); count].into(),
             map: grid.tiles(),
             frame: Frame::of(grid),
+            top: tile.bounds().high,
             filler: tile,
         }
     }
@@ -114,11 +118,25 @@ impl Ground {
     }
 
     pub fn set_page(&mut self, at: GroundPageXY, page: Page) {
+        self.update_page(at, |slot| *slot = page);
+    }
+
+    /// Changes one page, copying each shared node on the way to it.
+    #[inline]
+    pub fn update_page<R>(&mut self, at: GroundPageXY, change: impl FnOnce(&mut Page) -> R) -> R {
         let at = at.first_tile();
         let index = self.index_of(at);
         self.realm_digests[index].forget();
-        let set = |district: &mut District| Arc::make_mut(district).update_child(at, |slot| *slot = page);
-        Arc::make_mut(&mut self.realms[index]).update_child(at, set);
+        let result = Arc::make_mut(&mut self.realms[index])
+            .update_child(at, |district| Arc::make_mut(district).update_child(at, change));
+        self.top = self.top.max(self.realms[index].bounds().high);
+        result
+    }
+
+    /// No post is higher. It does not fall when the ground does.
+    #[inline(always)]
+    pub fn top(&self) -> i32 {
+        self.top
     }
 
     /// A tile of the map, unless its page is coarse.
@@ -135,9 +153,7 @@ impl Ground {
 
     #[inline]
     pub fn update<R>(&mut self, at: TileXY, change: impl FnOnce(&mut Tile) -> R) -> R {
-        let index = self.index_of(at);
-        self.realm_digests[index].forget();
-        self.realms[index].update(at, change)
+        self.update_page(GroundPageXY::of(at), |page| page.update(at, change))
     }
 
     /// The bounds of the children of the node of this rank that holds tile `at`.
@@ -170,9 +186,9 @@ impl Ground {
     /// The same walk for pages.
     pub fn for_each_unshared_page(&self, other: &Self, mut visit: impl FnMut(GroundPageXY, &Page, &Page)) {
         let realms = placed_pairs((&self.realms, &other.realms), self.realms_x, self.map.min);
-        for (first, ours, theirs) in realms.filter(|(_, ours, theirs)| !Arc::ptr_eq(ours, theirs)) {
+        for (first, ours, theirs) in realms.filter(|(_, ours, theirs)| !holds_the_same(ours, theirs)) {
             let districts = placed_pairs((&ours.children, &theirs.children), FAN, first);
-            for (first, ours, theirs) in districts.filter(|(_, ours, theirs)| !Arc::ptr_eq(ours, theirs)) {
+            for (first, ours, theirs) in districts.filter(|(_, ours, theirs)| !holds_the_same(ours, theirs)) {
                 for (first, ours, theirs) in placed_pairs((&ours.children, &theirs.children), FAN, first) {
                     if self.map.contains(first) && !ours.is_shared_with(theirs) {
                         visit(GroundPageXY::of(first), ours, theirs);

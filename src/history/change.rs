@@ -44,9 +44,8 @@ impl OpenChange {
                 (Layer::Heights(shifted.shareable()), after)
             }
             _ => {
-                let (written, mut overpainted) =
-                    (before.differences(&after), before.differences(&self.result));
-                overpainted.iter_mut().zip(written).for_each(|(flag, written)| *flag &= written);
+                let written = before.differences(&after);
+                let overpainted = before.differences(&self.result).intersection(written);
                 (
                     self.origin.mixed_with(before, &overpainted, pool),
                     self.result.mixed_with(&after, &written, pool),

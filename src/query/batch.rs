@@ -2,6 +2,7 @@
 
 use std::hint::select_unpredictable as pick;
 
+use arrayvec::ArrayVec;
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
@@ -12,7 +13,7 @@ use crate::grid::{TileXY, WorldXY};
 use crate::ground::lanes::vectorized;
 use crate::snapshot::Snapshot;
 
-/// Heights are found this many at a time.
+/// Places are answered this many at a time.
 const RUN: usize = 64;
 
 /// Each method answers as many questions as both of its slices have room for.
@@ -24,12 +25,12 @@ impl Snapshot {
 
     /// [`Self::sample_at`] for each place.
     pub fn samples_at(&self, places: &[WorldXY], out: &mut [GroundSample]) {
-        out.iter_mut().zip(places).for_each(|(out, &place)| *out = self.sample_at(place));
+        in_runs(places, out, |place| self.find_sample(place), |found| found.sample(self.ground.frame()));
     }
 
     /// The paint at each place, or no weight at all off the map.
     pub fn paints_at(&self, places: &[WorldXY], out: &mut [GroundPaint]) {
-        out.iter_mut().zip(places).for_each(|(out, &place)| *out = self.paint_at(place).unwrap_or_default());
+        in_runs(places, out, |place| self.find_paint(place), |found| found.paint());
     }
 
     /// Casts each ray, and says whether it hit. A miss leaves its place in `out` as it was.
@@ -37,6 +38,22 @@ impl Snapshot {
         for ((ray, out), out_hit) in rays.iter().zip(out).zip(out_hit) {
             *out_hit = self.raycast(ray).map(|hit| *out = hit).is_some().into();
         }
+    }
+}
+
+/// Finds a run of values before it works on any, so that their cache misses overlap.
+#[inline(always)]
+fn in_runs<Found: Copy, Answer: Default>(
+    places: &[WorldXY],
+    out: &mut [Answer],
+    find: impl Fn(WorldXY) -> Option<Found>,
+    answer: impl Fn(&Found) -> Answer,
+) {
+    for (places, out) in places.chunks(RUN).zip(out.chunks_mut(RUN)) {
+        let found: ArrayVec<_, RUN> = places.iter().map(|&place| find(place)).collect();
+        out.iter_mut()
+            .zip(&found)
+            .for_each(|(out, found)| *out = found.as_ref().map(&answer).unwrap_or_default());
     }
 }
 

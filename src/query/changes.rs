@@ -84,7 +84,7 @@ impl Snapshot {
         standing
             | self.read_tile(at, |new| {
                 older.read_tile(at, |old| {
-                    bit(GroundChangeWhat::Heights, &|| new.heights != old.heights)
+                    bit(GroundChangeWhat::Heights, &|| new.heights() != old.heights())
                         | bit(GroundChangeWhat::GroundClass, &|| new.classes() != old.classes())
                         | bit(GroundChangeWhat::Paint, &|| new.paint() != old.paint())
                 })

@@ -75,7 +75,7 @@ impl Snapshot {
         convert: impl Fn(i32) -> T,
     ) -> Result<()> {
         copy_pieces!(self, rect, out, |tile, piece| {
-            let posts = tile.heights.posts();
+            let posts = tile.heights().posts();
             let next = self.upcoming(piece.next).heights.posts();
             piece.fill(
                 #[inline(always)]

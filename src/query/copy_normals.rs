@@ -56,7 +56,7 @@ impl Snapshot {
         let run = 2.0 * self.grid.spacing_mm as f32;
         let mut falls = Falls { x: [0; POSTS], y: [0; POSTS] };
         copy_pieces!(self, rect, out, |tile, piece| {
-            self.measure_falls(piece.at, tile.heights.posts(), piece.rows.clone(), &mut falls);
+            self.measure_falls(piece.at, tile.heights().posts(), piece.rows.clone(), &mut falls);
             let next = self.upcoming(piece.next).heights.posts();
             piece.fill(
                 #[inline(always)]
@@ -89,7 +89,7 @@ impl Snapshot {
         // So far the first column and row span one cell. A neighbour adds the other; on the rim they double.
         if at.x > 0 {
             self.read_tile(TileXY::new(at.x - 1, at.y), |west| {
-                let west = west.heights.posts();
+                let west = west.heights().posts();
                 rows.clone().for_each(|y| falls.x[y * SIDE] += west[y * SIDE + SIDE - 1] - row(y)[0]);
             });
         } else {
@@ -107,7 +107,7 @@ impl Snapshot {
         let whole_row = |y: usize| (0..=extent.cells_x).map(move |x| post_index(x, y));
         if rows.start == 0 && at.y > 0 {
             self.read_tile(TileXY::new(at.x, at.y - 1), |south| {
-                let south = south.heights.posts();
+                let south = south.heights().posts();
                 subtract(&mut falls.y[..SIDE], &south[(SIDE - 1) * SIDE..][..SIDE], row(1));
                 falls.y[EAST] = south[EAST + SIDE - 1] - posts[EAST + 1];
             });

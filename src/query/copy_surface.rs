@@ -4,12 +4,12 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, u8x16, u8x32};
 
 use super::raster::{GroundRect, Raster, copy_pieces, prefetch_row};
-use super::tiles::{cell_index, tile_of};
 use crate::command::{GROUND_CLASSES, HOLE_CLASS};
 use crate::error::{Result, ensure};
+use crate::grid::TileXY;
 use crate::ground::lanes::vectorized;
-use crate::ground::layout::{CELLS, SIDE};
-use crate::ground::{Classes, PAINT_LAYERS, Paint, Weights, upper_weights, weights_of};
+use crate::ground::layout::{CELLS, Extent, SIDE};
+use crate::ground::{Classes, PAINT_LAYERS, Paint, PostSet, Weights, for_each_run};
 use crate::snapshot::Snapshot;
 
 /// The host's own byte for each ground class, such as a physics material.
@@ -85,22 +85,21 @@ impl Snapshot {
             if !tile.classes().has_holes() {
                 return;
             }
-            let on_map = |tile: i32, within: usize| tile as u32 * SIDE as u32 + within as u32;
+            let touch_ground = PostSet::touching(&self.grid, piece.at, |at| self.solid_cells(at));
+            let columns = (1 << piece.columns.end) - (1 << piece.columns.start);
             for y in piece.rows.clone() {
-                for x in piece.columns.clone() {
-                    if self.only_holes_touch(on_map(piece.at.x, x), on_map(piece.at.y, y)) {
-                        piece.set(x, y, mark);
-                    }
-                }
+                for_each_run(columns & !touch_ground.row(y), |run| run.for_each(|x| piece.set(x, y, mark)));
             }
         })
     }
 
-    fn only_holes_touch(&self, post_x: u32, post_y: u32) -> bool {
-        let beside = |post: u32, cells: u32| [post.saturating_sub(1), post.min(cells - 1)];
-        let is_hole = |x, y| self.read_tile(tile_of(x, y), |tile| tile.is_hole(cell_index([x, y])));
-        let (columns, rows) = (beside(post_x, self.grid.cells_x), beside(post_y, self.grid.cells_y));
-        rows.into_iter().all(|y| columns.into_iter().all(|x| is_hole(x, y)))
+    /// A tile's cells that are on the map and are not holes.
+    fn solid_cells(&self, at: TileXY) -> [u32; SIDE] {
+        let Extent { cells_x, cells_y } = Extent::of(&self.grid, at);
+        let mut rows = self
+            .read_tile(at, |tile| tile.classes().holes().map(|holes| !holes & u32::MAX >> (SIDE - cells_x)));
+        rows[cells_y..].fill(0);
+        rows
     }
 
     /// Copies one paint layer's weights.
@@ -108,8 +107,8 @@ impl Snapshot {
         check_layers(layer, 1)?;
         copy_pieces!(self, posts, out, |tile, piece| {
             let mut room = None;
-            let weights = weights_of(tile.paint(), layer, &mut room);
-            let next = upper_weights(Paint::of(&self.upcoming(piece.next).paint).upper_layers(), layer);
+            let weights = tile.paint().any(layer, &mut room);
+            let next = Paint::of(&self.upcoming(piece.next).paint).layers().upper(layer);
             piece.fill(|index| weights[index], |y| prefetch_row(next, y));
         })
     }
@@ -124,10 +123,10 @@ impl Snapshot {
         check_layers(first_layer, 4)?;
         copy_pieces!(self, posts, out, |tile, piece| {
             let mut room = None;
-            let red = weights_of(tile.paint(), first_layer, &mut room);
-            let [green, blue, alpha] = [1, 2, 3].map(|next| upper_weights(tile.paint(), first_layer + next));
-            let next = Paint::of(&self.upcoming(piece.next).paint).upper_layers();
-            let next = [0, 1, 2, 3].map(|channel| upper_weights(next, first_layer + channel));
+            let red = tile.paint().any(first_layer, &mut room);
+            let [green, blue, alpha] = [1, 2, 3].map(|next| tile.paint().upper(first_layer + next));
+            let next = Paint::of(&self.upcoming(piece.next).paint).layers();
+            let next = [0, 1, 2, 3].map(|channel| next.upper(first_layer + channel));
             let byte = |weights: &Weights, index: usize, place: u32| u32::from(weights[index]) << (8 * place);
             piece.fill(
                 #[inline(always)]

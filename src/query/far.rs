@@ -30,10 +30,8 @@ impl Snapshot {
                 (((tile as u32 * FAR_TILE_CELLS + post as u32).saturating_sub(1)) << level).min(cells)
             })
         };
-        let (columns, rows) = (posts(tile.x, self.grid.cells_x), posts(tile.y, self.grid.cells_y));
-        for (out, y) in out.chunks_exact_mut(SIDE).zip(rows) {
-            out.iter_mut().zip(columns).for_each(|(out, x)| *out = self.ground.height(&self.grid, x, y));
-        }
+        let posts = [posts(tile.x, self.grid.cells_x), posts(tile.y, self.grid.cells_y)];
+        self.ground.copy_crossings(&self.grid, posts, out);
         Ok(())
     }
 

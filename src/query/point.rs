@@ -1,12 +1,11 @@
 //! Answers at one point of the map.
 
-use super::tiles::{TileView, cell_index};
+use super::tiles::cell_index;
 use super::triangle::{Spot, Tilt};
 use crate::bytes::Bool;
 use crate::command::HOLE_CLASS;
 use crate::grid::{TileXY, WorldXY, WorldXYZ};
-use crate::ground::{CoarseTile, PAINT_LAYERS};
-
+use crate::ground::{Frame, PAINT_LAYERS, PostPaint};
 use crate::snapshot::Snapshot;
 
 /// The ground at one point.
@@ -71,8 +70,7 @@ impl Snapshot {
     /// The class of the cell there, which may be the hole's. `None` off the map.
     pub fn class_at(&self, place: WorldXY) -> Option<u8> {
         let spot = Spot::of(self.ground.frame(), place)?;
-
-        Some(self.read_tile(spot.tile(), |tile| tile.classes().cells()[cell_index(spot.cell)]))
+        Some(self.read_tile(spot.tile(), |tile| tile.class(cell_index(spot.cell))))
     }
 
     /// Whether the place is on the map and in a hole.
@@ -82,31 +80,33 @@ impl Snapshot {
 
     /// The height, normal, slope and class together.
     pub fn sample_at(&self, place: WorldXY) -> GroundSample {
-        let Some(class) = self.class_at(place) else { return GroundSample::default() };
-        let on_map = GroundSample { class, on_map: Bool::TRUE, ..GroundSample::default() };
-        self.surface_at(place).map_or(on_map, |(height_metres, tilt)| GroundSample {
-            height_metres,
-            normal: tilt.normal(),
-            slope: tilt.slope(),
-            ground: Bool::TRUE,
-            ..on_map
-        })
+        self.find_sample(place).map_or_else(GroundSample::default, |found| found.sample(self.ground.frame()))
     }
 
     /// The paint, blended over the same triangle as the height. A hole keeps its paint. `None` off the map.
     pub fn paint_at(&self, place: WorldXY) -> Option<GroundPaint> {
+        self.find_paint(place).map(|found| found.paint())
+    }
+
+    #[inline(always)]
+    pub(super) fn find_sample(&self, place: WorldXY) -> Option<Found<(u8, [i32; 3])>> {
         let spot = Spot::of(self.ground.frame(), place)?;
-        let share = |corners: [u8; 3]| (spot.blend(corners) / f64::from(u8::MAX)).max(0.0) as f32;
-        let (mut paint, mut left) = (GroundPaint::default(), [u8::MAX; 3]);
-        self.read_tile(spot.tile(), |tile| {
-            for (layer, weights) in tile.paint() {
-                let corners = spot.corners(weights);
-                paint.weights[usize::from(*layer)] = share(corners);
-                left.iter_mut().zip(corners).for_each(|(left, weight)| *left = left.saturating_sub(weight));
-            }
+        let values = self.read_tile(spot.tile(), move |tile| {
+            (
+                tile.class(cell_index(spot.cell)),
+                spot.corner_indices().map(|index| tile.height(index as usize)),
+            )
         });
-        paint.weights[0] = share(left);
-        Some(paint)
+        Some(Found { spot, values })
+    }
+
+    #[inline(always)]
+    pub(super) fn find_paint(&self, place: WorldXY) -> Option<Found<[PostPaint; 3]>> {
+        let spot = Spot::of(self.ground.frame(), place)?;
+        let values = self.read_tile(spot.tile(), move |tile| {
+            spot.corner_indices().map(|index| tile.paint_at(index as usize))
+        });
+        Some(Found { spot, values })
     }
 
     /// The height in metres and the tilt.
@@ -120,19 +120,56 @@ impl Snapshot {
     /// The heights of a triangle's corners, given as `Spot::corner_indices`. `None` in a hole.
     #[inline(always)]
     pub(super) fn triangle_in(&self, at: TileXY, corners: [u32; 3]) -> Option<[i32; 3]> {
-        let Some(tile) = self.ground.resident_tile(at).map(TileView::of) else {
-            return self.coarse_triangle_in(at, corners);
-        };
-        (!tile.is_hole(corners[0] as usize))
-            .then(|| corners.map(|index| tile.heights.posts()[index as usize]))
+        self.read_tile(
+            at,
+            #[inline(always)]
+            move |tile| {
+                (!tile.is_hole(corners[0] as usize)).then(|| corners.map(|index| tile.height(index as usize)))
+            },
+        )
     }
+}
 
-    /// Makes up three posts, and not the whole tile.
-    #[cold]
-    #[inline(never)]
-    fn coarse_triangle_in(&self, at: TileXY, corners: [u32; 3]) -> Option<[i32; 3]> {
-        let tile = CoarseTile::new(&self.ground, &self.grid, at);
-        (tile.class(corners[0] as usize) != HOLE_CLASS)
-            .then(|| corners.map(|index| tile.height(index as usize)))
+/// What an answer needs from memory. A batch finds many of these before it works on any.
+#[derive(Clone, Copy)]
+pub(super) struct Found<T> {
+    spot: Spot,
+    values: T,
+}
+
+impl Found<(u8, [i32; 3])> {
+    #[inline(always)]
+    pub fn sample(self, frame: &Frame) -> GroundSample {
+        let Self { spot, values: (class, corners) } = self;
+        let on_map = GroundSample { class, on_map: Bool::TRUE, ..GroundSample::default() };
+        if class == HOLE_CLASS {
+            return on_map;
+        }
+        let (height_metres, tilt) = (spot.blend(corners) / 1000.0, spot.tilt(corners, frame));
+        GroundSample {
+            height_metres,
+            normal: tilt.normal(),
+            slope: tilt.slope(),
+            ground: Bool::TRUE,
+            ..on_map
+        }
+    }
+}
+
+impl Found<[PostPaint; 3]> {
+    #[inline(always)]
+    pub fn paint(&self) -> GroundPaint {
+        let share = |corners: [u8; 3]| (self.spot.blend(corners) / f64::from(u8::MAX)).max(0.0) as f32;
+        let (mut paint, mut left) = (GroundPaint::default(), [u8::MAX; 3]);
+        let mut used = self.values.iter().fold(0, |used, post| used | u128::from_le_bytes(*post));
+        while used != 0 {
+            let layer = (used.trailing_zeros() / u8::BITS) as usize;
+            used &= !(0xFF << (layer as u32 * u8::BITS));
+            let corners = self.values.each_ref().map(|post| post[layer]);
+            paint.weights[layer] = share(corners);
+            left.iter_mut().zip(corners).for_each(|(left, weight)| *left = left.saturating_sub(weight));
+        }
+        paint.weights[0] = share(left);
+        paint
     }
 }

@@ -1,14 +1,16 @@
 //! The lowest and highest post of a rectangle, at the cost of its outline and not of its area.
 
+use fearless_simd::Level;
+use fearless_simd::prelude::*;
+
 use super::GroundHeightScale;
 use super::raster::GroundRect;
 use super::tiles::tile_of;
-
 use crate::error::{Result, ensure};
 use crate::grid::{Rect, WorldXY};
-
+use crate::ground::lanes::{Patch, counting, vectorized};
 use crate::ground::layout::{EAST, SIDE};
-use crate::ground::{Bounds, FAN, Rank};
+use crate::ground::{Bounds, FAN, Posts, Rank};
 use crate::snapshot::Snapshot;
 
 /// A range of heights, both ends included.
@@ -59,8 +61,12 @@ impl Snapshot {
         let (min_x, max_x) = cells(posts.min_x, posts.max_x, self.grid.cells_x);
         let (min_y, max_y) = cells(posts.min_y, posts.max_y, self.grid.cells_y);
         let mut survey = Survey { snapshot: self, posts, found: Bounds::EMPTY };
-        for realm in squares(Rect::new(min_x, min_y, max_x, max_y), Rank::Realm.cells()) {
-            survey.node(Rank::Realm, realm);
+        let cells = Rect::new(min_x, min_y, max_x, max_y);
+        if (max_x - min_x).max(max_y - min_y) < SIDE as i32 - 1 {
+            // No tile is whole, so the nodes' bounds would be of little use.
+            squares(cells, SIDE as u32).for_each(|tile| survey.tile(tile));
+        } else {
+            squares(cells, Rank::Realm.cells()).for_each(|realm| survey.node(Rank::Realm, realm));
         }
         GroundHeightRange { min_mm: survey.found.low, max_mm: survey.found.high }
     }
@@ -111,18 +117,30 @@ impl Survey<'_> {
 
     fn tile(&mut self, cells: Rect) {
         let at = tile_of(cells.min_x as u32, cells.min_y as u32);
-        let Rect { min_x, min_y, max_x, max_y } = self.posts.within(at);
-        let clip = |min: i32, max: i32| min.max(0) as usize..(max as usize).min(SIDE) + 1;
-        let (columns, rows) = (clip(min_x, max_x), clip(min_y, max_y));
-        self.snapshot.read_tile(at, |tile| {
-            let posts = tile.heights.posts();
-            for y in rows.clone() {
-                self.found =
-                    self.found.union(Bounds::of(&posts[y * SIDE..][columns.start..columns.end.min(SIDE)]));
-            }
-            if columns.end > SIDE {
-                self.found = self.found.union(Bounds::of(&posts[EAST..][rows]));
-            }
-        });
+        let patch = Patch::of(self.posts, at);
+        let bounds = self
+            .snapshot
+            .read_tile(at, |tile| vectorized!(Level::new(), bounds_in(tile.heights().posts(), patch)));
+        self.found = self.found.union(bounds);
     }
+}
+
+/// Runs down whole vectors of columns, and leaves out those beyond the patch at the end.
+#[inline(always)]
+fn bounds_in<S: Simd>(simd: S, posts: &Posts, patch: Patch) -> Bounds {
+    let (rows, columns) = (patch.row_range(), patch.column_range());
+    let (highest, lowest) = (S::i32s::splat(simd, i32::MAX), S::i32s::splat(simd, i32::MIN));
+    let (mut lows, mut highs) = (highest, lowest);
+    for first in (0..SIDE).step_by(S::i32s::LEN).filter(|&first| patch.has_columns::<S>(first)) {
+        let (mut low, mut high) = (highest, lowest);
+        for row in &posts.as_chunks::<SIDE>().0[rows.clone()] {
+            let heights = S::i32s::from_slice(simd, &row[first..][..S::i32s::LEN]);
+            (low, high) = (low.min(heights), high.max(heights));
+        }
+        let column = counting(simd, first as i32);
+        let counts = column.simd_ge(columns.start as i32) & column.simd_lt(columns.end as i32);
+        (lows, highs) = (lows.min(counts.select(low, highest)), highs.max(counts.select(high, lowest)));
+    }
+    let bounds = Bounds { low: lows.reduce_min(), high: highs.reduce_max() };
+    if patch.reaches_east() { bounds.union(Bounds::of(&posts[EAST..][rows])) } else { bounds }
 }

@@ -134,7 +134,7 @@ impl<T: Copy + Default> Piece<'_, T> {
                 );
                 let values = &row[columns.clone()];
                 if column_stride == 1 {
-                    out.iter().zip(values).for_each(|(out, value)| out.set(*value));
+                    copy_short(values, out);
                 } else {
                     out.iter().step_by(column_stride).zip(values).for_each(|(out, value)| out.set(*value));
                 }
@@ -147,6 +147,26 @@ impl<T: Copy + Default> Piece<'_, T> {
     pub fn set(&self, x: usize, y: usize, value: T) {
         let GroundStrides { row, column } = self.out.strides;
         self.out.values[(y - self.rows.start) * row + (x - self.columns.start) * column].set(value);
+    }
+}
+
+/// Copies up to a row as two moves of a fixed size that overlap, which is far cheaper than a call to `memcpy`.
+#[inline(always)]
+fn copy_short<T: Copy>(values: &[T], out: &[Cell<T>]) {
+    #[inline(always)]
+    fn both_ends<T: Copy, const N: usize>(values: &[T], out: &[Cell<T>]) {
+        for first in [0, values.len() - N] {
+            let part: [T; N] = std::array::from_fn(|nth| values[first..][..N][nth]);
+            out[first..][..N].iter().zip(part).for_each(|(out, value)| out.set(value));
+        }
+    }
+    match values.len() {
+        16.. => both_ends::<T, 16>(values, out),
+        8.. => both_ends::<T, 8>(values, out),
+        4.. => both_ends::<T, 4>(values, out),
+        2.. => both_ends::<T, 2>(values, out),
+        1 => out[0].set(values[0]),
+        0 => {}
     }
 }
 

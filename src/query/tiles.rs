@@ -7,56 +7,86 @@ use arrayvec::ArrayVec;
 use crate::command::HOLE_CLASS;
 use crate::grid::TileXY;
 use crate::ground::layout::SIDE;
-use crate::ground::{Classes, CoarseTile, Heights, PAINT_LAYERS, Paint, Tile, Weights};
+use crate::ground::{
+    Classes, CoarseTile, Heights, PAINT_LAYERS, Paint, PaintLayers, PostPaint, Tile, Weights,
+};
 use crate::snapshot::Snapshot;
 
 /// A tile's composed values, lent for the length of one call.
 #[derive(Clone, Copy)]
-pub(super) struct TileView<'a> {
-    pub heights: &'a Heights,
-    classes: Option<&'a Classes>,
-    paint: PaintSource<'a>,
-}
-
-#[derive(Clone, Copy)]
-enum PaintSource<'a> {
+pub(super) enum TileView<'a> {
     Stored(&'a Tile),
-    MadeUp(&'a MadeUpPaint<'a>),
+    MadeUp(&'a MadeUp<'a>),
 }
 
-/// Most questions never ask for paint, so a coarse tile's is made only for those that do.
-struct MadeUpPaint<'a> {
-    tile: CoarseTile<'a>,
-    layers: OnceCell<ArrayVec<(u8, Weights), { PAINT_LAYERS as usize }>>,
+/// A coarse tile. Each whole layer is made only for a question that needs it.
+pub(super) struct MadeUp<'a> {
+    pub tile: CoarseTile<'a>,
+    heights: OnceCell<Heights>,
+    classes: OnceCell<Option<Classes>>,
+    paint: OnceCell<ArrayVec<(u8, Weights), { PAINT_LAYERS as usize }>>,
 }
 
 impl<'a> TileView<'a> {
     #[inline(always)]
-    pub fn classes(self) -> &'a Classes {
-        self.classes.unwrap_or(Classes::of(&None))
-    }
-
-    /// The layers above 0 that have any weight, in order.
-    #[inline(always)]
-    pub fn paint(self) -> &'a [(u8, Weights)] {
-        match self.paint {
-            PaintSource::Stored(stored) => Paint::of(&stored.paint).upper_layers(),
-            PaintSource::MadeUp(made_up) => made_up.layers.get_or_init(|| made_up.tile.paint()),
+    pub fn heights(self) -> &'a Heights {
+        match self {
+            Self::Stored(tile) => &tile.heights,
+            Self::MadeUp(made) => made.heights.get_or_init(|| made.tile.heights()),
         }
     }
 
-    /// Whether the cell at this index is a hole.
     #[inline(always)]
-    pub fn is_hole(self, index: usize) -> bool {
-        self.classes.is_some_and(|classes| classes.has_holes() && classes.cells()[index] == HOLE_CLASS)
+    pub fn classes(self) -> &'a Classes {
+        match self {
+            Self::Stored(tile) => Classes::of(&tile.classes),
+            Self::MadeUp(made) => {
+                made.classes.get_or_init(|| made.tile.classes()).as_ref().unwrap_or(Classes::of(&None))
+            }
+        }
     }
 
     #[inline(always)]
-    pub fn of(stored: &'a Tile) -> Self {
-        Self {
-            heights: &stored.heights,
-            classes: stored.classes.as_deref(),
-            paint: PaintSource::Stored(stored),
+    pub fn paint(self) -> PaintLayers<'a> {
+        match self {
+            Self::Stored(tile) => Paint::of(&tile.paint).layers(),
+            Self::MadeUp(made) => PaintLayers::new(made.paint.get_or_init(|| made.tile.paint())),
+        }
+    }
+
+    /// The height of the post at this index.
+    #[inline(always)]
+    pub fn height(self, index: usize) -> i32 {
+        match self {
+            Self::Stored(tile) => tile.heights.posts()[index],
+            Self::MadeUp(made) => made.tile.height(index),
+        }
+    }
+
+    /// The class of the cell at this index.
+    #[inline(always)]
+    pub fn class(self, index: usize) -> u8 {
+        match self {
+            Self::Stored(tile) => Classes::of(&tile.classes).cells()[index],
+            Self::MadeUp(made) => made.tile.class(index),
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_hole(self, index: usize) -> bool {
+        let may_be = match self {
+            Self::Stored(tile) => tile.classes.as_ref().is_some_and(|classes| classes.has_holes()),
+            Self::MadeUp(_) => true,
+        };
+        may_be && self.class(index) == HOLE_CLASS
+    }
+
+    /// The paint of the post at this index.
+    #[inline(always)]
+    pub fn paint_at(self, index: usize) -> PostPaint {
+        match self {
+            Self::Stored(_) => self.paint().at(index),
+            Self::MadeUp(made) => made.tile.paint_at(index),
         }
     }
 }
@@ -72,7 +102,7 @@ impl Snapshot {
     #[inline(always)]
     pub(super) fn read_tile<R>(&self, at: TileXY, read: impl FnOnce(TileView<'_>) -> R) -> R {
         match self.ground.resident_tile(at) {
-            Some(stored) => read(TileView::of(stored)),
+            Some(stored) => read(TileView::Stored(stored)),
             None => self.read_coarse_tile(at, read),
         }
     }
@@ -82,12 +112,9 @@ impl Snapshot {
     #[inline(never)]
     fn read_coarse_tile<R>(&self, at: TileXY, read: impl FnOnce(TileView<'_>) -> R) -> R {
         let tile = CoarseTile::new(&self.ground, &self.grid, at);
-        let (classes, paint) = (tile.classes(), MadeUpPaint { tile, layers: OnceCell::new() });
-        read(TileView {
-            heights: &tile.heights(),
-            classes: classes.as_ref(),
-            paint: PaintSource::MadeUp(&paint),
-        })
+        let made =
+            MadeUp { tile, heights: OnceCell::new(), classes: OnceCell::new(), paint: OnceCell::new() };
+        read(TileView::MadeUp(&made))
     }
 }
 

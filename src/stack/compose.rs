@@ -1,75 +1,65 @@
 //! Lays features over a tile's sculpted ground.
 
-use fearless_simd::{Level, Simd};
+use fearless_simd::Level;
+use fearless_simd::prelude::*;
 use triomphe::Arc;
 
-use crate::feature::{PlacedFeature, Standing, Survey};
+use super::cache::TileCache;
+use super::places::{Places, ROW};
+use crate::feature::Standing;
 use crate::grid::{TerrainGrid, TileXY};
-use crate::ground::lanes::vectorized;
-use crate::ground::layout::{EAST, Extent, POSTS, SIDE};
-use crate::ground::{Classes, Cover, Flags, HeightsPool, MAX_HEIGHT_MM, Posts, Tile};
+use crate::ground::lanes::{Patch, vectorized};
+use crate::ground::layout::{CELLS, Extent, POSTS, SIDE, set_row};
+use crate::ground::{Classes, Cover, Heights, HeightsPool, MAX_HEIGHT_MM, Posts, Tile};
 
-/// A row of a tile's posts, rounded up to whole vectors.
-const ROW: usize = SIDE + 8;
+/// In place of a class, for a cell that keeps its own.
+const NO_CLASS: u8 = u8::MAX;
 
-/// Where a tile's posts, or the centres of its cells, are in the world.
-pub(crate) struct Places {
-    xs: [f64; ROW],
-    south: f64,
-    spacing: f64,
+/// What a tile's features ask of it, whatever lies beneath. Each clamps heights, so together they are one clamp.
+struct Demands {
+    /// The lowest and highest that each post may be.
+    heights: Option<Box<[Posts; 2]>>,
+    classes: Option<Box<[u8; CELLS]>>,
     extent: Extent,
-    on_cells: bool,
 }
 
-impl Places {
-    pub fn new(grid: &TerrainGrid, at: TileXY, on_cells: bool) -> Self {
-        let (spacing, shift) = (f64::from(grid.spacing_mm), if on_cells { 0.5 } else { 0.0 });
-        let first = |origin_mm: i32, tile: i32| {
-            f64::from(origin_mm) + (f64::from(tile) * SIDE as f64 + shift) * spacing
-        };
-        let (west, south) = (first(grid.origin_x_mm, at.x), first(grid.origin_y_mm, at.y));
-        Self {
-            xs: std::array::from_fn(|x| west + x as f64 * spacing),
-            south,
-            spacing,
-            extent: Extent::of(grid, at),
-            on_cells,
+impl Demands {
+    fn of(features: &[Standing], (grid, at): (&TerrainGrid, TileXY), level: Level) -> Self {
+        let moves_ground = features.iter().any(|standing| standing.feature.feature().moves_ground());
+        let heights = moves_ground.then(|| {
+            let mut limits = Box::new([[0; POSTS]; 2]);
+            vectorized!(level, limit_heights(features, &Places::new(grid, at, false), &mut limits));
+            limits
+        });
+        let mut classes = None;
+        for Standing { feature, segments } in
+            features.iter().filter(|standing| standing.feature.feature().sets_class.get())
+        {
+            let cells = classes.get_or_insert_with(|| Box::new([NO_CLASS; CELLS]));
+            let inside = Places::new(grid, at, true).near(feature, segments, 0.0);
+            inside.for_each_run(|run| cells[run].fill(feature.feature().ground_class));
         }
+        Self { heights, classes, extent: Extent::of(grid, at) }
     }
 
-    /// The lower and upper corner, in millimetres.
-    pub fn corners(&self) -> ([f64; 2], [f64; 2]) {
-        ([self.xs[0], self.south], [self.xs[SIDE], self.y(SIDE)])
-    }
-
-    #[inline(always)]
-    fn y(&self, row: usize) -> f64 {
-        self.south + row as f64 * self.spacing
-    }
-
-    /// Sets the flag of each place on the map that is within `margin` of the feature's outline.
-    pub fn flag_within(&self, feature: &PlacedFeature, segments: &[u16], margin: f64, flags: &mut Flags) {
-        #[inline(always)]
-        fn flag<S: Simd>(
-            _: S,
-            places: &Places,
-            feature: &PlacedFeature,
-            segments: &[u16],
-            margin: f64,
-            flags: &mut Flags,
-        ) {
-            let past_last = usize::from(!places.on_cells);
-            let rows = 0..places.extent.cells_y + past_last;
-            for y in rows.filter(|&y| feature.outline.may_reach_row(places.y(y), margin)) {
-                let survey = Survey::new(feature, segments, &places.xs, places.y(y), margin);
-                let columns = places.extent.cells_x + past_last;
-                for (x, flag) in flags[y * SIDE..][..columns.min(SIDE)].iter_mut().enumerate() {
-                    *flag |= survey.is_within(x, margin);
-                }
-                flags[EAST + y] |= columns > SIDE && survey.is_within(SIDE, margin);
-            }
+    fn heights_over(&self, beneath: &Arc<Heights>, level: Level, pool: &mut HeightsPool) -> Arc<Heights> {
+        let Some(limits) = &self.heights else { return beneath.clone() };
+        let mut heights = pool.take();
+        vectorized!(level, clamp(beneath.posts(), limits, &mut heights));
+        heights.settle(self.extent);
+        if *heights == **beneath {
+            pool.recycle(heights.shareable());
+            return beneath.clone();
         }
-        vectorized!(Level::new(), flag(self, feature, segments, margin, flags));
+        heights.shareable()
+    }
+
+    fn classes_over(&self, beneath: &Option<Arc<Classes>>) -> Option<Arc<Classes>> {
+        let Some(asked) = &self.classes else { return beneath.clone() };
+        let own = Classes::of(beneath).cells();
+        Classes::new(std::array::from_fn(
+            |cell| if asked[cell] == NO_CLASS { own[cell] } else { asked[cell] },
+        ))
     }
 }
 
@@ -77,50 +67,101 @@ impl Places {
 pub(crate) fn compose(
     beneath: Tile,
     features: Arc<[Standing]>,
-    (grid, at): (&TerrainGrid, TileXY),
+    place: (&TerrainGrid, TileXY),
     level: Level,
     pool: &mut HeightsPool,
 ) -> Tile {
     if features.is_empty() {
         return beneath;
     }
-    let mut tile = beneath.clone();
-    if features.iter().any(|standing| standing.feature.feature().moves_ground()) {
-        let (mut heights, places) = (pool.take(), Places::new(grid, at, false));
-        heights.edit(|posts| vectorized!(level, shape(beneath.heights.posts(), &features, &places, posts)));
-        heights.settle(places.extent);
-        if *heights == *beneath.heights {
-            pool.recycle(heights.shareable());
-        } else {
-            tile.heights = heights.shareable();
+    let demands = Demands::of(&features, place, level);
+    covered(
+        demands.heights_over(&beneath.heights, level, pool),
+        demands.classes_over(&beneath.classes),
+        beneath,
+        features,
+    )
+}
+
+fn covered(
+    heights: Arc<Heights>,
+    classes: Option<Arc<Classes>>,
+    beneath: Tile,
+    features: Arc<[Standing]>,
+) -> Tile {
+    Tile {
+        heights,
+        classes,
+        paint: beneath.paint.clone(),
+        cover: Some(Arc::new(Cover { beneath, features })),
+    }
+}
+
+/// A tile's list of features, which is equal only to itself.
+struct SameList(Arc<[Standing]>);
+
+impl PartialEq for SameList {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+/// Composes again the tiles that brushes change. A stroke surveys each tile once, and not once a step.
+#[derive(Default)]
+pub(crate) struct Recomposer(TileCache<SameList, Demands>);
+
+impl Recomposer {
+    /// `beneath` under the features that lie over `old`.
+    #[inline]
+    pub fn recompose(
+        &mut self,
+        (old, cover): (&Tile, &Cover),
+        beneath: Tile,
+        place: (&TerrainGrid, TileXY),
+        level: Level,
+        pool: &mut HeightsPool,
+    ) -> Tile {
+        let (mut heights, mut classes) = (old.heights.clone(), old.classes.clone());
+        let (new_heights, new_classes) =
+            (beneath.heights != cover.beneath.heights, beneath.classes != cover.beneath.classes);
+        if new_heights || new_classes {
+            let list = SameList(cover.features.clone());
+            let demands = self.0.get_or_make(place.1, list, || Demands::of(&cover.features, place, level));
+            if new_heights {
+                heights = demands.heights_over(&beneath.heights, level, pool);
+            }
+            if new_classes {
+                classes = demands.classes_over(&beneath.classes);
+            }
         }
+        covered(heights, classes, beneath, cover.features.clone())
     }
-    for Standing { feature, segments } in
-        features.iter().filter(|standing| standing.feature.feature().sets_class.get())
-    {
-        let (mut inside, mut cells) = ([false; POSTS], *Classes::of(&tile.classes).cells());
-        Places::new(grid, at, true).flag_within(feature, segments, 0.0, &mut inside);
-        let class = feature.feature().ground_class;
-        cells.iter_mut().zip(inside).for_each(|(cell, inside)| *cell = if inside { class } else { *cell });
-        tile.classes = Classes::new(cells);
-    }
-    Tile { cover: Some(Arc::new(Cover { beneath, features })), ..tile }
 }
 
 #[inline(always)]
-fn shape<S: Simd>(_: S, beneath: &Posts, features: &[Standing], places: &Places, out: &mut Posts) {
+fn limit_heights<S: Simd>(_: S, features: &[Standing], places: &Places, limits: &mut [Posts; 2]) {
     for y in 0..=SIDE {
-        let mut row = [0; ROW];
-        row[..SIDE].copy_from_slice(&beneath[y * SIDE..][..SIDE]);
-        row[SIDE] = beneath[EAST + y];
+        let mut rows = [[-MAX_HEIGHT_MM; ROW], [MAX_HEIGHT_MM; ROW]];
         for Standing { feature: placed, segments } in features {
             let feature = placed.feature();
-            if feature.moves_ground() && placed.outline.may_reach_row(places.y(y), feature.reach_mm()) {
-                let survey = Survey::new(placed, segments, &places.xs, places.y(y), feature.reach_mm());
-                survey.shape(feature, &mut row, MAX_HEIGHT_MM.into());
+            if feature.moves_ground() && places.may_reach(placed, y, feature.reach_mm()) {
+                let survey = places.survey(placed, segments, y, feature.reach_mm());
+                survey.shape(feature, &mut rows, MAX_HEIGHT_MM.into());
             }
         }
-        out[y * SIDE..][..SIDE].copy_from_slice(&row[..SIDE]);
-        out[EAST + y] = row[SIDE];
+        for (limits, row) in limits.iter_mut().zip(&rows) {
+            row.first_chunk().into_iter().for_each(|row| set_row(limits, y, row));
+        }
     }
+}
+
+#[inline(always)]
+fn clamp<S: Simd>(simd: S, beneath: &Posts, [lowest, highest]: &[Posts; 2], out: &mut Heights) {
+    out.derive(
+        simd,
+        beneath,
+        &Patch::WHOLE,
+        #[inline(always)]
+        |lanes, height| height.min(lanes.posts(highest)).max(lanes.posts(lowest)),
+    );
 }

@@ -3,29 +3,36 @@
 //! Each tile lists the features that reach it, so the tree of tiles is the only spatial index, and an edit
 //! costs what it covers however many features there are.
 
+mod cache;
 mod compose;
 mod edit;
+mod places;
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use compose::{Places, compose};
+use cache::TileCache;
+pub(crate) use compose::{Recomposer, compose};
 pub use edit::FeatureEdit;
 pub(crate) use edit::Swap;
+pub(crate) use places::Places;
 
 use crate::error::{Result, ensure, error};
 use crate::feature::{FeatureOp, FeatureOpKind, FeaturePoint, MAX_RANK, PlacedFeature, Standing};
 use crate::grid::{TerrainGrid, TileXY};
-use crate::ground::Ground;
+use crate::ground::{Ground, PostSet};
 
 /// The writer's list of features by id.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Stack {
     by_id: FxHashMap<u64, Arc<PlacedFeature>>,
     /// No feature has ever had a higher rank.
     pub top_rank: u64,
+    /// The places near any feature, by margin and by whether they are cells. Any edit empties it.
+    pub kept_out: RefCell<TileCache<(u32, bool), PostSet>>,
 }
 
 impl Stack {
@@ -38,7 +45,7 @@ impl Stack {
             Corrupt,
             "the features do not make a stack"
         );
-        Ok(Self { by_id, top_rank })
+        Ok(Self { by_id, top_rank, ..Self::default() })
     }
 
     pub fn get(&self, id: u64) -> Option<&Arc<PlacedFeature>> {
@@ -132,6 +139,7 @@ impl Stack {
 
     /// Makes an edit that `relist` has accepted.
     pub fn apply(&mut self, edit: &FeatureEdit) {
+        self.kept_out.take();
         for Swap { id, after, .. } in &edit.swaps {
             self.top_rank = self.top_rank.max(after.as_ref().map_or(0, |feature| feature.rank()));
             match after {

@@ -1,34 +1,38 @@
 //! The next snapshot, while it is being built.
 //!
-//! Copying the tree's nodes for each publish would cost more than a small brush does. So the writer keeps
-//! the snapshot before the newest and, when no reader still holds it, brings that one up to date and edits
-//! it in place. If a reader does hold it, the newest is cloned instead: nobody ever waits.
+//! Copying the tree's nodes for each publish would cost more than a small brush does. So the writer keeps a few
+//! older snapshots, brings one that no reader holds up to date, and edits it in place. If readers hold them all,
+//! the newest is cloned instead: nobody ever waits.
 
 use std::sync::Arc;
 
 use crate::grid::TileXY;
-use crate::ground::{GroundPageXY, HeightsPool, Page, Tile};
+use crate::ground::{GroundPageXY, HeightsPool, Page, PagePart, Square, Tile, TileSet};
 use crate::snapshot::Snapshot;
+
+const MOST_SPARES: usize = 8;
+/// A spare keeps the old version of each tile that it is behind by. Past this many, only the latest spare stays.
+const MOST_TILES_BEHIND: usize = 1024;
 
 pub(super) struct Snapshots {
     newest: Arc<Snapshot>,
-    other: Other,
-    /// The tiles where `other` differs from `newest`.
-    touched: Vec<TileXY>,
-    /// And the pages.
-    touched_pages: Vec<GroundPageXY>,
+    /// No reader can see it yet.
+    draft: Option<Version>,
+    /// The latest is last.
+    spares: Vec<Version>,
+    /// Where a new draft has yet to catch up with `newest`. Empty between calls.
+    stale: TileSet,
 }
 
-enum Other {
-    None,
-    Previous(Arc<Snapshot>),
-    /// No reader can see it yet.
-    Draft(Arc<Snapshot>),
+struct Version {
+    snapshot: Arc<Snapshot>,
+    /// Where it may differ from `newest`.
+    differs: TileSet,
 }
 
 impl Snapshots {
     pub fn new(first: Snapshot) -> Self {
-        Self { newest: Arc::new(first), other: Other::None, touched: Vec::new(), touched_pages: Vec::new() }
+        Self { newest: Arc::new(first), draft: None, spares: Vec::new(), stale: TileSet::default() }
     }
 
     pub fn newest(&self) -> &Arc<Snapshot> {
@@ -37,85 +41,138 @@ impl Snapshots {
 
     /// The draft if there is one, or else the newest snapshot.
     #[inline]
-    pub fn working(&self) -> &Snapshot {
-        if let Other::Draft(draft) = &self.other { draft } else { &self.newest }
+    pub fn working(&self) -> &Arc<Snapshot> {
+        self.draft.as_ref().map_or(&self.newest, |draft| &draft.snapshot)
     }
 
     pub fn has_draft(&self) -> bool {
-        matches!(self.other, Other::Draft(_))
+        self.draft.is_some()
     }
 
     /// Puts tiles in the draft, starting one if need be.
     pub fn put(&mut self, tiles: impl Iterator<Item = (TileXY, Tile)>, pool: &mut HeightsPool) {
-        let mut draft = self.take_draft(pool);
-        let ground = &mut Arc::make_mut(&mut draft).ground;
-        for (at, new) in tiles {
-            self.touched.push(at);
-            pool.recycle(ground.update(at, |tile| std::mem::replace(tile, new)).heights);
-        }
-        self.other = Other::Draft(draft);
+        let mut tiles = tiles.peekable();
+        self.edit_draft(pool, |snapshot, differs, pool| {
+            while let Some(page) = tiles.peek().map(|&(at, _)| GroundPageXY::of(at)) {
+                let mut part = PagePart::default();
+                snapshot.ground.update_page(page, |page_now| {
+                    while let Some((at, tile)) = tiles.next_if(|&(at, _)| GroundPageXY::of(at) == page) {
+                        part.add(at);
+                        put_tile(page_now, at, tile, pool);
+                    }
+                });
+                differs.add(page, part);
+            }
+        });
     }
 
     /// Puts a page in the draft, with what was authored there.
     pub fn put_page(&mut self, at: GroundPageXY, page: Page, base: Page, pool: &mut HeightsPool) {
-        let mut draft = self.take_draft(pool);
-        let snapshot = Arc::make_mut(&mut draft);
-        snapshot.ground.set_page(at, page);
-        if !snapshot.authored.page(at).is_shared_with(&base) {
-            Arc::make_mut(&mut snapshot.authored).set_page(at, base);
-        }
-        self.touched_pages.push(at);
-        self.other = Other::Draft(draft);
+        self.edit_draft(pool, |snapshot, differs, _| {
+            snapshot.ground.set_page(at, page);
+            if !snapshot.authored.page(at).is_shared_with(&base) {
+                Arc::make_mut(&mut snapshot.authored).set_page(at, base);
+            }
+            differs.add(at, PagePart::WHOLE);
+        });
     }
 
     /// Makes `next` the newest snapshot. It may differ anywhere.
     pub fn replace(&mut self, next: Arc<Snapshot>) {
-        (self.newest, self.other) = (next, Other::None);
+        (self.newest, self.draft) = (next, None);
+        self.spares.clear();
     }
 
     /// Gives the draft away unpublished, or else shares the newest snapshot.
     pub fn take_working(&mut self) -> Arc<Snapshot> {
-        let working = if let Other::Draft(draft) = &self.other { draft } else { &self.newest }.clone();
+        let working = self.working().clone();
         self.discard_draft();
         working
     }
 
     /// Makes the draft the newest snapshot, once `finish` has set everything in it but its tiles.
     pub fn advance(&mut self, pool: &mut HeightsPool, finish: impl FnOnce(&mut Snapshot)) {
-        let mut draft = self.take_draft(pool);
-        finish(Arc::make_mut(&mut draft));
-        self.other = Other::Previous(std::mem::replace(&mut self.newest, draft));
+        let mut version = self.edited_draft(pool, |snapshot, _, _| finish(snapshot));
+        std::mem::swap(&mut self.newest, &mut version.snapshot);
+        self.spares.retain_mut(|spare| {
+            version.differs.pages().for_each(|(page, part)| spare.differs.add(page, part));
+            spare.differs.count() <= MOST_TILES_BEHIND
+        });
+        self.keep(version);
     }
 
-    /// Drops a draft that a failed edit left behind.
+    /// Forgets a draft that will not be published. It becomes a spare, unless that would keep borrowed pages.
+    #[inline]
     pub fn discard_draft(&mut self) {
-        if self.has_draft() {
-            self.other = Other::None;
+        if let Some(draft) = self.draft.take()
+            && draft.differs.pages().all(|(_, part)| !part.is_whole)
+        {
+            self.keep(draft);
         }
     }
 
     #[inline]
-    fn take_draft(&mut self, pool: &mut HeightsPool) -> Arc<Snapshot> {
-        let recycled = match std::mem::replace(&mut self.other, Other::None) {
-            Other::Draft(draft) => return draft,
-            Other::Previous(previous) => self.catch_up(previous, pool),
-            Other::None => None,
-        };
-        self.touched.clear();
-        self.touched_pages.clear();
-        recycled.unwrap_or_else(|| Arc::new(Snapshot::clone(&self.newest)))
+    fn keep(&mut self, spare: Version) {
+        if self.spares.len() == MOST_SPARES {
+            self.spares.remove(0);
+        }
+        self.spares.push(spare);
     }
 
-    fn catch_up(&self, mut previous: Arc<Snapshot>, pool: &mut HeightsPool) -> Option<Arc<Snapshot>> {
-        let Snapshot { ground, authored, .. } = Arc::get_mut(&mut previous)?;
-        for &at in &self.touched_pages {
-            ground.set_page(at, self.newest.ground.page(at).clone());
-            *authored = self.newest.authored.clone();
-        }
-        for &at in &self.touched {
-            let newer = self.newest.ground.tile(at).clone();
-            pool.recycle(ground.update(at, |tile| std::mem::replace(tile, newer)).heights);
-        }
-        Some(previous)
+    #[inline]
+    fn edit_draft(
+        &mut self,
+        pool: &mut HeightsPool,
+        edit: impl FnOnce(&mut Snapshot, &mut TileSet, &mut HeightsPool),
+    ) {
+        self.draft = Some(self.edited_draft(pool, edit));
     }
+
+    /// Takes the draft, or starts one, and lets `edit` change it and note where.
+    #[inline]
+    fn edited_draft(
+        &mut self,
+        pool: &mut HeightsPool,
+        edit: impl FnOnce(&mut Snapshot, &mut TileSet, &mut HeightsPool),
+    ) -> Version {
+        let mut draft = self.draft.take().unwrap_or_else(|| self.start_draft());
+        let snapshot = Arc::make_mut(&mut draft.snapshot);
+        edit(snapshot, &mut draft.differs, pool);
+        // After the edit, because the steps of a stroke mostly write the same tiles again.
+        for (page, part) in self.stale.pages() {
+            let part = part.without(draft.differs.of_page(page));
+            if !part.is_whole && !part.is_empty() {
+                let newer = self.newest.ground.page(page);
+                snapshot.ground.update_page(page, |page| {
+                    part.tiles().for_each(|at| put_tile(page, at, newer.tile(at).clone(), pool));
+                });
+            }
+        }
+        self.stale.clear();
+        draft
+    }
+
+    /// A draft with the newest snapshot's pages, and its tiles everywhere but in `stale`.
+    fn start_draft(&mut self) -> Version {
+        self.stale.clear();
+        let Some(free) = self.spares.iter().rposition(|spare| Arc::strong_count(&spare.snapshot) == 1) else {
+            return Version {
+                snapshot: Arc::new(Snapshot::clone(&self.newest)),
+                differs: TileSet::default(),
+            };
+        };
+        let mut draft = self.spares.remove(free);
+        std::mem::swap(&mut self.stale, &mut draft.differs);
+        for (page, _) in self.stale.pages().filter(|(_, part)| part.is_whole) {
+            let snapshot = Arc::make_mut(&mut draft.snapshot);
+            snapshot.ground.set_page(page, self.newest.ground.page(page).clone());
+            snapshot.authored.clone_from(&self.newest.authored);
+        }
+        draft
+    }
+}
+
+#[inline(always)]
+fn put_tile(page: &mut Page, at: TileXY, new: Tile, pool: &mut HeightsPool) {
+    pool.recycle(page.update(at, |tile| std::mem::replace(tile, new)).heights);
 }

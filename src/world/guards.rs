@@ -1,12 +1,17 @@
 //! Guards refuse nothing: they leave posts and cells as they were.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
-use crate::command::{HOLE_CLASS, SculptLimits};
+use fearless_simd::Level;
+use fearless_simd::prelude::*;
+
+use crate::command::SculptLimits;
 use crate::feature::PlacedFeature;
 use crate::grid::{TileRange, TileXY};
-use crate::ground::layout::{Extent, POSTS, SIDE, post_index};
-use crate::ground::{Flags, HeightsPool, Layer, MAX_HEIGHT_MM, MAX_WORLD_CELLS, Posts};
+use crate::ground::lanes::{Patch, vectorized};
+use crate::ground::layout::Extent;
+use crate::ground::{Classes, Heights, HeightsPool, Layer, MAX_HEIGHT_MM, MAX_WORLD_CELLS, PostSet, Posts};
 use crate::snapshot::Snapshot;
 use crate::stack::{Places, Stack, features_over};
 
@@ -19,9 +24,7 @@ pub(super) struct Guards<'a> {
     /// The greatest dig and pile, if either is limited.
     depth_mm: Option<(i32, i32)>,
     near_guarded_holes: bool,
-    /// Every feature that may be within the margin.
-    features: Vec<&'a Arc<PlacedFeature>>,
-    margin_mm: f64,
+    keep_out: Option<KeepOut<'a>>,
 }
 
 impl<'a> Guards<'a> {
@@ -31,26 +34,19 @@ impl<'a> Guards<'a> {
         snapshot: &'a Snapshot,
         stack: &'a Stack,
         limits: Option<&SculptLimits>,
-        written: &[TileRange],
+        written: &'a [TileRange],
     ) -> Self {
-        let none = Self {
-            snapshot,
-            depth_mm: None,
-            near_guarded_holes: false,
-            features: Vec::new(),
-            margin_mm: 0.0,
+        let Some(limits) = limits else {
+            return Self { snapshot, depth_mm: None, near_guarded_holes: false, keep_out: None };
         };
-        let Some(limits) = limits else { return none };
         let [dig, pile] = [limits.max_dig_mm, limits.max_pile_mm].map(|most| most.min(ANY_DEPTH_MM));
-        let has_holes =
-            |at| snapshot.ground.tile(at).classes.as_ref().is_some_and(|classes| classes.has_holes());
+        let has_holes = |at| Classes::of(&snapshot.ground.tile(at).classes).has_holes();
         Self {
+            snapshot,
             depth_mm: (dig.min(pile) < ANY_DEPTH_MM).then_some((dig as i32, pile as i32)),
             near_guarded_holes: !limits.paint_holes.get()
-                && written.iter().flat_map(|tiles| tiles.iter()).any(has_holes),
-            features: features_near(snapshot, stack, written, limits.keep_out_margin_mm),
-            margin_mm: limits.keep_out_margin_mm.into(),
-            ..none
+                && written.iter().any(|tiles| tiles.iter().any(has_holes)),
+            keep_out: KeepOut::around(snapshot, stack, written, limits.keep_out_margin_mm),
         }
     }
 
@@ -65,22 +61,13 @@ impl<'a> Guards<'a> {
 
     fn restrain_slowly(&self, at: TileXY, mut layer: Layer, pool: &mut HeightsPool) -> Layer {
         let old = self.snapshot.ground.tile(at).sculpted();
-        if let (Layer::Heights(heights), Some((dig, pile))) = (&layer, self.depth_mm) {
-            let (base, old, new) = (self.base_posts(at), old.heights.posts(), heights.posts());
-            let mut kept = pool.take();
-            // A post that is already past a limit stays where it is, and may come back.
-            let keep = |post: usize| {
-                new[post].max(old[post].min(base[post] - dig)).min(old[post].max(base[post] + pile))
-            };
-            kept.edit(|posts| *posts = std::array::from_fn(keep));
+        if let (Layer::Heights(new), Some((dig, pile))) = (&layer, self.depth_mm) {
+            let (mut kept, posts) = (pool.take(), [self.base_posts(at), old.heights.posts(), new.posts()]);
+            vectorized!(Level::new(), limit_depth(posts, dig, pile, &mut kept));
             std::mem::replace(&mut layer, Layer::Heights(kept.shareable())).recycle(pool);
         }
-        if self.locks_anything() {
-            let locked = if matches!(layer, Layer::Classes(_)) {
-                self.locked_cells(at)
-            } else {
-                self.locked_posts(at)
-            };
+        let locked = self.locked(at, matches!(layer, Layer::Classes(_)));
+        if !locked.is_empty() {
             let kept = layer.mixed_with(&old.layer(layer.kind()), &locked, pool);
             std::mem::replace(&mut layer, kept).recycle(pool);
         }
@@ -96,10 +83,7 @@ impl<'a> Guards<'a> {
             }
         }
         if self.locks_anything() {
-            allowed
-                .iter_mut()
-                .zip(self.locked_posts(at))
-                .for_each(|(allowed, locked)| *allowed *= i32::from(!locked));
+            self.locked(at, false).for_each_run(|run| allowed[run].fill(0));
         }
     }
 
@@ -108,72 +92,84 @@ impl<'a> Guards<'a> {
     }
 
     fn locks_anything(&self) -> bool {
-        self.near_guarded_holes || !self.features.is_empty()
+        self.near_guarded_holes || self.keep_out.is_some()
     }
 
-    fn locked_cells(&self, at: TileXY) -> Flags {
-        let mut locked = [false; POSTS];
-        self.for_each_guarded_hole(at, |x, y| locked[y as usize * SIDE + x as usize] = true);
-        self.lock_near_features(&Places::new(&self.snapshot.grid, at, true), &mut locked);
-        locked
-    }
-
-    fn locked_posts(&self, at: TileXY) -> Flags {
-        let (grid, mut locked) = (&self.snapshot.grid, [false; POSTS]);
-        for neighbour in TileRange::from(at).grown(1).intersection(grid.tiles()).iter() {
-            let (shift_x, shift_y) = ((neighbour.x - at.x) * SIDE as i32, (neighbour.y - at.y) * SIDE as i32);
-            self.for_each_guarded_hole(neighbour, |x, y| {
-                for (x, y) in
-                    [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dy)| (x + shift_x + dx, y + shift_y + dy))
-                {
-                    if (0..=SIDE as i32).contains(&x) && (0..=SIDE as i32).contains(&y) {
-                        locked[post_index(x as usize, y as usize)] = true;
-                    }
-                }
-            });
-        }
-        self.lock_near_features(&Places::new(grid, at, false), &mut locked);
-        Extent::of(grid, at).repeat_rim(&mut locked);
-        locked
-    }
-
-    fn lock_near_features(&self, places: &Places, locked: &mut Flags) {
-        let (min, max) = places.corners();
-        for feature in &self.features {
-            let segments = feature.outline.segments_near(min, max, self.margin_mm);
-            if !segments.is_empty() || feature.outline.touches(min, min) {
-                places.flag_within(feature, &segments, self.margin_mm, locked);
-            }
-        }
-    }
-
-    fn for_each_guarded_hole(&self, at: TileXY, mut visit: impl FnMut(i32, i32)) {
-        let classes = self.snapshot.ground.tile(at).classes.as_ref();
-        let Some(classes) = classes.filter(|classes| self.near_guarded_holes && classes.has_holes()) else {
-            return;
+    /// The posts, or the cells, that must stay as they are.
+    fn locked(&self, at: TileXY, on_cells: bool) -> PostSet {
+        let Snapshot { ground, grid, .. } = self.snapshot;
+        let holes_of = |at| *Classes::of(&ground.tile(at).classes).holes();
+        let holes = match (self.near_guarded_holes, on_cells) {
+            (false, _) => PostSet::EMPTY,
+            (true, true) => PostSet::of_cells(&holes_of(at)),
+            (true, false) => PostSet::touching(grid, at, holes_of),
         };
-        for (cell, _) in classes.cells().iter().enumerate().filter(|(_, class)| **class == HOLE_CLASS) {
-            visit((cell % SIDE) as i32, (cell / SIDE) as i32);
-        }
+        let locked =
+            self.keep_out.as_ref().map_or(holes, |keep_out| holes.union(keep_out.over(at, on_cells)));
+        if on_cells { locked } else { locked.with_rim_repeated(Extent::of(grid, at)) }
     }
 }
 
-#[inline]
-fn features_near<'a>(
+/// A post that is already past a limit stays where it is, and may come back.
+#[inline(always)]
+fn limit_depth<S: Simd>(simd: S, [base, old, new]: [&Posts; 3], dig: i32, pile: i32, out: &mut Heights) {
+    out.derive(
+        simd,
+        new,
+        &Patch::WHOLE,
+        #[inline(always)]
+        |lanes, new| {
+            let (base, old) = (lanes.posts(base), lanes.posts(old));
+            new.max(old.min(base - dig)).min(old.max(base + pile))
+        },
+    );
+}
+
+/// The margin that brushes keep from features.
+struct KeepOut<'a> {
     snapshot: &'a Snapshot,
     stack: &'a Stack,
-    written: &[TileRange],
+    written: &'a [TileRange],
     margin_mm: u32,
-) -> Vec<&'a Arc<PlacedFeature>> {
-    let (grid, all) = (&snapshot.grid, stack.all());
-    if all.len() == 0 {
-        return Vec::new();
+    /// Every feature that may be within the margin. Most steps find all that they need in the stack's cache.
+    features: OnceCell<Vec<&'a Arc<PlacedFeature>>>,
+}
+
+impl<'a> KeepOut<'a> {
+    /// `None` if no feature is near.
+    #[inline]
+    fn around(
+        snapshot: &'a Snapshot,
+        stack: &'a Stack,
+        written: &'a [TileRange],
+        margin_mm: u32,
+    ) -> Option<Self> {
+        let is_covered = |at| !snapshot.ground.page_of(at).features_at(at).is_empty();
+        (stack.all().len() > 0)
+            .then(|| Self { snapshot, stack, written, margin_mm, features: OnceCell::new() })
+            .filter(|keep_out| keep_out.tiles_to_search().is_none_or(|mut tiles| tiles.any(is_covered)))
     }
-    let margin_tiles = margin_mm.div_ceil(grid.spacing_mm).div_ceil(grid.tile_cells).min(MAX_WORLD_CELLS);
-    let around = written.iter().map(|tiles| tiles.grown(margin_tiles as i32).intersection(grid.tiles()));
-    // A margin may be as wide as the map, and then the list of features is the shorter search.
-    if margin_tiles > 1 && around.clone().map(TileRange::count).sum::<u64>() > all.len() as u64 {
-        return all.collect();
+
+    /// A margin may be as wide as the map, and then the list of features is the shorter search.
+    fn tiles_to_search(&self) -> Option<impl Iterator<Item = TileXY>> {
+        let grid = &self.snapshot.grid;
+        let margin = self.margin_mm.div_ceil(grid.spacing_mm).div_ceil(grid.tile_cells).min(MAX_WORLD_CELLS);
+        let around =
+            self.written.iter().map(move |tiles| tiles.grown(margin as i32).intersection(grid.tiles()));
+        (margin <= 1 || around.clone().map(TileRange::count).sum::<u64>() <= self.stack.all().len() as u64)
+            .then(|| around.flat_map(TileRange::iter))
     }
-    features_over(&snapshot.ground, around.flat_map(TileRange::iter))
+
+    fn over(&self, at: TileXY, on_cells: bool) -> PostSet {
+        let search = || {
+            self.tiles_to_search().map_or_else(
+                || self.stack.all().collect(),
+                |tiles| features_over(&self.snapshot.ground, tiles),
+            )
+        };
+        *self.stack.kept_out.borrow_mut().get_or_make(at, (self.margin_mm, on_cells), || {
+            Places::new(&self.snapshot.grid, at, on_cells)
+                .near_any(self.features.get_or_init(search), self.margin_mm.into())
+        })
+    }
 }

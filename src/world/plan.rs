@@ -1,12 +1,12 @@
 //! An edit worked out and not yet made. A preview is a plan that is thrown away.
 
 use crate::brush::Tools;
-use crate::grid::{Rect, TerrainGrid, TileRange, TileXY};
-use crate::ground::layout::{CELLS, POSTS, SIDE, post_place};
+use crate::grid::{TerrainGrid, TileRange, TileXY};
+use crate::ground::layout::SIDE;
 use crate::ground::{HeightsPool, LayerKind, Tile};
 use crate::journal::{FarChange, GroundChangeWhat as What};
 use crate::snapshot::Snapshot;
-use crate::stack::compose;
+use crate::stack::Recomposer;
 
 pub(super) struct Change {
     pub at: TileXY,
@@ -23,6 +23,7 @@ pub(super) struct Plan {
     pub far_changes: Vec<FarChange>,
     /// How many tiles were worked on, whether or not they changed.
     pub work: u64,
+    recomposer: Recomposer,
 }
 
 impl Plan {
@@ -51,11 +52,13 @@ impl Plan {
     #[inline]
     pub fn lay_features_back(&mut self, snapshot: &Snapshot, tools: &mut Tools) {
         for Change { at, tile, .. } in &mut self.changes {
-            if let Some(cover) = &snapshot.ground.tile(*at).cover {
-                *tile = compose(
+            let old = snapshot.ground.tile(*at);
+            if let Some(cover) = &old.cover {
+                let place = (&snapshot.grid, *at);
+                *tile = self.recomposer.recompose(
+                    (old, cover),
                     tile.clone(),
-                    cover.features.clone(),
-                    (&snapshot.grid, *at),
+                    place,
                     tools.level,
                     &mut tools.pool,
                 );
@@ -67,9 +70,8 @@ impl Plan {
     pub fn cover_differences(&mut self, grid: &TerrainGrid, at: TileXY, before: &Tile, after: &Tile) {
         for kind in LayerKind::all_in(after.moved_from(before)) {
             let differs = before.layer(kind).differences(&after.layer(kind));
-            let places = if kind == LayerKind::Classes { CELLS } else { POSTS };
             let (first_x, first_y) = (at.x * SIDE as i32, at.y * SIDE as i32);
-            let rect = bounds_of(&differs[..places]).moved_by(first_x, first_y);
+            let rect = differs.bounds().moved_by(first_x, first_y);
             let tiles = match kind {
                 LayerKind::Heights => rect.intersection(grid.posts()).tiles_of_normals(),
                 LayerKind::Classes => rect.tiles_of_cells(),
@@ -92,21 +94,4 @@ impl Plan {
             _ => self.far_changes.push(FarChange { edit_tiles: tiles, ..FarChange::default() }),
         }
     }
-}
-
-/// The rectangle around the set flags of a tile.
-fn bounds_of(flags: &[bool]) -> Rect {
-    let (mut columns, mut rows) = (0u64, 0u64);
-    for (chunk, flags) in flags.chunks(SIDE).enumerate() {
-        if flags.iter().fold(false, |any, flag| any | flag) {
-            let first = flags.iter().position(|&flag| flag);
-            let last = flags.iter().rposition(|&flag| flag);
-            for (x, y) in first.into_iter().chain(last).map(|index| post_place(chunk * SIDE + index)) {
-                (columns, rows) = (columns | 1 << x, rows | 1 << y);
-            }
-        }
-    }
-    let (first, last) =
-        (|bits: u64| bits.trailing_zeros() as i32, |bits: u64| 63 - bits.leading_zeros() as i32);
-    Rect::new(first(columns), first(rows), last(columns), last(rows))
 }

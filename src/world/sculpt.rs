@@ -52,7 +52,7 @@ impl Writer {
         limits: Option<&SculptLimits>,
         masks: &MaskRegistry,
     ) -> Vec<GroundPageXY> {
-        let Snapshot { grid, pack, .. } = self.snapshots.working();
+        let Snapshot { grid, pack, .. } = &**self.snapshots.working();
         let passes = || {
             check(command, limits.unwrap_or(&SculptLimits::UNLIMITED), Some(grid), |id| masks.contains(id))
                 .is_ok()
@@ -103,7 +103,8 @@ impl Planner<'_> {
         check_ceilings(command, step)?;
         let (snapshot, plan) = (self.snapshot, &mut *self.plan);
         (plan.changed, plan.work) = (step.changed_range(), step.tiles().count());
-        let guards = Guards::new(snapshot, self.stack, self.limits, &[step.tiles()]);
+        let written = [step.tiles()];
+        let guards = Guards::new(snapshot, self.stack, self.limits, &written);
         let canvas = Canvas {
             ground: &snapshot.ground,
             base: &snapshot.authored,

@@ -157,8 +157,13 @@ impl<S: Simd> Descent<'_, S> {
             tile_of(first[0], first[1]),
             #[inline(always)]
             |tile| {
-                let ceilings = tile.heights.ceilings();
-                let touched = leg.in_steps(tile.heights.bounds().low, ceilings.steps_a_mm).sweep(
+                if let TileView::MadeUp(made) = tile {
+                    self.path
+                        .over(first, SIDE as u32)
+                        .filter(|&span| self.path.may_meet(span, made.tile.loose_bounds()))?;
+                }
+                let ceilings = tile.heights().ceilings();
+                let touched = leg.in_steps(tile.heights().bounds().low, ceilings.steps_a_mm).sweep(
                     self.simd,
                     first,
                     BLOCK as u32,
@@ -177,7 +182,7 @@ impl<S: Simd> Descent<'_, S> {
 
     #[inline(always)]
     fn block(self, leg: &Leg, tile: TileView<'_>, first: [u32; 2]) -> Option<GroundHit> {
-        let posts = tile.heights.posts();
+        let posts = tile.heights().posts();
         let [x, y] = first.map(|cell| cell as usize / BLOCK % FAN * BLOCK);
         let bounds_of_edges = {
             #[inline(always)]

@@ -49,6 +49,9 @@ pub struct GroundHit {
 impl Snapshot {
     /// The ray's first hit, from above or below. `None` also for a ray that makes no sense.
     pub fn raycast(&self, ray: &GroundRay) -> Option<GroundHit> {
+        if ray.direction.z >= 0.0 && self.is_above_all(ray.origin.z) {
+            return None;
+        }
         let (direction, _) = unit_and_length(ray.direction)?;
         self.cast(ray.origin, direction, ray.max_distance)
     }
@@ -66,13 +69,20 @@ impl Snapshot {
 
     #[inline(always)]
     fn cast(&self, origin: WorldXYZ, direction: [f64; 3], max_distance: f64) -> Option<GroundHit> {
-        if max_distance.is_nan() || max_distance < 0.0 || !origin.z.is_finite() {
+        let stays_above =
+            self.is_above_all(origin.z) && self.is_above_all(origin.z + direction[2] * max_distance);
+        if stays_above || max_distance.is_nan() || max_distance < 0.0 || !origin.z.is_finite() {
             None
         } else if direction[0] == 0.0 && direction[1] == 0.0 {
             self.cast_vertical(origin, direction[2], max_distance)
         } else {
             descent::first_hit(self, &Path::new(self.ground.frame(), origin, direction, max_distance)?)
         }
+    }
+
+    #[inline(always)]
+    fn is_above_all(&self, metres: f64) -> bool {
+        metres * 1000.0 > f64::from(self.ground.top()) + 1.0
     }
 
     /// By the same lookup as a height, so the two agree even on the very edge of a hole.

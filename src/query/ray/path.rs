@@ -1,7 +1,7 @@
 //! A ray in the grid's own units: cells along X and Y, and millimetres up. Distance along it stays in metres.
 
 use crate::grid::{WorldXY, WorldXYZ, greater, lesser};
-use crate::ground::{Frame, MAX_HEIGHT_MM};
+use crate::ground::{Bounds, Frame, MAX_HEIGHT_MM};
 
 /// Metres to a unit, on an axis that the ray does not move along: past any map, yet finite even in an `f32`.
 const NEVER: f64 = 1e25;
@@ -83,6 +83,12 @@ impl Path {
         let enter = greater(greater(enter_x, enter_y), 0.0);
         let leave = lesser(lesser(leave_x, leave_y), self.length);
         (enter <= leave).then_some(Span { enter, leave })
+    }
+
+    /// False if a stretch stays well above these heights, or well below.
+    pub fn may_meet(&self, span: Span, heights: Bounds) -> bool {
+        let (a, b) = (self.at(2, span.enter, 0.0), self.at(2, span.leave, 0.0));
+        lesser(a, b) <= f64::from(heights.high) + 1.0 && greater(a, b) >= f64::from(heights.low) - 1.0
     }
 
     /// Where the path is along an axis after `distance`, counted from `datum`.

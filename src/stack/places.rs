@@ -1,0 +1,89 @@
+//! Where a tile's posts, or the centres of its cells, are in the world.
+
+use fearless_simd::{Level, Simd};
+
+use crate::feature::{PlacedFeature, Survey};
+use crate::grid::{TerrainGrid, TileXY};
+use crate::ground::PostSet;
+use crate::ground::lanes::vectorized;
+use crate::ground::layout::{Extent, SIDE};
+
+/// A row of a tile's posts, rounded up to whole vectors.
+pub(super) const ROW: usize = SIDE + 4;
+
+pub(crate) struct Places {
+    xs: [f64; ROW],
+    south: f64,
+    spacing: f64,
+    extent: Extent,
+    on_cells: bool,
+}
+
+impl Places {
+    pub fn new(grid: &TerrainGrid, at: TileXY, on_cells: bool) -> Self {
+        let (spacing, shift) = (f64::from(grid.spacing_mm), if on_cells { 0.5 } else { 0.0 });
+        let first = |origin_mm: i32, tile: i32| {
+            f64::from(origin_mm) + (f64::from(tile) * SIDE as f64 + shift) * spacing
+        };
+        let (west, south) = (first(grid.origin_x_mm, at.x), first(grid.origin_y_mm, at.y));
+        Self {
+            xs: std::array::from_fn(|x| west + x as f64 * spacing),
+            south,
+            spacing,
+            extent: Extent::of(grid, at),
+            on_cells,
+        }
+    }
+
+    /// The places on the map that are within `margin` of any of the features' outlines.
+    pub fn near_any(&self, features: &[&std::sync::Arc<PlacedFeature>], margin: f64) -> PostSet {
+        let (min, max) = ([self.xs[0], self.south], [self.xs[SIDE], self.y(SIDE)]);
+        features.iter().fold(PostSet::EMPTY, |near, feature| {
+            let segments = feature.outline.segments_near(min, max, margin);
+            let reaches = !segments.is_empty() || feature.outline.encloses_place(min);
+            if reaches { near.union(self.near(feature, &segments, margin)) } else { near }
+        })
+    }
+
+    /// The same for one feature, of whose segments only these may come so near.
+    pub(super) fn near(&self, feature: &PlacedFeature, segments: &[u16], margin: f64) -> PostSet {
+        #[inline(always)]
+        fn near<S: Simd>(
+            _: S,
+            places: &Places,
+            (feature, segments): (&PlacedFeature, &[u16]),
+            margin: f64,
+        ) -> PostSet {
+            let (mut set, past_last) = (PostSet::EMPTY, usize::from(!places.on_cells));
+            let on_map = !(u64::MAX << (places.extent.cells_x + past_last));
+            for y in 0..places.extent.cells_y + past_last {
+                if places.may_reach(feature, y, margin) {
+                    set.add_to_row(y, places.survey(feature, segments, y, margin).within(margin) & on_map);
+                }
+            }
+            set
+        }
+        vectorized!(Level::new(), near(self, (feature, segments), margin))
+    }
+
+    #[inline(always)]
+    pub(super) fn may_reach(&self, feature: &PlacedFeature, row: usize, margin: f64) -> bool {
+        feature.outline.may_reach_row(self.y(row), margin)
+    }
+
+    #[inline(always)]
+    pub(super) fn survey(
+        &self,
+        feature: &PlacedFeature,
+        segments: &[u16],
+        row: usize,
+        margin: f64,
+    ) -> Survey<ROW> {
+        Survey::new(feature, segments, &self.xs, self.y(row), margin)
+    }
+
+    #[inline(always)]
+    fn y(&self, row: usize) -> f64 {
+        self.south + row as f64 * self.spacing
+    }
+}
