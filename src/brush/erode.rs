@@ -4,8 +4,8 @@
 
 use fearless_simd::prelude::*;
 
+use super::halo::Halo;
 use super::height::Pass;
-use super::window::Window;
 use crate::command::SculptCommand;
 use crate::grid::{TerrainGrid, cos_sin};
 use crate::ground::lanes::{Patch, Plane};
@@ -36,7 +36,9 @@ impl Repose {
 /// Writes how far each post may move in this step. It is 0 outside `patch`.
 #[inline(always)]
 pub(super) fn allowance<S: Simd>(simd: S, patch: &Patch, weights: &Plane<f32>, most: f32, out: &mut Posts) {
-    out.fill(0);
+    if *patch != Patch::WHOLE {
+        out.fill(0);
+    }
     patch.for_each(
         simd,
         #[inline(always)]
@@ -44,31 +46,42 @@ pub(super) fn allowance<S: Simd>(simd: S, patch: &Patch, weights: &Plane<f32>, m
     );
 }
 
+/// Turns allowances into the sixteenths that `slump` reads.
 #[inline(always)]
-pub(super) fn slump<S: Simd>(simd: S, pass: Pass<'_>, heights: &Window, allowances: &Window, repose: Repose) {
-    const NEIGHBOURS: [(isize, isize); 8] =
-        [(-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)];
+pub(super) fn share_between_pairs<S: Simd>(_: S, allowances: &mut Posts) {
+    allowances.iter_mut().for_each(|allowed| *allowed >>= PER_PAIR_SHIFT);
+}
+
+#[inline(always)]
+pub(super) fn slump<S: Simd>(simd: S, pass: Pass<'_>, [heights, allowances]: [Halo<'_>; 2], repose: Repose) {
     pass.new.derive(
         simd,
         pass.old,
         pass.patch,
         #[inline(always)]
         |lanes, old| {
-            let (heights, allowances) = (heights.around(lanes), allowances.around(lanes));
-            let (here, allowed) = (heights.at(0, 0), allowances.at(0, 0));
-            let mut flows = [S::i32s::splat(simd, 0); 2];
-            for (index, (along, across)) in NEIGHBOURS.into_iter().enumerate() {
-                let (rise, stands) = (heights.at(along, across) - here, repose.0[index / 4]);
-                let allowed = allowed.min(allowances.at(along, across));
-                flows[index / 4] += (rise - rise.max(-stands).min(stands)).min(allowed).max(-allowed);
-            }
-            old + flows[0] + flows[0] + flows[1]
+            let (here, allowed) = (old >> PER_PAIR_SHIFT, allowances.three(lanes, 0)[1]);
+            let flow_from = {
+                #[inline(always)]
+                |height: S::i32s, theirs: S::i32s, stands: i32| {
+                    let (height, allowed) = (height >> PER_PAIR_SHIFT, allowed.min(theirs));
+                    (height - height.max(here - stands).min(here + stands)).min(allowed).max(-allowed)
+                }
+            };
+            let flows_of_line = {
+                #[inline(always)]
+                |across: isize| {
+                    let (heights, allowances) =
+                        (heights.three(lanes, across), allowances.three(lanes, across));
+                    let to_ends = repose.0[usize::from(across != 0)];
+                    let ends = flow_from(heights[0], allowances[0], to_ends)
+                        + flow_from(heights[2], allowances[2], to_ends);
+                    (ends, flow_from(heights[1], allowances[1], repose.0[0]))
+                }
+            };
+            let ((south_corners, south), (beside, _), (north_corners, north)) =
+                (flows_of_line(-1), flows_of_line(0), flows_of_line(1));
+            old + ((south + beside + north) << 1) + south_corners + north_corners
         },
     );
-}
-
-/// Turns a window of heights or allowances into the sixteenths that `slump` reads.
-#[inline(always)]
-pub(super) fn per_pair(value: i32) -> i32 {
-    value >> PER_PAIR_SHIFT
 }

@@ -134,6 +134,8 @@ impl AxisLines {
 pub(super) struct Placing {
     columns: AxisLines,
     rows: AxisLines,
+    /// The row of tiles that `rows` is for. A step starts by emptying it.
+    pub tile_row: Option<i32>,
 }
 
 impl Placing {
@@ -174,7 +176,40 @@ fn sum<S: Simd>(lanes: Lanes<S>, columns: &Line<f32>, rows: &Line<f32>) -> S::f3
 pub(super) fn place<S: Simd>(simd: S, footprint: &Footprint, tile: TileXY, placing: &mut Placing) {
     let scale = if footprint.is_rectangle { 1.0 - RIM_BIAS } else { 1.0 + RIM_BIAS };
     placing.columns.fill(simd, footprint.axes[0], tile.x, scale);
-    placing.rows.fill(simd, footprint.axes[1], tile.y, scale);
+    if placing.tile_row.replace(tile.y) != Some(tile.y) {
+        placing.rows.fill(simd, footprint.axes[1], tile.y, scale);
+    }
+}
+
+/// Gives `take` the weights of each vector of `patch`.
+#[inline(always)]
+pub(super) fn for_each_weight<S: Simd>(
+    simd: S,
+    footprint: &Footprint,
+    (placing, patch): (&Placing, &Patch),
+    mut take: impl FnMut(Lanes<S>, S::f32s),
+) {
+    let falloff = footprint.falloff;
+    if footprint.is_rectangle && falloff.is_constant() {
+        for_lanes!(simd, patch, |lanes| {
+            let (along, across) = placing.of(lanes);
+            take(lanes, disc(simd, (along * along + placing.gate(lanes)).max(across * across)));
+        });
+    } else if footprint.is_rectangle {
+        for_lanes!(simd, patch, |lanes| {
+            let (along, across) = placing.of(lanes);
+            // Round near the centre and square at the edge, with no crease between.
+            let inside = (-along * along + 1.0).max(0.0) * (-across * across + 1.0).max(0.0);
+            take(lanes, falloff.weight(simd, -inside + 1.0 + placing.gate(lanes)));
+        });
+    } else if footprint.is_plain_bell() {
+        for_lanes!(simd, patch, |lanes| take(lanes, placing.at(lanes)));
+    } else {
+        for_lanes!(simd, patch, |lanes| {
+            let (along, across) = placing.of(lanes);
+            take(lanes, falloff.weight(simd, along * along + across * across + placing.gate(lanes)));
+        });
+    }
 }
 
 /// Writes the weight of each post of `patch`.
@@ -182,29 +217,14 @@ pub(super) fn place<S: Simd>(simd: S, footprint: &Footprint, tile: TileXY, placi
 pub(super) fn weigh<S: Simd>(
     simd: S,
     footprint: &Footprint,
-    placing: &Placing,
-    patch: &Patch,
+    over: (&Placing, &Patch),
     weights: &mut Plane<f32>,
 ) {
-    let falloff = footprint.falloff;
-    if footprint.is_rectangle && falloff.is_constant() {
-        for_lanes!(simd, patch, |lanes| {
-            let (along, across) = placing.of(lanes);
-            lanes.store(weights, disc(simd, (along * along + placing.gate(lanes)).max(across * across)));
-        });
-    } else if footprint.is_rectangle {
-        for_lanes!(simd, patch, |lanes| {
-            let (along, across) = placing.of(lanes);
-            // Round near the centre and square at the edge, with no crease between.
-            let inside = (-along * along + 1.0).max(0.0) * (-across * across + 1.0).max(0.0);
-            lanes.store(weights, falloff.weight(simd, -inside + 1.0 + placing.gate(lanes)));
-        });
-    } else if footprint.is_plain_bell() {
-        for_lanes!(simd, patch, |lanes| lanes.store(weights, placing.at(lanes)));
-    } else {
-        for_lanes!(simd, patch, |lanes| {
-            let (along, across) = placing.of(lanes);
-            lanes.store(weights, falloff.weight(simd, along * along + across * across + placing.gate(lanes)));
-        });
-    }
+    for_each_weight(
+        simd,
+        footprint,
+        over,
+        #[inline(always)]
+        |lanes, weight| lanes.store(weights, weight),
+    );
 }

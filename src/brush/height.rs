@@ -2,9 +2,10 @@
 
 use fearless_simd::prelude::*;
 
-use super::window::Window;
+use super::halo::Halo;
 use crate::command::FlattenDirection;
 use crate::ground::lanes::{Lanes, Patch, Plane, round};
+use crate::ground::layout::SIDE;
 use crate::ground::{Heights, Posts};
 
 /// One tile's part of a step.
@@ -135,17 +136,35 @@ pub(super) fn stamp<S: Simd>(
 
 /// Approaches the 1-2-1 mean of the 3 x 3 posts around, which damps every ripple and flips none.
 #[inline(always)]
-pub(super) fn smooth<S: Simd>(simd: S, pass: Pass<'_, impl Weights>, window: &Window, stride: Stride) {
+pub(super) fn smooth<S: Simd>(simd: S, pass: Pass<'_, impl Weights>, halo: &Halo<'_>, stride: Stride) {
+    const NARROWEST: usize = 4;
+    // A copy stays in registers.
+    let halo = *halo;
+    let along = {
+        #[inline(always)]
+        |lanes: Lanes<S>, across: isize| {
+            let [before, here, after] = halo.three(lanes, across);
+            (before + after) + (here + here)
+        }
+    };
+    // Each row is summed once, and kept for the two that follow.
+    let mut kept = [[S::i32s::splat(simd, 0); 2]; SIDE / NARROWEST];
+    for (kept, lanes) in kept.iter_mut().zip(Lanes::of_row(simd, pass.patch.row_range().start.min(SIDE))) {
+        *kept = [along(lanes, -1), along(lanes, 0)];
+    }
     pass.approach(
         simd,
         stride,
         #[inline(always)]
         |lanes, old| {
-            let around = window.around(lanes);
-            let sides = around.at(-1, 0) + around.at(1, 0) + around.at(0, -1) + around.at(0, 1);
-            let corners = around.at(-1, -1) + around.at(1, -1) + around.at(-1, 1) + around.at(1, 1);
-            let sides = sides - (old << 2);
-            (corners - (old << 2) + sides + sides).to_float::<S::f32s>() * (1.0 / 16.0)
+            let next = along(lanes, 1);
+            let [last, own] = if lanes.row.is_some() {
+                let kept = &mut kept[lanes.first / S::i32s::LEN];
+                std::mem::replace(kept, [kept[1], next])
+            } else {
+                [along(lanes, -1), along(lanes, 0)]
+            };
+            (last + own + own - (old << 4) + next).to_float::<S::f32s>() * (1.0 / 16.0)
         },
     );
 }

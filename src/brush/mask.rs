@@ -2,9 +2,9 @@
 
 use fearless_simd::prelude::*;
 
-use super::footprint::Placing;
+use super::footprint::{Footprint, Placing, for_each_weight};
 use crate::command::{BrushMaskFlags, Mask, SculptCommand};
-use crate::ground::lanes::{Patch, Plane, for_lanes};
+use crate::ground::lanes::{Patch, Plane, WIDEST};
 use crate::ground::layout::POSTS;
 
 /// A mask as one command reads it.
@@ -49,55 +49,59 @@ pub(super) struct MaskScratch {
     starts: Plane<u16>,
     texels: Plane<i32>,
     fractions: [Plane<f32>; 2],
-    /// The two columns of each bilinear tap, as the mask stores them.
-    taps: Plane<[u32; 2]>,
 }
 
-/// Multiplies the weights of `patch` by the mask's values, from -1 to 1. With `shape`, writes the values there instead.
+/// Writes the weights of `patch`, times the mask's values from -1 to 1. With `shape`, those values go there instead.
 ///
-/// Three passes, because a vector load straight after the scalar stores that fill it would stall.
+/// Two passes, so that in the second the samples of many vectors are on their way at once.
 #[inline(always)]
-pub(super) fn apply_mask<S: Simd>(
+pub(super) fn weigh_masked<S: Simd>(
     simd: S,
-    mask: &MaskShape<'_>,
+    (footprint, mask): (&Footprint, &MaskShape<'_>),
     (placing, patch): (&Placing, &Patch),
     scratch: &mut MaskScratch,
     weights: &mut Plane<f32>,
     shape: Option<&mut Plane<f32>>,
 ) {
-    let MaskScratch { starts, texels, fractions: [fractions_x, fractions_y], taps } = scratch;
+    let MaskScratch { starts, texels, fractions: [fractions_x, fractions_y] } = scratch;
     let MaskShape { pairs, row_length, middle, per_half_axis, zero, per_unit } = *mask;
     let width = S::i32s::LEN;
     let mut packed = 0;
-    for_lanes!(simd, patch, |lanes| {
-        if lanes.load::<S::f32s>(weights).simd_gt(0.0).any_true() {
-            let (along, across) = placing.of(lanes);
-            let x = (along * per_half_axis[0] + middle[0]).max(0.0).min(2.0 * middle[0]);
-            let y = (across * per_half_axis[1] + middle[1]).max(0.0).min(2.0 * middle[1]);
-            let (column, row) = (x.to_int::<S::i32s>(), y.to_int::<S::i32s>());
-            let slot = packed.min(POSTS - 1);
-            starts.0[slot] = lanes.index() as u16;
-            (row * row_length + column).store_slice(&mut texels.0[slot..][..width]);
-            (x - column.to_float::<S::f32s>()).store_slice(&mut fractions_x.0[slot..][..width]);
-            (y - row.to_float::<S::f32s>()).store_slice(&mut fractions_y.0[slot..][..width]);
-            packed += width;
-        }
-    });
+    for_each_weight(
+        simd,
+        footprint,
+        (placing, patch),
+        #[inline(always)]
+        |lanes, weight| {
+            lanes.store(weights, weight);
+            if weight.simd_gt(0.0).any_true() {
+                let (along, across) = placing.of(lanes);
+                let x = (along * per_half_axis[0] + middle[0]).max(0.0).min(2.0 * middle[0]);
+                let y = (across * per_half_axis[1] + middle[1]).max(0.0).min(2.0 * middle[1]);
+                let (column, row) = (x.to_int::<S::i32s>(), y.to_int::<S::i32s>());
+                let slot = packed.min(POSTS - 1);
+                starts.0[slot] = lanes.index() as u16;
+                (row * row_length + column).store_slice(&mut texels.0[slot..][..width]);
+                (x - column.to_float::<S::f32s>()).store_slice(&mut fractions_x.0[slot..][..width]);
+                (y - row.to_float::<S::f32s>()).store_slice(&mut fractions_y.0[slot..][..width]);
+                packed += width;
+            }
+        },
+    );
 
     let Some(last_tap) = pairs.len().checked_sub(2) else { return };
-    for (taps, texels) in taps.0.chunks_exact_mut(width).zip(texels.0[..packed].chunks_exact(width)) {
-        for (tap, &texel) in taps.iter_mut().zip(texels) {
-            let texel = texel as u32 as usize;
-            assert!(texel <= last_tap);
-            tap.copy_from_slice(&pairs[texel..texel + 2]);
-        }
-    }
-
     let (multiplies, out) = (shape.is_none(), shape.unwrap_or(weights));
     for vector in 0..packed / width {
         let slot = (vector * width).min(POSTS - 1);
-        let (first, second) = bytemuck::cast_slice::<_, i32>(&taps.0[slot..][..width]).split_at(width);
-        let (west, east) = S::i32s::from_slice(simd, first).deinterleave(S::i32s::from_slice(simd, second));
+        // One load fetches a post's four samples: two rows of its west column, and two of its east.
+        let mut taps = [0u64; WIDEST];
+        for (tap, &texel) in taps.iter_mut().zip(&texels.0[slot..][..width]) {
+            let texel = texel as u32 as usize;
+            assert!(texel <= last_tap);
+            *tap = bytemuck::pod_read_unaligned(bytemuck::cast_slice(&pairs[texel..texel + 2]));
+        }
+        let half = |first: usize| S::u64s::from_slice(simd, &taps[first..][..width / 2]).bitcast::<S::i32s>();
+        let (west, east) = half(0).deinterleave(half(width / 2));
         let fraction_y = S::f32s::from_slice(simd, &fractions_y.0[slot..][..width]);
         let (west, east) = (between_rows::<S>(west, fraction_y), between_rows::<S>(east, fraction_y));
         let sample = west + (east - west) * S::f32s::from_slice(simd, &fractions_x.0[slot..][..width]);

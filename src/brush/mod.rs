@@ -8,26 +8,28 @@ mod class;
 mod erode;
 mod falloff;
 mod footprint;
+mod halo;
 mod height;
 mod mask;
 mod noise;
 mod paint;
-mod window;
+
+use std::cell::OnceCell;
 
 use fearless_simd::Level;
 
 use crate::command::{BrushKind, FlattenDirection, Mask, SculptCommand, StampBlend};
 use crate::grid::{TerrainGrid, TileRange, TileXY};
 use crate::ground::lanes::{Patch, Plane, vectorized};
-use crate::ground::layout::{Extent, POSTS, locate_post, post_index};
+use crate::ground::layout::{Extent, POSTS, SIDE, locate_post, post_index};
 use crate::ground::{Ground, Heights, HeightsPool, Layer, MAX_HEIGHT_MM, Posts};
-use erode::{Repose, allowance, per_pair, slump};
+use erode::{Repose, allowance, share_between_pairs, slump};
 use footprint::{Footprint, Placing, place, weigh};
+use halo::{Halo, HaloColumns};
 use height::{Pass, Stride, flatten, raise, restore, roughen, smooth, stamp, terrace};
-use mask::{MaskScratch, MaskShape, apply_mask};
-use noise::{NoiseScratch, pattern};
+use mask::{MaskScratch, MaskShape, weigh_masked};
+use noise::{NoiseScratch, Octave, pattern};
 use paint::lay_paint;
-use window::{Window, gather};
 
 /// One huge step should not hold its working memory for good.
 const MOST_ALLOWANCES_KEPT: usize = 512;
@@ -39,6 +41,8 @@ pub(crate) struct Step<'a> {
     grid: &'a TerrainGrid,
     footprint: Footprint,
     mask: Option<MaskShape<'a>>,
+    octaves: OnceCell<[Octave; 2]>,
+    repose: OnceCell<Repose>,
 }
 
 /// The ground that a step reads.
@@ -64,7 +68,7 @@ pub(crate) struct Scratch {
     shape: Plane<f32>,
     mask: MaskScratch,
     noise: NoiseScratch,
-    windows: [Window; 2],
+    halos: [HaloColumns; 2],
     /// For Erode: how far each post may move, for every tile of the step.
     allowances: Vec<Posts>,
 }
@@ -86,7 +90,14 @@ impl<'a> Step<'a> {
     #[inline]
     pub fn new(command: &'a SculptCommand, grid: &'a TerrainGrid, mask: Option<&'a Mask>) -> Self {
         let mask = mask.map(|mask| MaskShape::new(mask, command));
-        Self { command, grid, footprint: Footprint::new(command, grid), mask }
+        Self {
+            command,
+            grid,
+            footprint: Footprint::new(command, grid),
+            mask,
+            octaves: OnceCell::new(),
+            repose: OnceCell::new(),
+        }
     }
 
     /// The tiles that the step may write.
@@ -108,6 +119,13 @@ impl<'a> Step<'a> {
         }
     }
 
+    /// The post of a tile that the step is most likely to move, as an index.
+    pub fn likeliest_post(&self, at: TileXY) -> usize {
+        let [x, y] = self.footprint.nearest_post();
+        let within = |post: u32, tile: i32| (post as i32 - tile * SIDE as i32).clamp(0, SIDE as i32) as usize;
+        post_index(within(x, at.x), within(y, at.y))
+    }
+
     /// Gives `write` the new layer of each tile under the brush. Some may equal the old ones.
     pub fn run(
         &self,
@@ -115,6 +133,7 @@ impl<'a> Step<'a> {
         tools: &mut Tools,
         mut write: impl FnMut(TileXY, Layer, &mut HeightsPool),
     ) {
+        tools.scratch.placing.tile_row = None;
         if self.command.brush == BrushKind::Erode {
             self.work_out_allowances(canvas, tools);
         }
@@ -140,18 +159,21 @@ impl<'a> Step<'a> {
         if self.weighs_in_its_kernel() {
             return;
         }
-        vectorized!(tools.level, weigh(&self.footprint, placing, patch, weights));
-        if let Some(mask) = &self.mask {
-            // A stamp that replaces the ground fades in by its falloff alone: its mask is the shape.
-            let shape = (self.command.stamp_blend != StampBlend::Add).then_some(shape);
-            vectorized!(tools.level, apply_mask(mask, (placing, patch), mask_scratch, weights, shape));
-        }
+        let over = (&*placing, patch);
+        let Some(mask) = &self.mask else {
+            return vectorized!(tools.level, weigh(&self.footprint, over, weights));
+        };
+        // A stamp that replaces the ground fades in by its falloff alone: its mask is the shape.
+        let shape = (self.command.stamp_blend != StampBlend::Add).then_some(shape);
+        vectorized!(tools.level, weigh_masked((&self.footprint, mask), over, mask_scratch, weights, shape));
     }
 
     /// Erode moves earth between posts, so it needs the weights across each tile's borders too.
     fn work_out_allowances(&self, canvas: &Canvas<'_>, tools: &mut Tools) {
-        tools.scratch.allowances.resize(self.tiles().count() as usize, [0; POSTS]);
-        tools.scratch.allowances.shrink_to(MOST_ALLOWANCES_KEPT);
+        let allowances = &mut tools.scratch.allowances;
+        let count = (self.tiles().count() as usize).max(allowances.len().min(MOST_ALLOWANCES_KEPT));
+        allowances.resize(count, [0; POSTS]);
+        allowances.shrink_to(MOST_ALLOWANCES_KEPT);
         let most = Stride::up_to(self.command.strength_mm.unsigned_abs()).up;
         for (index, at) in self.tiles().iter().enumerate() {
             let patch = &Patch::of(self.footprint.rect, at);
@@ -161,6 +183,7 @@ impl<'a> Step<'a> {
             vectorized!(tools.level, allowance(patch, weights, most, allowed));
             (canvas.limit_to_leeway)(at, allowed);
             Extent::of(self.grid, at).repeat_rim(allowed);
+            vectorized!(tools.level, share_between_pairs(allowed));
         }
     }
 
@@ -191,7 +214,7 @@ impl<'a> Step<'a> {
         tools: &mut Tools,
     ) {
         let (command, grid, level) = (self.command, self.grid, tools.level);
-        let Scratch { placing, weights, shape, noise, windows: [heights, allowed], allowances, .. } =
+        let Scratch { placing, weights, shape, noise, halos: [heights, allowed], allowances, .. } =
             &mut *tools.scratch;
         let pass = Pass { old: canvas.posts(at), new, patch, weights: &*weights };
         let strength = command.strength_mm.clamp(-2 * MAX_HEIGHT_MM, 2 * MAX_HEIGHT_MM) as f32;
@@ -202,18 +225,16 @@ impl<'a> Step<'a> {
                 vectorized!(level, flatten(pass, target, stride.only(command.flatten_direction)))
             }
             (BrushKind::Smooth, _) => {
-                vectorized!(
-                    level,
-                    gather(heights, grid, (at, patch), |at| canvas.posts(at), |height| height)
-                );
+                let halo = &Halo::around(grid, (at, patch), heights, |at| canvas.posts(at));
                 if self.weighs_in_its_kernel() {
-                    vectorized!(level, smooth(pass.weighted_by(&*placing), heights, stride));
+                    vectorized!(level, smooth(pass.weighted_by(&*placing), halo, stride));
                 } else {
-                    vectorized!(level, smooth(pass, heights, stride));
+                    vectorized!(level, smooth(pass, halo, stride));
                 }
             }
             (BrushKind::Noise, _) => {
-                vectorized!(level, pattern(&noise::octaves(command, grid), (at, patch), noise, shape));
+                let octaves = self.octaves.get_or_init(|| noise::octaves(command, grid));
+                vectorized!(level, pattern(octaves, (at, patch), noise, shape));
                 vectorized!(level, roughen(pass, shape, strength));
             }
             (BrushKind::Terrace, _) => {
@@ -227,9 +248,12 @@ impl<'a> Step<'a> {
                 let tiles = self.tiles();
                 let allowances_of =
                     |at| tiles.position_of(at).map_or(&[0; POSTS], |index| &allowances[index]);
-                vectorized!(level, gather(heights, grid, (at, patch), |at| canvas.posts(at), per_pair));
-                vectorized!(level, gather(allowed, grid, (at, patch), allowances_of, per_pair));
-                vectorized!(level, slump(pass, heights, allowed, Repose::new(command, grid)));
+                let halos = [
+                    Halo::around(grid, (at, patch), heights, |at| canvas.posts(at)),
+                    Halo::around(grid, (at, patch), allowed, allowances_of),
+                ];
+                let repose = *self.repose.get_or_init(|| Repose::new(command, grid));
+                vectorized!(level, slump(pass, halos, repose));
             }
             (BrushKind::Restore, _) => {
                 vectorized!(level, restore(pass, canvas.base.tile(at).heights.posts(), stride))

@@ -36,9 +36,10 @@ impl Frame {
         (self.origin_mm[axis] + cells * self.spacing_mm) / 1000.0
     }
 
-    /// Whether a place in cells is on the map and short of its far rim.
+    /// Whether a place in cells is on the map and short of its far rim. False for -0, which counts as on the rim.
     #[inline(always)]
     pub fn is_inside(&self, [x, y]: [f64; 2]) -> bool {
-        (x >= 0.0) & (y >= 0.0) & (x < self.cells[0]) & (y < self.cells[1])
+        // As whole numbers, the bits of a NaN or of anything below 0 are past those of any count.
+        (x.to_bits() < self.cells[0].to_bits()) & (y.to_bits() < self.cells[1].to_bits())
     }
 }

@@ -29,7 +29,7 @@ impl<T: Copy + Default, const N: usize> Default for Padded<T, N> {
 }
 
 /// The posts of one tile that an edit may touch. The kernels round it out to whole vectors.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Patch {
     /// A bit for each column, so that a kernel's inner loop tests one register.
     columns: u64,
@@ -89,8 +89,13 @@ impl Patch {
     }
 
     #[inline(always)]
+    pub fn has_column(self, x: usize) -> bool {
+        self.columns >> x & 1 != 0
+    }
+
+    #[inline(always)]
     pub fn reaches_east(self) -> bool {
-        self.columns >> SIDE != 0
+        self.has_column(SIDE)
     }
 }
 
@@ -106,7 +111,7 @@ pub struct Lanes<S> {
 
 impl<S: Simd> Lanes<S> {
     #[inline(always)]
-    pub(super) fn of_row(simd: S, row: usize) -> impl Iterator<Item = Self> {
+    pub fn of_row(simd: S, row: usize) -> impl Iterator<Item = Self> {
         (0..SIDE / S::i32s::LEN).map(move |vector| Self {
             simd,
             row: Some(row),

@@ -7,7 +7,7 @@ use super::layout::{SIDE, locate_post, post_index};
 use super::node::Square;
 use super::page::{GroundPageXY, PAGE_CELLS, Page};
 use super::samples::Samples;
-use super::{FAN, Ground, Paint, PostPaint};
+use super::{FAN, Ground, Paint, PostPaint, prefetch};
 use crate::grid::{TerrainGrid, TileXY, round_to_i32};
 
 /// Where a post lies among a page's samples, along one axis.
@@ -24,7 +24,11 @@ impl Between {
     pub fn new(post: usize, cells: usize, level: u8) -> Self {
         let sample = post.min(cells - 1) >> level;
         let (first, next) = (sample << level, ((sample + 1) << level).min(cells));
-        Self { sample, part: f64::from((post - first) as i32) / f64::from((next - first) as i32) }
+        const PER_WHOLE_CELL: [f64; 6] = [1.0, 0.5, 0.25, 0.125, 0.062_5, 0.031_25];
+        let (past, width) = (f64::from((post - first) as i32), next - first);
+        let part =
+            if width == 1 << level { past * PER_WHOLE_CELL[usize::from(level)] } else { past / width as f64 };
+        Self { sample, part }
     }
 
     pub fn nearest(self) -> usize {
@@ -59,6 +63,8 @@ enum Source<'a> {
     Samples(&'a Samples, [Between; 2]),
 }
 
+const POSTS_IN_A_CACHE_LINE: usize = 16;
+
 /// What is held of one column of a tile's posts: every 2^level-th.
 #[derive(Clone, Copy)]
 struct Column<'a> {
@@ -67,15 +73,12 @@ struct Column<'a> {
     level: u8,
 }
 
-impl Column<'_> {
+impl<'a> Column<'a> {
     const NONE: Self = Self { heights: &[], stride: 0, level: 0 };
 
     #[inline(always)]
-    fn held(self, y: usize) -> Option<i32> {
-        self.heights
-            .get((y >> self.level) * self.stride)
-            .filter(|_| y >> self.level << self.level == y)
-            .copied()
+    fn held(self, y: usize) -> Option<&'a i32> {
+        self.heights.get((y >> self.level) * self.stride).filter(|_| y >> self.level << self.level == y)
     }
 }
 
@@ -116,7 +119,7 @@ impl Ground {
         }
     }
 
-    /// Copies the heights where these columns and rows of posts cross. Both ascend.
+    /// Copies the heights where these columns and rows of posts cross. Both ascend, and evenly but for their ends.
     pub fn copy_crossings<const N: usize>(
         &self,
         grid: &TerrainGrid,
@@ -124,16 +127,19 @@ impl Ground {
         out: &mut [i32],
     ) {
         let across = columns.map(|x| locate_post(grid, x, 0));
-        // Each row of tiles is looked up once, so that the loads of a row of posts wait on memory together.
-        let (mut tile_y, mut held) = (-1, [Column::NONE; N]);
-        for (out, y) in out.chunks_exact_mut(N).zip(rows) {
-            let (TileXY { y: next_tile_y, .. }, _, within_y) = locate_post(grid, 0, y);
-            if next_tile_y != tile_y {
-                tile_y = next_tile_y;
-                held = across.map(|(tile, within_x, _)| self.column(TileXY::new(tile.x, tile_y), within_x));
+        let lines_apart = (POSTS_IN_A_CACHE_LINE / (columns[2] - columns[1]).max(1) as usize).max(1);
+        let down = rows.map(|y| locate_post(grid, 0, y));
+        let mut lines = out.chunks_exact_mut(N).zip(rows);
+        for band in down.chunk_by(|a, b| a.0 == b.0) {
+            let held = across.map(|(tile, x, _)| self.column(TileXY::new(tile.x, band[0].0.y), x));
+            // The posts lie far apart, so a read of each in turn would spend its time on one cache miss after another.
+            for column in held.iter().step_by(lines_apart) {
+                band.iter().filter_map(|&(.., y)| column.held(y)).for_each(prefetch);
             }
-            for ((out, column), x) in out.iter_mut().zip(&held).zip(columns) {
-                *out = column.held(within_y).unwrap_or_else(|| self.height(grid, x, y));
+            for (&(.., within), (out, y)) in band.iter().zip(&mut lines) {
+                for ((out, column), x) in out.iter_mut().zip(&held).zip(columns) {
+                    *out = column.held(within).copied().unwrap_or_else(|| self.height(grid, x, y));
+                }
             }
         }
     }

@@ -2,7 +2,8 @@
 
 use smart_default::SmartDefault;
 
-use super::raster::{GroundRect, Raster, copy_pieces, prefetch_row, round_to_u16};
+use super::piece::prefetch_row;
+use super::raster::{GroundRect, Raster, copy_pieces, round_to_u16};
 use crate::error::{Result, ensure};
 use crate::ground::MAX_HEIGHT_MM;
 use crate::snapshot::Snapshot;
@@ -76,7 +77,7 @@ impl Snapshot {
     ) -> Result<()> {
         copy_pieces!(self, rect, out, |tile, piece| {
             let posts = tile.heights().posts();
-            let next = self.upcoming(piece.next).heights.posts();
+            let next = self.upcoming(piece.ahead(1)).heights.posts();
             piece.fill(
                 #[inline(always)]
                 |index| convert(posts[index]),

@@ -4,7 +4,8 @@
 
 use std::ops::Range;
 
-use super::raster::{GroundRect, Raster, copy_pieces, prefetch_row, round_to_u16};
+use super::piece::prefetch_row;
+use super::raster::{GroundRect, Raster, copy_pieces, round_to_u16};
 use crate::error::Result;
 use crate::grid::TileXY;
 use crate::ground::Posts;
@@ -57,7 +58,7 @@ impl Snapshot {
         let mut falls = Falls { x: [0; POSTS], y: [0; POSTS] };
         copy_pieces!(self, rect, out, |tile, piece| {
             self.measure_falls(piece.at, tile.heights().posts(), piece.rows.clone(), &mut falls);
-            let next = self.upcoming(piece.next).heights.posts();
+            let next = self.upcoming(piece.ahead(1)).heights.posts();
             piece.fill(
                 #[inline(always)]
                 |index| {

@@ -3,14 +3,18 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, u8x16, u8x32};
 
-use super::raster::{GroundRect, Raster, copy_pieces, prefetch_row};
+use super::piece::{Piece, prefetch_row};
+use super::raster::{GroundRect, Raster, copy_pieces};
 use crate::command::{GROUND_CLASSES, HOLE_CLASS};
 use crate::error::{Result, ensure};
 use crate::grid::TileXY;
 use crate::ground::lanes::vectorized;
 use crate::ground::layout::{CELLS, Extent, SIDE};
-use crate::ground::{Classes, PAINT_LAYERS, Paint, PostSet, Weights, for_each_run};
+use crate::ground::{Classes, PAINT_LAYERS, Paint, PaintLayers, PostSet, Weights, for_each_run, prefetch};
 use crate::snapshot::Snapshot;
+
+/// A tile of bytes is copied in less time than a cache miss takes, so it is asked for this many pieces early.
+const BYTES_AHEAD: i32 = 3;
 
 /// The host's own byte for each ground class, such as a physics material.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -59,7 +63,7 @@ impl Snapshot {
     ) -> Result<()> {
         self.check_cells(cells)?;
         copy_pieces!(self, cells, out, |tile, piece| {
-            let next = Classes::of(&self.upcoming(piece.next).classes).cells();
+            let next = Classes::of(&self.upcoming(piece.ahead(BYTES_AHEAD)).classes).cells();
             let materials = vectorized!(Level::new(), look_up(tile.classes().cells(), &map.material));
             piece.fill_rows(SIDE, &|index| materials[index], |y| prefetch_row(next, y));
         })
@@ -69,7 +73,7 @@ impl Snapshot {
         self.check_cells(rect)?;
         copy_pieces!(self, rect, out, |tile, piece| {
             let cells = tile.classes().cells();
-            let next = Classes::of(&self.upcoming(piece.next).classes).cells();
+            let next = Classes::of(&self.upcoming(piece.ahead(BYTES_AHEAD)).classes).cells();
             piece.fill_rows(SIDE, &|index| convert(cells[index]), |y| prefetch_row(next, y));
         })
     }
@@ -102,13 +106,20 @@ impl Snapshot {
         rows
     }
 
+    /// The paint to prefetch. Finding it takes a cache miss of its own, which an earlier piece has started.
+    #[inline(always)]
+    fn upcoming_paint<T: Copy + Default>(&self, piece: &Piece<'_, T>) -> PaintLayers<'_> {
+        prefetch(Paint::of(&self.upcoming(piece.ahead(2 * BYTES_AHEAD)).paint));
+        Paint::of(&self.upcoming(piece.ahead(BYTES_AHEAD)).paint).layers()
+    }
+
     /// Copies one paint layer's weights.
     pub fn copy_paint<'a>(&self, posts: GroundRect, layer: u8, out: impl Into<Raster<'a, u8>>) -> Result<()> {
         check_layers(layer, 1)?;
         copy_pieces!(self, posts, out, |tile, piece| {
             let mut room = None;
             let weights = tile.paint().any(layer, &mut room);
-            let next = Paint::of(&self.upcoming(piece.next).paint).layers().upper(layer);
+            let next = self.upcoming_paint(piece).upper(layer);
             piece.fill(|index| weights[index], |y| prefetch_row(next, y));
         })
     }
@@ -125,7 +136,7 @@ impl Snapshot {
             let mut room = None;
             let red = tile.paint().any(first_layer, &mut room);
             let [green, blue, alpha] = [1, 2, 3].map(|next| tile.paint().upper(first_layer + next));
-            let next = Paint::of(&self.upcoming(piece.next).paint).layers();
+            let next = self.upcoming_paint(piece);
             let next = [0, 1, 2, 3].map(|channel| next.upper(first_layer + channel));
             let byte = |weights: &Weights, index: usize, place: u32| u32::from(weights[index]) << (8 * place);
             piece.fill(

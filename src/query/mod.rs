@@ -6,6 +6,7 @@ mod copy_heights;
 mod copy_normals;
 mod copy_surface;
 mod far;
+mod piece;
 mod places;
 mod point;
 mod range;

@@ -1,6 +1,6 @@
 //! Answers at one point of the map.
 
-use super::tiles::cell_index;
+use super::tiles::{TileView, cell_index};
 use super::triangle::{Spot, Tilt};
 use crate::bytes::Bool;
 use crate::command::HOLE_CLASS;
@@ -42,19 +42,23 @@ impl Snapshot {
     /// The height of the ground in metres. `None` off the map and in a hole.
     #[inline(always)]
     pub fn height_at(&self, place: WorldXY) -> Option<f64> {
-        let along = self.ground.frame().in_cells(place);
-        if !self.ground.frame().is_inside(along) {
-            return self.height_on_rim(place);
-        }
-        let spot = Spot::inside(along);
-        Some(spot.blend(self.triangle_in(spot.tile(), spot.corner_indices())?) / 1000.0)
+        self.plain_height_at(place).or_else(|| self.any_height_at(place))
     }
 
-    /// Out of line, because the fewer instructions a height takes, the more of them wait on memory at once.
+    /// The usual case alone, because the fewer instructions a height takes, the more of them wait on memory at once.
+    #[inline(always)]
+    fn plain_height_at(&self, place: WorldXY) -> Option<f64> {
+        let spot = Spot::if_inside(self.ground.frame(), place).filter(|spot| !spot.is_in_last_column())?;
+        let tile = TileView::Stored(self.ground.resident_tile(spot.tile())?);
+        (!tile.is_hole(cell_index(spot.cell)))
+            .then(|| spot.blend(spot.corners(tile.heights().posts())) / 1000.0)
+    }
+
     #[cold]
     #[inline(never)]
-    fn height_on_rim(&self, place: WorldXY) -> Option<f64> {
-        self.surface_at(place).map(|(height, _)| height)
+    fn any_height_at(&self, place: WorldXY) -> Option<f64> {
+        let spot = Spot::of(self.ground.frame(), place)?;
+        Some(spot.blend(self.triangle_in(spot.tile(), spot.corner_indices())?) / 1000.0)
     }
 
     /// The upward unit normal of the triangle there. `None` off the map and in a hole.

@@ -6,12 +6,12 @@ use std::ops::Range;
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
+use super::piece::Piece;
 use super::tiles::TileView;
 use crate::error::{Result, ensure, error};
-use crate::grid::TileXY;
+use crate::grid::{TileRange, TileXY};
 use crate::ground::lanes::vectorized;
 use crate::ground::layout::{EAST, SIDE};
-use crate::ground::prefetch;
 use crate::snapshot::Snapshot;
 
 /// A rectangle of posts, or of cells. Cell (x, y) lies between posts (x, y) and (x + 1, y + 1).
@@ -68,8 +68,8 @@ impl GroundStrides {
 
 /// Where a copy goes. A plain slice converts into one with packed rows.
 pub struct Raster<'a, T> {
-    values: &'a [Cell<T>],
-    strides: GroundStrides,
+    pub(super) values: &'a [Cell<T>],
+    pub(super) strides: GroundStrides,
 }
 
 impl<'a, T> Raster<'a, T> {
@@ -87,97 +87,6 @@ impl<'a, T, Buffer: AsMut<[T]> + ?Sized> From<&'a mut Buffer> for Raster<'a, T> 
     fn from(values: &'a mut Buffer) -> Self {
         Self::new(values.as_mut(), GroundStrides::default())
     }
-}
-
-/// The part of a rectangle that one tile answers for. Only on the map's rim does it reach the 33rd post.
-pub(super) struct Piece<'a, T> {
-    pub at: TileXY,
-    /// The tile of the next piece in the row, or else this one.
-    pub next: TileXY,
-    pub columns: Range<usize>,
-    pub rows: Range<usize>,
-    /// Starts at the piece's first value.
-    out: Raster<'a, T>,
-}
-
-impl<T: Copy + Default> Piece<'_, T> {
-    /// Writes `value(index)` for each post, where `index` is its place in the tile's layout.
-    /// `look_ahead` is called with each row, to prefetch that of the next tile.
-    #[inline(always)]
-    pub fn fill(&self, value: impl Fn(usize) -> T, look_ahead: impl Fn(usize)) {
-        self.fill_rows(SIDE + 1, &value, look_ahead);
-        if self.columns.end > SIDE {
-            self.rows.clone().for_each(|y| self.set(SIDE, y, value(EAST + y)));
-        }
-    }
-
-    /// The same without the east column, for a layout of `row_count` rows.
-    /// `value` is also asked about the rest of each row, since whole rows run on vectors.
-    #[inline(always)]
-    pub fn fill_rows(&self, row_count: usize, value: &impl Fn(usize) -> T, look_ahead: impl Fn(usize)) {
-        let GroundStrides { row: row_stride, column: column_stride } = self.out.strides;
-        let columns = self.columns.start..self.columns.end.min(SIDE);
-        // Each `min` below changes nothing, but spares the bounds checks that would keep a row off vectors.
-        let rows = self.rows.clone();
-        if columns == (0..SIDE) && column_stride == 1 {
-            for y in rows {
-                look_ahead(y);
-                let out = &self.out.values[(y - self.rows.start) * row_stride..][..SIDE];
-                out.iter().zip(&row_of(y.min(row_count - 1), value)).for_each(|(out, value)| out.set(*value));
-            }
-        } else {
-            for y in rows {
-                look_ahead(y);
-                let (out, row) = (
-                    &self.out.values[(y - self.rows.start) * row_stride..],
-                    row_of(y.min(row_count - 1), value),
-                );
-                let values = &row[columns.clone()];
-                if column_stride == 1 {
-                    copy_short(values, out);
-                } else {
-                    out.iter().step_by(column_stride).zip(values).for_each(|(out, value)| out.set(*value));
-                }
-            }
-        }
-    }
-
-    /// Writes the value for the tile's post or cell (`x`, `y`).
-    #[inline(always)]
-    pub fn set(&self, x: usize, y: usize, value: T) {
-        let GroundStrides { row, column } = self.out.strides;
-        self.out.values[(y - self.rows.start) * row + (x - self.columns.start) * column].set(value);
-    }
-}
-
-/// Copies up to a row as two moves of a fixed size that overlap, which is far cheaper than a call to `memcpy`.
-#[inline(always)]
-fn copy_short<T: Copy>(values: &[T], out: &[Cell<T>]) {
-    #[inline(always)]
-    fn both_ends<T: Copy, const N: usize>(values: &[T], out: &[Cell<T>]) {
-        for first in [0, values.len() - N] {
-            let part: [T; N] = std::array::from_fn(|nth| values[first..][..N][nth]);
-            out[first..][..N].iter().zip(part).for_each(|(out, value)| out.set(value));
-        }
-    }
-    match values.len() {
-        16.. => both_ends::<T, 16>(values, out),
-        8.. => both_ends::<T, 8>(values, out),
-        4.. => both_ends::<T, 4>(values, out),
-        2.. => both_ends::<T, 2>(values, out),
-        1 => out[0].set(values[0]),
-        0 => {}
-    }
-}
-
-#[inline(always)]
-#[allow(clippy::needless_range_loop, reason = "`array::from_fn` is not sure to inline into a vector kernel")]
-fn row_of<T: Copy + Default>(y: usize, value: &impl Fn(usize) -> T) -> [T; SIDE] {
-    let mut row = [T::default(); SIDE];
-    for x in 0..SIDE {
-        row[x] = value(y * SIDE + x);
-    }
-    row
 }
 
 /// Cuts `count` posts from `first` at tile borders. Gives each tile, its share, and how many posts came before.
@@ -203,7 +112,7 @@ impl Snapshot {
     }
 
     /// Calls `copy` for each tile under `rect`. Mark it `#[inline(always)]` to have it compiled for wide vectors.
-    pub(super) fn copy_pieces<T>(
+    pub(super) fn copy_pieces<T: Copy + Default>(
         &self,
         rect: GroundRect,
         out: Raster<'_, T>,
@@ -219,7 +128,7 @@ impl Snapshot {
 }
 
 #[inline(always)]
-fn for_each_piece<S: Simd, T>(
+fn for_each_piece<S: Simd, T: Copy + Default>(
     _: S,
     snapshot: &Snapshot,
     rect: GroundRect,
@@ -227,13 +136,22 @@ fn for_each_piece<S: Simd, T>(
     copy: &mut impl FnMut(TileView<'_>, &Piece<'_, T>),
 ) {
     let (last, strides) = (snapshot.grid.tiles().max, out.strides);
-    let last_x = ((rect.x + rect.width as i32 - 1) / SIDE as i32).min(last.x);
+    let last_of = |first: i32, count: u32, last: i32| ((first + count as i32 - 1) / SIDE as i32).min(last);
+    let (west, south) = (rect.x / SIDE as i32, rect.y / SIDE as i32);
+    let tiles = TileRange::new(
+        west.min(last.x),
+        south.min(last.y),
+        last_of(rect.x, rect.width, last.x),
+        last_of(rect.y, rect.height, last.y),
+    );
+    let mut spare = [T::default(); EAST];
+    let spare = Cell::from_mut(&mut spare[..]).as_slice_of_cells();
     for (tile_y, rows, rows_before) in split(rect.y, rect.height, last.y) {
         for (tile_x, columns, columns_before) in split(rect.x, rect.width, last.x) {
             let values = &out.values[rows_before * strides.row + columns_before * strides.column..];
             let at = TileXY::new(tile_x, tile_y);
-            let next = TileXY::new((tile_x + 1).min(last_x), tile_y);
-            let piece = Piece { at, next, columns, rows: rows.clone(), out: Raster { values, strides } };
+            let piece =
+                Piece { at, columns, rows: rows.clone(), tiles, out: Raster { values, strides }, spare };
             snapshot.read_tile(
                 at,
                 #[inline(always)]
@@ -266,13 +184,6 @@ macro_rules! copy_pieces {
     };
 }
 pub(super) use copy_pieces;
-
-/// Starts loading a row of the next tile, which is somewhere that the CPU would not think to look.
-#[inline(always)]
-pub(super) fn prefetch_row<T>(values: &[T], y: usize) {
-    const CACHE_LINE: usize = 64;
-    values[y * SIDE..][..SIDE].iter().step_by(CACHE_LINE / size_of::<T>()).for_each(prefetch);
-}
 
 /// Rounds a value from 0 to 65,535. Unlike a cast, this runs on vectors: the sum's last bit is worth 1.
 #[inline(always)]

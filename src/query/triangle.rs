@@ -18,8 +18,14 @@ impl Spot {
     /// A line between cells belongs to the cell after it, and the far rim to the last cell. `None` off the map.
     #[inline(always)]
     pub fn of(frame: &Frame, place: WorldXY) -> Option<Self> {
+        Self::if_inside(frame, place).or_else(|| Self::on_rim(frame, frame.in_cells(place)))
+    }
+
+    /// The same for a place that is short of the far rim.
+    #[inline(always)]
+    pub fn if_inside(frame: &Frame, place: WorldXY) -> Option<Self> {
         let along = frame.in_cells(place);
-        if frame.is_inside(along) { Some(Self::inside(along)) } else { Self::on_rim(frame, along) }
+        frame.is_inside(along).then(|| Self::inside(along))
     }
 
     /// A place in cells that is known to be inside the rim.
@@ -53,6 +59,12 @@ impl Spot {
         self.within[0] >= self.within[1]
     }
 
+    /// Whether the cell's east posts are in its tile's east column.
+    #[inline(always)]
+    pub fn is_in_last_column(self) -> bool {
+        self.cell[0] as usize % SIDE == SIDE - 1
+    }
+
     /// Where the corners of the spot's triangle are in its tile. The first is also the cell's own index.
     #[inline(always)]
     pub fn corner_indices(self) -> [u32; 3] {
@@ -60,7 +72,7 @@ impl Spot {
         const ROW: u32 = SIDE as u32;
         let (x, y) = (self.cell[0] % ROW, self.cell[1] % ROW);
         let first = y * ROW + x;
-        let is_last = x == ROW - 1;
+        let is_last = self.is_in_last_column();
         let east = pick(is_last, EAST as u32 + y, first + 1);
         [
             first,

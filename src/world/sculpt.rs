@@ -9,7 +9,7 @@ use crate::command::{
     BrushKind, MaskRegistry, SculptCommand, SculptKind, SculptLimits, SculptRefusal, Verdict, check,
 };
 use crate::grid::TileRange;
-use crate::ground::{GroundPageXY, LayerKind, PAINT_LAYERS};
+use crate::ground::{GroundPageXY, Layer, LayerKind, PAINT_LAYERS};
 use crate::history::{History, Moved};
 use crate::journal::GroundChangeWhat as What;
 use crate::snapshot::Snapshot;
@@ -112,7 +112,10 @@ impl Planner<'_> {
         };
         step.run(&canvas, self.tools, |at, layer, pool| {
             let (old, layer) = (snapshot.ground.tile(at).sculpted(), guards.restrain(at, layer, pool));
-            if old.holds(&layer) {
+            let post = step.likeliest_post(at);
+            let surely_moved =
+                matches!(&layer, Layer::Heights(new) if new.posts()[post] != old.heights.posts()[post]);
+            if !surely_moved && old.holds(&layer) {
                 layer.recycle(pool);
             } else {
                 plan.changes.push(Change { at, moved: layer.kind().what(), tile: old.with(layer) });
