@@ -1,5 +1,8 @@
 //! Which posts a brush covers, and the weight that its shape and falloff give each.
 
+use std::num::NonZero;
+
+use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
 use super::falloff::{Falloff, bell, disc};
@@ -83,21 +86,45 @@ impl Footprint {
     pub fn nearest_post(&self) -> [u32; 2] {
         self.axes.map(|axis| axis.nearest as u32)
     }
+}
 
-    /// False if no post of the tile gets any weight. Spares a round brush its corners, and a thin one more.
-    pub fn may_reach(&self, tile: TileXY) -> bool {
-        let [x, y] = self.axes;
-        let half = (SIDE / 2) as f32;
-        let middle = |axis: Axis, tile: i32| (tile * SIDE as i32 - axis.nearest) as f32 + half - axis.rest;
-        let (middle_x, middle_y) = (middle(x, tile.x), middle(y, tile.y));
-        let gap = |per_x: f32, per_y: f32| {
-            // The extra post of slack is far more than rounding can add up to.
-            ((middle_x * per_x + middle_y * per_y).abs() - (half + 1.0) * (per_x.abs() + per_y.abs()))
+/// The posts of a tile that may get any weight, if there are any. Spares a round brush its corners, and a thin one more.
+#[inline(always)]
+pub(super) fn patch_in<S: Simd>(simd: S, footprint: &Footprint, tile: TileXY) -> Option<Patch> {
+    const BLOCKS: usize = 4;
+    const BLOCK: usize = SIDE / BLOCKS;
+    const HALF: f32 = (BLOCK / 2) as f32;
+    let [x, y] = footprint.axes;
+    let middles = {
+        #[inline(always)]
+        |axis: Axis, tile: i32, per_block: usize| {
+            let first = (tile * SIDE as i32 - axis.nearest) as f32 + HALF - axis.rest;
+            f32x16::from_fn(simd, |block| (block / per_block % BLOCKS * BLOCK) as f32) + first
+        }
+    };
+    let (middle_x, middle_y) = (middles(x, tile.x, 1), middles(y, tile.y, BLOCKS));
+    let gap = {
+        // The half post of slack is far more than rounding can add up to.
+        #[inline(always)]
+        |per_x: f32, per_y: f32| {
+            ((middle_x * per_x + middle_y * per_y).abs() - (HALF + 0.5) * (per_x.abs() + per_y.abs()))
                 .max(0.0)
-        };
-        let (along, across) = (gap(x.along, y.along), gap(x.across, y.across));
-        if self.is_rectangle { along.max(across) <= 1.0 } else { along * along + across * across <= 1.0 }
-    }
+        }
+    };
+    let (along, across) = (gap(x.along, y.along), gap(x.across, y.across));
+    let squared = if footprint.is_rectangle { along.max(across) } else { along * along + across * across };
+    let blocks = NonZero::new(squared.simd_le(1.0 + 16.0 * RIM_BIAS).to_bitmask())?.get();
+    let columns =
+        (blocks | blocks >> BLOCKS | blocks >> (2 * BLOCKS) | blocks >> (3 * BLOCKS)) % (1 << BLOCKS);
+    let posts = |tile: i32, first: u32, last: u32| {
+        let [first, end] = [first, last + 1].map(|block| block as usize * BLOCK);
+        [first, if end == SIDE { end } else { end - 1 }].map(|post| tile * SIDE as i32 + post as i32)
+    };
+    let [west, east] = posts(tile.x, columns.trailing_zeros(), columns.ilog2());
+    let [south, north] =
+        posts(tile.y, blocks.trailing_zeros() / BLOCKS as u32, blocks.ilog2() / BLOCKS as u32);
+    let rect = footprint.rect.intersection(Rect::new(west, south, east, north));
+    (!rect.is_empty()).then(|| Patch::of(rect, tile))
 }
 
 /// What each column, or each row, of one tile adds to a post's place in the brush.

@@ -103,8 +103,11 @@ impl<'a> Halo<'a> {
             return [load(column, first), load(column, first + 1), load(column, first + 2)];
         };
         let y = (row + 1).wrapping_add_signed(across);
-        let row =
-            self.own.as_chunks().0.get(y.wrapping_sub(1)).unwrap_or(self.beyond[usize::from(across > 0)]);
+        let row = self.own[..EAST]
+            .as_chunks()
+            .0
+            .get(y.wrapping_sub(1))
+            .unwrap_or(self.beyond[usize::from(across > 0)]);
         let here = load(row, first);
         [
             if first == 0 {

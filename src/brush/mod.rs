@@ -22,9 +22,9 @@ use crate::command::{BrushKind, FlattenDirection, Mask, SculptCommand, StampBlen
 use crate::grid::{TerrainGrid, TileRange, TileXY};
 use crate::ground::lanes::{Patch, Plane, vectorized};
 use crate::ground::layout::{Extent, POSTS, SIDE, locate_post, post_index};
-use crate::ground::{Ground, Heights, HeightsPool, Layer, MAX_HEIGHT_MM, Posts};
+use crate::ground::{Ground, Heights, HeightsPool, Layer, MAX_HEIGHT_MM, Posts, Tile};
 use erode::{Repose, allowance, share_between_pairs, slump};
-use footprint::{Footprint, Placing, place, weigh};
+use footprint::{Footprint, Placing, patch_in, place, weigh};
 use halo::{Halo, HaloColumns};
 use height::{Pass, Stride, flatten, raise, restore, roughen, smooth, stamp, terrace};
 use mask::{MaskScratch, MaskShape, weigh_masked};
@@ -126,23 +126,24 @@ impl<'a> Step<'a> {
         post_index(within(x, at.x), within(y, at.y))
     }
 
-    /// Gives `write` the new layer of each tile under the brush. Some may equal the old ones.
+    /// Gives `write` each sculpted tile under the brush, and its new layer. Some may equal the old ones.
     pub fn run(
         &self,
         canvas: &Canvas<'_>,
         tools: &mut Tools,
-        mut write: impl FnMut(TileXY, Layer, &mut HeightsPool),
+        mut write: impl FnMut(TileXY, &Tile, Layer, &mut HeightsPool),
     ) {
         tools.scratch.placing.tile_row = None;
         if self.command.brush == BrushKind::Erode {
             self.work_out_allowances(canvas, tools);
         }
-        for at in self.tiles().iter().filter(|&at| self.footprint.may_reach(at)) {
-            let patch = &Patch::of(self.footprint.rect, at);
+        for at in self.tiles().iter() {
+            let Some(patch) = &vectorized!(tools.level, patch_in(&self.footprint, at)) else { continue };
             if self.command.brush != BrushKind::Erode {
                 self.weigh(at, patch, tools);
             }
-            write(at, self.new_layer(canvas, at, patch, tools), &mut tools.pool);
+            let old = canvas.ground.tile(at).sculpted();
+            write(at, old, self.new_layer(canvas, (at, old, patch), tools), &mut tools.pool);
         }
     }
 
@@ -176,7 +177,10 @@ impl<'a> Step<'a> {
         allowances.shrink_to(MOST_ALLOWANCES_KEPT);
         let most = Stride::up_to(self.command.strength_mm.unsigned_abs()).up;
         for (index, at) in self.tiles().iter().enumerate() {
-            let patch = &Patch::of(self.footprint.rect, at);
+            let Some(patch) = &vectorized!(tools.level, patch_in(&self.footprint, at)) else {
+                tools.scratch.allowances[index].fill(0);
+                continue;
+            };
             self.weigh(at, patch, tools);
             let Scratch { weights, allowances, .. } = &mut *tools.scratch;
             let allowed = &mut allowances[index];
@@ -187,9 +191,13 @@ impl<'a> Step<'a> {
         }
     }
 
-    fn new_layer(&self, canvas: &Canvas<'_>, at: TileXY, patch: &Patch, tools: &mut Tools) -> Layer {
-        let (command, old, weights) =
-            (self.command, canvas.ground.tile(at).sculpted(), &tools.scratch.weights);
+    fn new_layer(
+        &self,
+        canvas: &Canvas<'_>,
+        (at, old, patch): (TileXY, &Tile, &Patch),
+        tools: &mut Tools,
+    ) -> Layer {
+        let (command, weights) = (self.command, &tools.scratch.weights);
         match command.brush {
             BrushKind::Paint => {
                 Layer::Paint(vectorized!(tools.level, lay_paint(&old.paint, patch, weights, command)))
@@ -199,7 +207,7 @@ impl<'a> Step<'a> {
             }
             _ => {
                 let mut new = tools.pool.take();
-                self.move_heights(canvas, (at, patch), &mut new, tools);
+                self.move_heights(canvas, (at, old.heights.posts(), patch), &mut new, tools);
                 new.settle(Extent::of(self.grid, at));
                 Layer::Heights(new.shareable())
             }
@@ -209,14 +217,14 @@ impl<'a> Step<'a> {
     fn move_heights(
         &self,
         canvas: &Canvas<'_>,
-        (at, patch): (TileXY, &Patch),
+        (at, old, patch): (TileXY, &Posts, &Patch),
         new: &mut Heights,
         tools: &mut Tools,
     ) {
         let (command, grid, level) = (self.command, self.grid, tools.level);
         let Scratch { placing, weights, shape, noise, halos: [heights, allowed], allowances, .. } =
             &mut *tools.scratch;
-        let pass = Pass { old: canvas.posts(at), new, patch, weights: &*weights };
+        let pass = Pass { old, new, patch, weights: &*weights };
         let strength = command.strength_mm.clamp(-2 * MAX_HEIGHT_MM, 2 * MAX_HEIGHT_MM) as f32;
         let stride = Stride::up_to(command.strength_mm.unsigned_abs());
         let target = command.target_mm.clamp(-MAX_HEIGHT_MM, MAX_HEIGHT_MM);

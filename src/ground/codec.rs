@@ -127,6 +127,20 @@ fn rescale<S: Simd>(_: S, residuals: &mut Residuals, scale: impl Fn(i32) -> i32)
     residuals.iter_mut().for_each(|residual| *residual = zigzag(scale(unzigzag(*residual))));
 }
 
+/// The bits that each block's largest residual takes.
+#[inline(always)]
+fn widths<S: Simd>(simd: S, residuals: &Residuals) -> [u8; BLOCKS] {
+    let mut widths = [0; BLOCKS];
+    for (width, block) in widths.iter_mut().zip(residuals.as_chunks::<BLOCK>().0) {
+        let mut largest = S::u32s::splat(simd, 0);
+        for lanes in block.chunks_exact(S::u32s::LEN) {
+            largest = largest.max(S::u32s::from_slice(simd, lanes));
+        }
+        *width = (u32::BITS - largest.reduce_max().leading_zeros()) as u8;
+    }
+    widths
+}
+
 /// Appends any 33 x 33 values, without loss.
 pub(crate) fn pack_posts(posts: &Posts, out: &mut Vec<u8>) {
     pack_with_step(posts, |_| None, out);
@@ -148,8 +162,8 @@ fn pack_with_step(posts: &Posts, step_of: impl Fn(&Residuals) -> Option<u16>, ou
         let divide = |value| (f64::from(value) / f64::from(step)) as i32;
         vectorized!(Level::new(), rescale(&mut residuals, divide));
     }
-    for (index, block) in residuals.chunks_exact(BLOCK).enumerate() {
-        let bits = packer.num_bits(block);
+    let widths = vectorized!(Level::new(), widths(&residuals));
+    for (index, (block, bits)) in residuals.chunks_exact(BLOCK).zip(widths).enumerate() {
         out.push(bits);
         let start = out.len();
         out.resize(start + BitPacker4x::compressed_block_size(bits), 0);

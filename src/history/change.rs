@@ -4,7 +4,7 @@ use fearless_simd::{Level, Simd};
 
 use crate::error::Result;
 use crate::ground::codec::{pack_posts, unpack_posts};
-use crate::ground::lanes::vectorized;
+use crate::ground::lanes::{Patch, for_lanes, vectorized};
 use crate::ground::layout::{Extent, POSTS};
 use crate::ground::{HeightsPool, Layer, LayerKind, Posts, Tile};
 use crate::reader::Reader;
@@ -39,8 +39,9 @@ impl OpenChange {
         let (origin, result) = match (&self.origin, &self.result, before) {
             (Layer::Heights(origin), Layer::Heights(result), Layer::Heights(before)) => {
                 let mut shifted = pool.take();
-                let own_rise = difference(result.posts(), origin.posts());
-                shifted.edit(|posts| *posts = difference(before.posts(), &own_rise));
+                let mut own_rise = [0; POSTS];
+                subtract(result.posts(), origin.posts(), &mut own_rise);
+                shifted.edit(|posts| subtract(before.posts(), &own_rise, posts));
                 (Layer::Heights(shifted.shareable()), after)
             }
             _ => {
@@ -64,7 +65,9 @@ impl OpenChange {
     pub fn pack(&self, out: &mut Vec<u8>, pool: &mut HeightsPool) {
         let blank = match (&self.origin, &self.result) {
             (Layer::Heights(origin), Layer::Heights(result)) => {
-                return pack_posts(&difference(result.posts(), origin.posts()), out);
+                let mut rise = [0; POSTS];
+                subtract(result.posts(), origin.posts(), &mut rise);
+                return pack_posts(&rise, out);
             }
             (Layer::Classes(_), _) => Layer::Classes(None),
             _ => Layer::Paint(None),
@@ -86,7 +89,7 @@ pub(super) fn take_back(
     if kind == LayerKind::Heights {
         let (mut rise, mut heights) = ([0; POSTS], pool.take());
         unpack_posts(packed, &mut rise)?;
-        heights.edit(|posts| *posts = difference(tile.heights.posts(), &rise));
+        heights.edit(|posts| subtract(tile.heights.posts(), &rise, posts));
         heights.settle(extent);
         return Ok(Layer::Heights(heights.shareable()));
     }
@@ -97,10 +100,10 @@ pub(super) fn take_back(
 }
 
 /// Wrapping, so that any run of sums and differences is exact wherever its end is in range.
-fn difference(a: &Posts, b: &Posts) -> Posts {
+fn subtract(from: &Posts, less: &Posts, out: &mut Posts) {
     #[inline(always)]
-    fn subtract<S: Simd>(_: S, a: &Posts, b: &Posts) -> Posts {
-        std::array::from_fn(|index| a[index].wrapping_sub(b[index]))
+    fn subtract<S: Simd>(simd: S, from: &Posts, less: &Posts, out: &mut Posts) {
+        for_lanes!(simd, Patch::WHOLE, |lanes| lanes.store_posts(out, lanes.posts(from) - lanes.posts(less)));
     }
-    vectorized!(Level::new(), subtract(a, b))
+    vectorized!(Level::new(), subtract(from, less, out));
 }

@@ -52,6 +52,10 @@ impl Stack {
         self.by_id.get(&id)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.by_id.is_empty()
+    }
+
     pub fn all(&self) -> impl ExactSizeIterator<Item = &Arc<PlacedFeature>> {
         self.by_id.values()
     }

@@ -50,12 +50,16 @@ impl World {
             return turn.replace(target.clone(), Stack::default());
         }
         let mut relisted = Vec::new();
-        for cause in [ChangeCause::Residency, ChangeCause::Stream] {
-            turn.writer().follow_pages(target, cause, &mut relisted);
-            turn.publish(cause)?;
+        if target.pack.is_some() {
+            for cause in [ChangeCause::Residency, ChangeCause::Stream] {
+                turn.writer().follow_pages(target, cause, &mut relisted);
+                turn.publish(cause)?;
+            }
         }
-        turn.writer().follow_features(target, relisted);
-        turn.publish(ChangeCause::Commit)?;
+        if target.top_rank > 0 {
+            turn.writer().follow_features(target, relisted);
+            turn.publish(ChangeCause::Commit)?;
+        }
         follow_sculpts(&turn, target)
     }
 }

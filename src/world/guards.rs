@@ -145,7 +145,7 @@ impl<'a> KeepOut<'a> {
         margin_mm: u32,
     ) -> Option<Self> {
         let is_covered = |at| !snapshot.ground.page_of(at).features_at(at).is_empty();
-        (stack.all().len() > 0)
+        (!stack.is_empty())
             .then(|| Self { snapshot, stack, written, margin_mm, features: OnceCell::new() })
             .filter(|keep_out| keep_out.tiles_to_search().is_none_or(|mut tiles| tiles.any(is_covered)))
     }

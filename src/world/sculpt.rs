@@ -40,7 +40,9 @@ impl Writer {
             SculptKind::EndStroke => Ok(()),
             _ => planner.reversal(command, &self.history),
         }?;
-        self.plan.lay_features_back(snapshot, &mut self.tools);
+        if !self.stack.is_empty() {
+            self.plan.lay_features_back(snapshot, &mut self.tools);
+        }
         Ok(())
     }
 
@@ -110,8 +112,8 @@ impl Planner<'_> {
             base: &snapshot.authored,
             limit_to_leeway: &|at, allowed| guards.limit_to_leeway(at, allowed),
         };
-        step.run(&canvas, self.tools, |at, layer, pool| {
-            let (old, layer) = (snapshot.ground.tile(at).sculpted(), guards.restrain(at, layer, pool));
+        step.run(&canvas, self.tools, |at, old, layer, pool| {
+            let layer = guards.restrain(at, layer, pool);
             let post = step.likeliest_post(at);
             let surely_moved =
                 matches!(&layer, Layer::Heights(new) if new.posts()[post] != old.heights.posts()[post]);

@@ -34,7 +34,8 @@ macro_rules! stop_at {
 pub(super) fn first_hit(snapshot: &Snapshot, path: &Path) -> Option<GroundHit> {
     #[inline(always)]
     fn descend<S: Simd>(simd: S, snapshot: &Snapshot, path: &Path) -> Option<GroundHit> {
-        Descent { simd, snapshot, path }.map()
+        Descent { simd, snapshot, path, cells: Cells::under(path, Span { enter: 0.0, leave: path.length }) }
+            .map()
     }
     vectorized!(Level::new(), descend(snapshot, path))
 }
@@ -44,14 +45,15 @@ struct Descent<'a, S> {
     simd: S,
     snapshot: &'a Snapshot,
     path: &'a Path,
+    /// Those under the whole path.
+    cells: Cells,
 }
 
 impl<S: Simd> Descent<'_, S> {
     #[inline(always)]
     fn map(self) -> Option<GroundHit> {
         let side = Rank::Realm.cells();
-        let whole = Span { enter: 0.0, leave: self.path.length };
-        let [(west, east), (south, north)] = [self.cells_under(0, whole), self.cells_under(1, whole)];
+        let Cells { west, east, south, north } = self.cells;
         let nth = |axis: usize, step: u32, first: u32, last: u32| {
             side * if self.path.velocity[axis] < 0.0 { last / side - step } else { first / side + step }
         };
@@ -77,16 +79,17 @@ impl<S: Simd> Descent<'_, S> {
     #[inline(always)]
     fn nodes_in(self, rank: Rank, first: [u32; 2]) -> impl Iterator<Item = [u32; 2]> {
         let child_side = rank.cells() / FAN as u32;
-        let mut touched = 0;
-        if let Some(span) = self.enter(rank, first) {
-            let [(west, east), (south, north)] = [self.cells_under(0, span), self.cells_under(1, span)];
-            // Most paths are short beside these nodes, and stay within one child.
-            touched = if (west ^ east) | (south ^ north) < child_side {
-                1 << rank.child_index(west, south)
-            } else {
-                self.sweep_node(rank, first, &Leg::new(self.path, first, rank.cells(), span))
-            };
-        }
+        // Most paths are short beside these nodes, and stay within one child.
+        let touched = match self.cells.only_child(rank) {
+            Some(child) => child,
+            None => match self.enter(rank, first) {
+                Some(span) => match Cells::under(self.path, span).only_child(rank) {
+                    Some(child) => child,
+                    None => self.sweep_node(rank, first, &Leg::new(self.path, first, rank.cells(), span)),
+                },
+                None => 0,
+            },
+        };
         self.in_order(touched, first, child_side)
     }
 
@@ -113,7 +116,10 @@ impl<S: Simd> Descent<'_, S> {
             self.prefetch_first_posts(first);
         }
         let leg = Leg::new(self.path, first, Rank::Page.cells(), span);
-        let touched = self.sweep_node(Rank::Page, first, &leg);
+        let touched = match self.cells.only_child(Rank::Page) {
+            Some(tile) => tile,
+            None => self.sweep_node(Rank::Page, first, &leg),
+        };
         for [x, y] in self.in_order(touched, first, SIDE as u32) {
             self.snapshot.upcoming(tile_of(x, y)).heights.prefetch_ceilings();
         }
@@ -226,11 +232,36 @@ impl<S: Simd> Descent<'_, S> {
     fn is_on_map(self, [x, y]: [u32; 2]) -> bool {
         (x < self.snapshot.grid.cells_x) & (y < self.snapshot.grid.cells_y)
     }
+}
 
-    /// The first and last cell along an axis that a stretch may be over.
+/// The cells that a stretch of a path may be over.
+#[derive(Clone, Copy)]
+struct Cells {
+    west: u32,
+    east: u32,
+    south: u32,
+    north: u32,
+}
+
+impl Cells {
     #[inline(always)]
-    fn cells_under(self, axis: usize, span: Span) -> (u32, u32) {
-        let (a, b) = (self.path.at(axis, span.enter, 0.0), self.path.at(axis, span.leave, 0.0));
-        (floor_inside(greater(lesser(a, b) - NEAR_A_LINE, 0.0)), floor_inside(greater(a, b) + NEAR_A_LINE))
+    fn under(path: &Path, span: Span) -> Self {
+        let along = |axis: usize| {
+            let (a, b) = (path.at(axis, span.enter, 0.0), path.at(axis, span.leave, 0.0));
+            (
+                floor_inside(greater(lesser(a, b) - NEAR_A_LINE, 0.0)),
+                floor_inside(greater(a, b) + NEAR_A_LINE),
+            )
+        };
+        let ((west, east), (south, north)) = (along(0), along(1));
+        Self { west, east, south, north }
+    }
+
+    /// As a sweep would give it, the one child of a node that holds them all, if one does.
+    #[inline(always)]
+    fn only_child(self, rank: Rank) -> Option<u64> {
+        let Self { west, east, south, north } = self;
+        ((west ^ east) | (south ^ north) < rank.cells() / FAN as u32)
+            .then(|| 1 << rank.child_index(west, south))
     }
 }
