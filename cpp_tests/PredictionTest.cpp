@@ -88,6 +88,17 @@ void PlayWithCorrections(uint32_t Seed, FServer& Server, FPredicting& Client, bo
     EXPECT_EQ(AllPosts(Client.Predicted), AllPosts(Client.World));
 }
 
+TEST(Prediction, KeepsUpWithTheRecordsWhileAStepIsPending) {
+    FServer Server;
+    FPredicting Client(Server);
+    Client.Predict(kDig);
+    for (int Step = 0; Step < 3; ++Step) {
+        const uint64_t Seq = Server.Accept(Raise(20, 20, 5, 100));
+        Client.CatchUp(Server);
+        EXPECT_EQ(Client.Predicted.Query().Seq(), Seq);
+    }
+}
+
 } // namespace
 
 TEST(Prediction, AStepShowsAtOnceOnThePredictedGroundAlone) {

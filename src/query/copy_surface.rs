@@ -144,7 +144,7 @@ impl Snapshot {
                 |index| {
                     byte(red, index, 0) | byte(green, index, 1) | byte(blue, index, 2) | byte(alpha, index, 3)
                 },
-                |y| next.iter().for_each(|weights| prefetch_row(*weights, y)),
+                |y| next.iter().for_each(|weights| prefetch_row(weights, y)),
             );
         })
     }

@@ -137,12 +137,18 @@ impl Snapshots {
     ) -> Version {
         let mut draft = self.draft.take().unwrap_or_else(|| self.start_draft());
         let snapshot = Arc::make_mut(&mut draft.snapshot);
+        let newest = &self.newest;
+        (snapshot.revision, snapshot.seq, snapshot.top_rank) = (newest.revision, newest.seq, newest.top_rank);
+        for (page, _) in self.stale.pages().filter(|(_, part)| part.is_whole) {
+            snapshot.ground.set_page(page, newest.ground.page(page).clone());
+            snapshot.authored.clone_from(&newest.authored);
+        }
         edit(snapshot, &mut draft.differs, pool);
         // After the edit, because the steps of a stroke mostly write the same tiles again.
         for (page, part) in self.stale.pages() {
             let part = part.without(draft.differs.of_page(page));
             if !part.is_whole && !part.is_empty() {
-                let newer = self.newest.ground.page(page);
+                let newer = newest.ground.page(page);
                 snapshot.ground.update_page(page, |page| {
                     part.tiles().for_each(|at| put_tile(page, at, newer.tile(at).clone(), pool));
                 });
@@ -152,7 +158,7 @@ impl Snapshots {
         draft
     }
 
-    /// A draft with the newest snapshot's pages, and its tiles everywhere but in `stale`.
+    /// A draft that has the newest snapshot's ground everywhere but in `stale`.
     fn start_draft(&mut self) -> Version {
         self.stale.clear();
         let Some(free) = self.spares.iter().rposition(|spare| Arc::strong_count(&spare.snapshot) == 1) else {
@@ -163,11 +169,6 @@ impl Snapshots {
         };
         let mut draft = self.spares.remove(free);
         std::mem::swap(&mut self.stale, &mut draft.differs);
-        for (page, _) in self.stale.pages().filter(|(_, part)| part.is_whole) {
-            let snapshot = Arc::make_mut(&mut draft.snapshot);
-            snapshot.ground.set_page(page, self.newest.ground.page(page).clone());
-            snapshot.authored.clone_from(&self.newest.authored);
-        }
         draft
     }
 }
