@@ -190,9 +190,10 @@ impl Pack {
         ensure!(
             page.digest() == self.entry(at).digest,
             Corrupt,
-            "page ({}, {}) is not the one in the pack's index",
+            "page ({}, {}) is not the one in the pack's index: it hashes to {:016x}",
             at.x,
-            at.y
+            at.y,
+            page.digest()
         );
         Ok(page)
     }

@@ -73,7 +73,9 @@ impl Turn<'_> {
         ensure!(
             !is_same_base || next.state_hash() == header.state_hash,
             Corrupt,
-            "the save does not give the ground that it says it holds"
+            "the save does not give the ground that it says it holds: it hashes to {:016x}, not {:016x}",
+            next.state_hash(),
+            header.state_hash
         );
         if let Some(most) = adopt_seq_up_to {
             ensure!(header.seq < most, Corrupt, "no log has a position {}", header.seq);
