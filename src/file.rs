@@ -1,5 +1,6 @@
 //! Files, with errors that name them.
 
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -9,7 +10,10 @@ use crate::error::{Error, Result, error};
 
 /// Turns a failure to `verb` the file at `path` into an error that says so.
 pub(crate) fn failed_to<'a>(verb: &'a str, path: &'a Path) -> impl Fn(io::Error) -> Error + Copy + 'a {
-    move |cause| error!(Io, "cannot {verb} {}: {cause}", path.display())
+    move |cause| match cause.kind() {
+        io::ErrorKind::OutOfMemory => error!(OutOfMemory, "cannot {verb} {}: {cause}", path.display()),
+        _ => error!(Io, "cannot {verb} {}: {cause}", path.display()),
+    }
 }
 
 /// A file being written aside. Whatever happens, the old file or the whole new one is at the path.
@@ -43,14 +47,45 @@ impl Replacement {
 #[cfg(feature = "heightmap")]
 pub(crate) fn replace(
     path: &Path,
-    write: impl FnOnce(&mut io::BufWriter<&mut std::fs::File>) -> Result<()>,
+    write: impl FnOnce(&mut io::BufWriter<&mut File>) -> Result<()>,
 ) -> Result<()> {
     let mut replacement = Replacement::open(path)?;
-    let mut buffered = io::BufWriter::new(replacement.file.as_file_mut());
+    let mut buffered = io::BufWriter::with_capacity(256 << 10, replacement.file.as_file_mut());
     write(&mut buffered)?;
     buffered.flush().map_err(failed_to("write", path))?;
     drop(buffered);
     replacement.commit()
+}
+
+/// Opens or creates a file, and keeps out others who open it this way. Readers are let in.
+pub(crate) fn open_as_only_writer(path: &Path) -> Result<File> {
+    let busy = || error!(Busy, "{} is already open for writing", path.display());
+    let mut options = File::options();
+    options.write(true).create(true).truncate(false);
+    // A lock on Windows would keep readers out too.
+    #[cfg(windows)]
+    {
+        const SHARE_READ_AND_DELETE: u32 = 1 | 4;
+        const SHARING_VIOLATION: i32 = 32;
+        std::os::windows::fs::OpenOptionsExt::share_mode(&mut options, SHARE_READ_AND_DELETE);
+        options.open(path).map_err(|cause| match cause.raw_os_error() {
+            Some(SHARING_VIOLATION) => busy(),
+            _ => failed_to("open", path)(cause),
+        })
+    }
+    #[cfg(not(windows))]
+    {
+        let file = options.open(path).map_err(failed_to("open", path))?;
+        // A file system that has no locks is no reason to refuse the only writer.
+        if matches!(file.try_lock(), Err(std::fs::TryLockError::WouldBlock)) { Err(busy()) } else { Ok(file) }
+    }
+}
+
+/// Makes a file that was just created, and its name, outlive a power cut.
+pub(crate) fn sync_new(file: &File, path: &Path) -> io::Result<()> {
+    file.sync_all()?;
+    // Windows cannot open a folder as a file, and journals names by itself.
+    if cfg!(unix) { File::open(std::path::absolute(path)?.with_file_name("."))?.sync_all() } else { Ok(()) }
 }
 
 /// The whole of a file.

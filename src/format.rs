@@ -56,11 +56,3 @@ impl Format {
         self.check_start(&mut reader).map(|()| reader)
     }
 }
-
-/// A buffer whose size comes from outside. Failing to get it is an error, and does not abort the game.
-pub(crate) fn zeroed(length: usize) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    bytes.try_reserve_exact(length)?;
-    bytes.resize(length, 0);
-    Ok(bytes)
-}

@@ -21,6 +21,7 @@ pub mod ground;
 pub mod heightmap;
 mod history;
 pub mod journal;
+mod memory;
 pub mod query;
 mod reader;
 pub mod replication;

@@ -3,6 +3,7 @@
 use bytemuck::{AnyBitPattern, NoUninit};
 
 use crate::error::{Result, ensure, error};
+use crate::memory::claim;
 
 #[derive(Clone)]
 pub(crate) struct Reader<'a> {
@@ -34,6 +35,7 @@ impl<'a> Reader<'a> {
     /// Takes the bytes before it allocates, so a count that lies costs nothing.
     pub fn read_many<T: AnyBitPattern>(&mut self, count: usize) -> Result<Vec<T>> {
         let bytes = self.take(count.saturating_mul(size_of::<T>()))?;
+        claim(bytes.len())?;
         Ok(bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect())
     }
 

@@ -27,7 +27,7 @@ enum class ESculptReplayState : uint8_t {
     NeedsJoin = 0,
     /// It has applied every record that it has heard of.
     CaughtUp = 1,
-    /// The next record is there to be applied.
+    /// The next record, or the rest of a checkpoint, is there to be applied.
     Ready = 2,
     /// A later record has come, but the next one has not.
     NeedsRecords = 3,
@@ -90,11 +90,14 @@ struct FSculptRequest {
 /// Settings of one replayer.
 struct FSculptReplayerOptions {
     /// The most memory for records that wait. Past it the furthest are dropped, and are listed as missing.
+    /// A patch that spans records counts too. If one passes both this and 16 MiB, the replayer must join again.
     size_t BufferBytes = 16'777'216;
     /// On streamed ground, whether pages are read on demand. If not, `Apply` stops and names them, and `Predict` refuses.
     bool bReadPages = true;
+    /// Whether a join only checks the checkpoint, and leaves `Apply` to load it within its budget. The state is then `Ready`.
+    bool bJoinInSteps = false;
     /// Unused.
-    uint8_t Padding[7] = {};
+    uint8_t Padding[6] = {};
 };
 
 /// Positions in the server's log, both ends included.

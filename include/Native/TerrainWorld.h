@@ -52,7 +52,10 @@ struct FTerrainWorldOptions {
     /// Forces the brushes' vector level, for tests. Creation fails if the CPU lacks it.
     EVectorLevel VectorLevel = {};
     /// Unused.
-    uint8_t Padding[7] = {};
+    uint8_t Padding[3] = {};
+    /// The most tiles that one save, checkpoint or patch may bring, or 0 for any number. A tile counts once if it is
+    /// edited, and once for each segment of a feature that reaches it. Set it if saves or servers are strangers'.
+    uint32_t MaxIncomingTiles = 0;
 };
 
 /// What an edit moved. Volumes measure the ground as queries see it, and are the same on every machine.

@@ -2,7 +2,11 @@
 
 use super::{Feature, FeaturePoint, PlacedFeature};
 use crate::error::Result;
+use crate::memory::claim;
 use crate::reader::{Reader, write};
+
+/// A feature, its outline and its places in lists take less than this many times its bytes.
+const MOST_GROWTH: usize = 16;
 
 impl PlacedFeature {
     pub(crate) fn pack(&self, out: &mut Vec<u8>) {
@@ -15,6 +19,7 @@ impl PlacedFeature {
     pub(crate) fn unpack(reader: &mut Reader<'_>) -> Result<Self> {
         let (rank, feature): (u64, Feature) = (reader.read()?, reader.read()?);
         let points: Vec<FeaturePoint> = reader.read_many(feature.point_count)?;
+        claim(MOST_GROWTH * (size_of::<Feature>() + size_of_val(&points[..])))?;
         Self::new(&feature, &points, rank)
     }
 }

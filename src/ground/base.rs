@@ -6,6 +6,7 @@ use super::layout::{Extent, SIDE, set_row};
 use super::{Ground, Heights, MAX_HEIGHT_MM, Tile, digest_of};
 use crate::error::{Result, ensure, error};
 use crate::grid::{EDIT_TILE_CELLS, TerrainGrid, TileXY};
+use crate::memory::claim;
 
 /// The most cells along either side of a world.
 pub const MAX_WORLD_CELLS: u32 = 262_144;
@@ -79,6 +80,7 @@ impl BaseBuilder {
     /// Starts a base on `grid`.
     pub fn new(grid: TerrainGrid) -> Result<Self> {
         Base::validate_grid(&grid)?;
+        claim_tiles(grid.tiles().count() as usize)?;
         let ground = Ground::blank(&grid);
         Ok(Self { grid, ground, band: Vec::new(), rows_taken: 0 })
     }
@@ -96,8 +98,11 @@ impl BaseBuilder {
         );
         check_range(heights_mm, y)?;
 
+        self.band.try_reserve(width)?;
+        let ends_band = y > 0 && (y.is_multiple_of(SIDE) || y == last_y);
+        claim_tiles(if ends_band { (width - 1).div_ceil(SIDE) } else { 0 })?;
         self.band.extend_from_slice(heights_mm);
-        if y > 0 && (y.is_multiple_of(SIDE) || y == last_y) {
+        if ends_band {
             self.finish_band((y - 1) / SIDE, width);
             heights_mm.clone_into(&mut self.band);
         }
@@ -133,6 +138,12 @@ impl BaseBuilder {
             self.ground.update(at, |tile| tile.heights = heights.shareable());
         }
     }
+}
+
+/// Fails unless there is memory for the heights of this many new tiles, and for their nodes.
+#[inline]
+pub(crate) fn claim_tiles(count: usize) -> Result<()> {
+    claim(count * (size_of::<Heights>() + 2 * size_of::<Tile>()))
 }
 
 /// Off the main thread, glibc grows its heap with one system call for each tile, which is a tenth of an import's time.

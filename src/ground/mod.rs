@@ -28,6 +28,7 @@ mod volume;
 pub use authored::BaseLayers;
 #[cfg(feature = "heightmap")]
 pub(crate) use authored::bad_class;
+pub(crate) use base::claim_tiles;
 pub use base::{Base, BaseBuilder, MAX_WORLD_CELLS};
 pub(crate) use bounds::Bounds;
 pub(crate) use ceilings::BLOCK;

@@ -3,7 +3,7 @@
 use super::prediction::Prediction;
 use super::record::{self, LimitsTable, Part, Payload};
 use crate::command::{SculptCommand, SculptKind, SculptRefusal};
-use crate::error::{Error, Result, ensure, error};
+use crate::error::{Error, Result, TerrainStatus, ensure, error};
 use crate::grid::TileRange;
 use crate::ground::GroundPageXY;
 use crate::journal::ChangeCause;
@@ -23,28 +23,58 @@ pub(super) struct Applied {
     pub prediction: Option<Prediction>,
 }
 
+/// What applying one record may do.
+#[derive(Clone, Copy)]
+pub(super) struct Leeway {
+    pub read_pages: bool,
+    /// The longest payload that may be put together from parts.
+    pub patch_bytes: usize,
+}
+
 impl Applied {
     /// Returns the work done, or `None` if the record waits for pages. Sculpts are left unpublished.
     #[inline]
-    pub fn apply(&mut self, turn: &Turn<'_>, record: &[u8], read_pages: bool) -> Result<Option<u64>> {
+    pub fn apply(&mut self, turn: &Turn<'_>, record: &[u8], leeway: Leeway) -> Result<Option<u64>> {
         let (seq, slot, payload) = record::split(record)?;
         let work = match Part::of(payload) {
-            None => self.apply_payload(turn, (seq, slot), payload, read_pages)?,
-            Some(Part { bytes, is_last: true, .. }) => {
-                self.apply_payload(turn, (seq, slot), &[&self.parts, bytes].concat(), read_pages)?
-            }
-            Some(Part { bytes, is_first, .. }) => {
-                // A server that crashed part-way through a payload never sends the rest.
-                self.parts.truncate(if is_first { 0 } else { self.parts.len() });
-                self.parts.extend_from_slice(bytes);
+            None => self.apply_payload(turn, (seq, slot), payload, leeway.read_pages)?,
+            Some(part @ Part { is_last: false, .. }) => {
+                self.add_part(&part, leeway.patch_bytes)?;
                 self.seq = seq;
                 return Ok(Some(1));
+            }
+            Some(last) => {
+                self.add_part(&last, leeway.patch_bytes)?;
+                let mut whole = std::mem::take(&mut self.parts);
+                let work = self.apply_payload(turn, (seq, slot), &whole, leeway.read_pages);
+                // The record may be tried again.
+                whole.truncate(whole.len() - last.bytes.len());
+                self.parts = whole;
+                work?
             }
         };
         if work.is_some() {
             (self.seq, self.parts) = (seq, Vec::new());
         }
         Ok(work)
+    }
+
+    fn add_part(&mut self, part: &Part<'_>, most_bytes: usize) -> Result<()> {
+        // A server that crashed part-way through a payload never sends the rest.
+        if part.is_first {
+            self.parts.clear();
+        }
+        let length = self.parts.len() + part.bytes.len();
+        ensure!(
+            length <= most_bytes,
+            TooLarge,
+            "its patch is longer than the {most_bytes} that BufferBytes allows"
+        );
+        if length > self.parts.capacity() {
+            self.parts.try_reserve_exact((2 * length).min(most_bytes) - self.parts.len())?;
+        }
+        self.parts.extend_from_slice(part.bytes);
+        Ok(())
     }
 
     #[inline]
@@ -66,7 +96,10 @@ impl Applied {
             }
             turn.publish(ChangeCause::Sculpt)?;
             // Any fault in the pack is this machine's, and no sign that its ground differs.
-            turn.borrow_pages(&missing).map(|()| true).map_err(|failure| error!(Io, "{failure}"))
+            turn.borrow_pages(&missing).map(|()| true).map_err(|failure| match failure.status {
+                TerrainStatus::OutOfMemory => failure,
+                _ => error!(Io, "{failure}"),
+            })
         };
         match Payload::parse(payload, &turn.grid())? {
             Payload::Command(command) if command.kind == SculptKind::EndStroke => return Ok(Some(1)),
@@ -80,25 +113,28 @@ impl Applied {
                 if !may_go_on(turn.pages_for(&command, limits))? {
                     return Ok(None);
                 }
-                turn.plan_sculpt(&command, limits).map_err(|refusal| refused(&command, refusal))?;
+                turn.plan_sculpt_on_whole_pages(&command, limits)
+                    .map_err(|refusal| refused(&command, refusal))?;
                 self.prediction.iter_mut().for_each(|prediction| prediction.confirm(&command, seq));
             }
             Payload::Tiles(patch) => {
+                turn.tile_allowance().spend(patch.tiles.len())?;
                 if !may_go_on(turn.pages_under(patch.tiles.iter().map(|&at| at.into())))? {
                     return Ok(None);
                 }
                 turn.plan_patch(&patch)?;
             }
             Payload::Features(cause, features) => {
-                let edit = turn.edit_to(features);
-                turn.publish(ChangeCause::Sculpt)?;
-                let tiles = turn.tiles_of(&edit)?;
-                if !may_go_on(turn.pages_under(tiles.iter().map(|&at| at.into())))? {
-                    return Ok(None);
+                let mut allowance = turn.tile_allowance();
+                if !allowance.is_unlimited() {
+                    for feature in features.iter().filter_map(|(_, feature)| feature.as_ref()) {
+                        allowance.spend_on(feature, &turn.grid())?;
+                    }
                 }
-                return turn
-                    .apply_feature_edit(&edit, cause, Some(seq))
-                    .map(|()| Some(tiles.len() as u64 + 1));
+                turn.publish(ChangeCause::Sculpt)?;
+                let tiles =
+                    turn.apply_feature_edit_if(&turn.edit_to(features), cause, Some(seq), may_go_on)?;
+                return Ok(tiles.map(|tiles| tiles + 1));
             }
             Payload::Limits(limits) => return self.limits.set(slot, limits).map(|()| Some(1)),
             Payload::Hash(expected) => {
@@ -127,11 +163,13 @@ fn are_far_apart(a: TileRange, b: TileRange) -> bool {
 }
 
 fn refused(command: &SculptCommand, refusal: SculptRefusal) -> Error {
-    if refusal == SculptRefusal::UnknownMask {
-        return error!(
-            MissingMask,
-            "it needs the brush mask {:016x}, which this machine lacks", command.mask
-        );
+    match refusal {
+        SculptRefusal::UnknownMask => {
+            error!(MissingMask, "it needs the brush mask {:016x}, which this machine lacks", command.mask)
+        }
+        SculptRefusal::OutOfMemory => error!(OutOfMemory, "there is not enough memory for its brush step"),
+        _ => {
+            error!(Diverged, "this world refuses it as {refusal:?}: {}", refusal.sentence().to_string_lossy())
+        }
     }
-    error!(Diverged, "this world refuses it as {refusal:?}: {}", refusal.sentence().to_string_lossy())
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 /// Counted for each record, on top of its bytes.
-const RECORD_OVERHEAD: usize = 64;
+pub(super) const RECORD_OVERHEAD: usize = 64;
 
 /// How far ahead gaps are listed. A host walks through them, so one wild position must not make that endless.
 const HORIZON: u64 = 65_536;

@@ -7,6 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use super::Checkpoint;
 use super::record::check_of;
 use crate::error::{Result, ensure};
+use crate::memory::claim;
 use crate::reader::Reader;
 
 /// The bytes at the start of each piece that say where it belongs.
@@ -93,8 +94,14 @@ impl Assembly {
         if of != self.of {
             *self = Self { of, pieces: BTreeMap::new() };
         }
+        claim(piece.len() + size_of::<[Header; 2]>())?;
         self.pieces.insert(header.index, reader.rest().into());
-        let is_whole = self.pieces.len() == header.count as usize;
-        Ok(is_whole.then(|| std::mem::take(self).pieces.into_values().collect::<Vec<_>>().concat()))
+        if self.pieces.len() < header.count as usize {
+            return Ok(None);
+        }
+        let mut whole = Vec::new();
+        whole.try_reserve_exact(self.pieces.values().map(|piece| piece.len()).sum())?;
+        std::mem::take(self).pieces.into_values().for_each(|piece| whole.extend_from_slice(&piece));
+        Ok(Some(whole))
     }
 }

@@ -9,6 +9,7 @@ use crate::error::{Result, ensure, error};
 use crate::feature::PlacedFeature;
 use crate::grid::TerrainGrid;
 use crate::journal::ChangeCause;
+use crate::memory::claim;
 use crate::reader::{Reader, write};
 use crate::stack::FeatureEdit;
 use crate::world::TilePatch;
@@ -125,6 +126,9 @@ impl<'a> Payload<'a> {
                 Corrupt,
                 "a feature has two ids"
             );
+            // Its place here, and in the edit that is made of these.
+            claim(size_of::<[u64; 16]>())?;
+            features.try_reserve(1)?;
             features.push((id, feature.map(Arc::new)));
         }
         Ok(Self::Features(cause, features))

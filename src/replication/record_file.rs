@@ -1,13 +1,14 @@
 //! A file of records that survives its writer being killed. `docs/multiplayer.md` has the layout.
 
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use super::record::{check_of, record_seq};
 use crate::error::{Result, ensure, error};
-use crate::file::{Replacement, failed_to};
-use crate::format::{self, Format, START_BYTES};
+use crate::file::{failed_to, open_as_only_writer, sync_new};
+use crate::format::{Format, START_BYTES};
+use crate::memory::zeroed;
 use crate::reader::{Reader, write};
 
 const RECORD_FILE: Format = Format { magic: *b"ORRYRECS", version: 1, name: "record file" };
@@ -31,13 +32,14 @@ pub struct RecordFile {
 }
 
 impl RecordFile {
-    /// Opens the file at `path`, or starts it. A torn last record is cut off by the next append.
+    /// Opens the file at `path`, or starts it, and keeps other writers out until it is dropped.
+    /// A torn last record is cut off by the next append.
     pub fn open(path: &Path) -> Result<Self> {
-        if !path.try_exists().map_err(failed_to("open", path))? {
-            Replacement::write_whole(path, &RECORD_FILE.start())?;
+        let (mut file, failed) = (open_as_only_writer(path)?, failed_to("start", path));
+        if file.metadata().map_err(failed)?.len() == 0 {
+            file.write_all(&RECORD_FILE.start()).and_then(|()| sync_new(&file, path)).map_err(failed)?;
         }
         let end = Self::read(path, |_| Ok(()))?;
-        let file = OpenOptions::new().write(true).open(path).map_err(failed_to("open", path))?;
         Ok(Self { file, path: path.into(), end, is_torn: true })
     }
 
@@ -46,7 +48,8 @@ impl RecordFile {
         ensure!(u32::try_from(record.len()).is_ok(), TooLarge, "no record has {} bytes", record.len());
         // One entry that is no record would make the rest of the file unreadable.
         record_seq(record)?;
-        let mut framed = Vec::with_capacity(size_of::<Frame>() + record.len());
+        let mut framed = Vec::new();
+        framed.try_reserve_exact(size_of::<Frame>() + record.len())?;
         write(&mut framed, frame_of(record));
         framed.extend_from_slice(record);
         let failed = failed_to("write", &self.path);
@@ -73,9 +76,13 @@ impl RecordFile {
         let failed = failed_to("read", path);
         let file = File::open(path).map_err(failed)?;
         let size = file.metadata().map_err(failed)?.len();
+        // Its writer was killed as it started the file.
+        if size == 0 {
+            return Ok(0);
+        }
         let mut file = BufReader::new(file.take(size));
         let mut next = |count: u64| -> Result<Vec<u8>> {
-            let mut bytes = format::zeroed(count as usize)?;
+            let mut bytes = zeroed(count as usize)?;
             file.read_exact(&mut bytes).map(|()| bytes).map_err(failed)
         };
         RECORD_FILE.check_start(&mut Reader::new(&next(size.min(START_BYTES))?))?;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use smart_default::SmartDefault;
 
-use super::applied::Applied;
+use super::applied::{Applied, Leeway};
 use super::checkpoint;
-use super::inbox::{Inbox, SculptSeqRange};
+use super::inbox::{Inbox, RECORD_OVERHEAD, SculptSeqRange};
 use super::pieces::Assembly;
 use super::prediction::Prediction;
 use super::record::{LimitsTable, MAX_SEQ, record_seq};
@@ -16,21 +16,28 @@ use crate::bytes::{Bool, byte_enum};
 use crate::command::{SculptCommand, SculptLimits, SculptRefusal, Verdict};
 use crate::error::{Error, Result, TerrainStatus, ensure, error};
 use crate::ground::GroundPageXY;
+use crate::memory::claim;
 use crate::save::ChangedBase;
-use crate::world::World;
+use crate::world::{Loading, World};
+
+/// The default of `buffer_bytes`. A patch this long is taken even with a smaller buffer.
+const LEAST_PATCH_LIMIT: usize = 16 << 20;
 
 /// Settings of one replayer.
 #[derive(Clone, Copy, Debug, SmartDefault)]
 #[repr(C)]
 pub struct SculptReplayerOptions {
     /// The most memory for records that wait. Past it the furthest are dropped, and are listed as missing.
+    /// A patch that spans records counts too. If one passes both this and 16 MiB, the replayer must join again.
     #[default(16_777_216)]
     pub buffer_bytes: usize,
     /// On streamed ground, whether pages are read on demand. If not, `Apply` stops and names them, and `Predict` refuses.
     #[default(Bool::TRUE)]
     pub read_pages: Bool,
+    /// Whether a join only checks the checkpoint, and leaves `Apply` to load it within its budget. The state is then `Ready`.
+    pub join_in_steps: Bool,
     /// Unused.
-    pub padding: [u8; 7],
+    pub padding: [u8; 6],
 }
 
 byte_enum! {
@@ -40,7 +47,7 @@ byte_enum! {
         NeedsJoin = 0,
         /// It has applied every record that it has heard of.
         CaughtUp = 1,
-        /// The next record is there to be applied.
+        /// The next record, or the rest of a checkpoint, is there to be applied.
         Ready = 2,
         /// A later record has come, but the next one has not.
         NeedsRecords = 3,
@@ -61,6 +68,8 @@ pub struct Replayer {
     halted: Option<Error>,
     inbox: Inbox,
     assembly: Assembly,
+    /// A checkpoint that `apply` has still to load, and its limits.
+    joining: Option<(Loading, LimitsTable)>,
     log: Applied,
 }
 
@@ -74,6 +83,7 @@ impl Replayer {
             halted,
             inbox: Inbox::default(),
             assembly: Assembly::default(),
+            joining: None,
             log: Applied::default(),
         }
     }
@@ -86,6 +96,7 @@ impl Replayer {
     /// What it is waiting for.
     pub fn state(&self) -> SculptReplayState {
         match &self.halted {
+            _ if self.joining.is_some() => SculptReplayState::Ready,
             Some(why) if why.status == TerrainStatus::NotJoined => SculptReplayState::NeedsJoin,
             Some(_) => SculptReplayState::Diverged,
             None if !self.log.needed_pages.is_empty() => SculptReplayState::NeedsPages,
@@ -98,7 +109,30 @@ impl Replayer {
     /// Loads a checkpoint. One of another base or version, or that needs a mask, is refused and changes nothing.
     pub fn join(&mut self, bytes: &[u8]) -> Result<()> {
         let (limits, save) = checkpoint::open(bytes, self.world.masks())?;
-        let seq = self.world.take_turn()?.load(save, ChangedBase::Refuse, Some(MAX_SEQ))?.seq;
+        let turn = self.world.take_turn()?;
+        let mut loading = turn.begin_load(save, ChangedBase::Refuse)?;
+        ensure!(loading.seq() < MAX_SEQ, Corrupt, "no log has a position {}", loading.seq());
+        if self.options.join_in_steps.get() {
+            self.joining = Some((loading, limits));
+            return Ok(());
+        }
+        loading.build(&turn, u64::MAX)?;
+        drop(turn);
+        self.finish_join(loading, limits)
+    }
+
+    /// A page that cannot be read, or a lack of memory, leaves the checkpoint to be tried again.
+    fn go_on_joining(&mut self, most_work: u64) -> Result<()> {
+        let Some((loading, _)) = &mut self.joining else { return Ok(()) };
+        let outcome = loading.build(&self.world.take_turn()?, most_work);
+        outcome.inspect_err(|failure| _ = self.joining.take_if(|_| !may_pass(failure)))?;
+        let built = self.joining.take_if(|(loading, _)| loading.is_built());
+        built.map_or(Ok(()), |(loading, limits)| self.finish_join(loading, limits))
+    }
+
+    fn finish_join(&mut self, loading: Loading, limits: LimitsTable) -> Result<()> {
+        let seq = loading.seq();
+        self.world.take_turn()?.finish_load(loading, Some(seq))?;
         self.log = Applied { seq, limits, prediction: self.log.prediction.take(), ..Applied::default() };
         self.halted = None;
         self.inbox.restart_at(seq);
@@ -108,7 +142,11 @@ impl Replayer {
     /// Takes one piece of a checkpoint, and joins when it has them all.
     pub fn receive_piece(&mut self, piece: &[u8]) -> Result<()> {
         // A stray repeat must not take a replayer that is doing well back in time.
-        let from = if self.halted.is_some() { 0 } else { self.seq() + 1 };
+        let from = match &self.joining {
+            Some((loading, _)) => loading.seq() + 1,
+            None if self.halted.is_some() => 0,
+            None => self.seq() + 1,
+        };
         self.assembly.add(piece, from)?.map_or(Ok(()), |bytes| self.join(&bytes))
     }
 
@@ -117,14 +155,20 @@ impl Replayer {
     pub fn receive(&mut self, bytes: &[u8]) -> Result<()> {
         let seq = record_seq(bytes)?;
         if seq > self.seq() {
-            self.inbox.insert(seq, bytes.into(), self.options.buffer_bytes);
+            claim(bytes.len() + RECORD_OVERHEAD)?;
+            self.inbox.insert(seq, bytes.into(), self.room_for_records());
         }
         Ok(())
     }
 
+    #[inline]
+    fn room_for_records(&self) -> usize {
+        self.options.buffer_bytes.saturating_sub(self.log.parts.len())
+    }
+
     /// The records to ask the server for again.
     pub fn missing(&self) -> impl Iterator<Item = SculptSeqRange> {
-        self.inbox.missing(self.seq()).filter(|_| self.halted.is_none())
+        self.inbox.missing(self.seq()).filter(|_| self.halted.is_none() && self.joining.is_none())
     }
 
     /// The pages that the last `apply` stopped for.
@@ -134,10 +178,18 @@ impl Replayer {
 
     /// Applies waiting records until about `most_work` tiles have been worked on.
     pub fn apply(&mut self, most_work: u64) -> Result<()> {
-        self.apply_waiting(most_work, self.options.read_pages.get())
+        if self.joining.is_some() {
+            self.go_on_joining(most_work)?;
+            // A call with a budget has spent it.
+            if most_work != u64::MAX {
+                return Ok(());
+            }
+        }
+        let patch_bytes = self.options.buffer_bytes.max(LEAST_PATCH_LIMIT);
+        self.apply_waiting(most_work, Leeway { read_pages: self.options.read_pages.get(), patch_bytes })
     }
 
-    fn apply_waiting(&mut self, most_work: u64, read_pages: bool) -> Result<()> {
+    fn apply_waiting(&mut self, most_work: u64, leeway: Leeway) -> Result<()> {
         match &self.halted {
             Some(why) if why.status == TerrainStatus::NotJoined => return Ok(()),
             Some(why) => return Err(why.clone()),
@@ -147,7 +199,7 @@ impl Replayer {
         while work < most_work
             && let Some(record) = self.inbox.take(self.log.seq + 1)
         {
-            match self.log.apply(&turn, &record, read_pages) {
+            match self.log.apply(&turn, &record, leeway) {
                 Ok(Some(done)) => work += done,
                 stopped => {
                     outcome = stopped
@@ -160,12 +212,8 @@ impl Replayer {
         }
         turn.publish_sculpts()?;
         drop(turn);
-        // A read may go through when tried again, and a mask may be registered. Nothing else can be mended.
         if let Err(failure) = &mut outcome
-            && !matches!(
-                failure.status,
-                TerrainStatus::Io | TerrainStatus::MissingMask | TerrainStatus::OutOfMemory
-            )
+            && !may_pass(failure)
         {
             failure.status = TerrainStatus::Diverged;
             self.halted = Some(failure.clone());
@@ -177,7 +225,10 @@ impl Replayer {
 
     /// Applies every record of a record file that comes after [`Self::seq`].
     pub fn replay_file(&mut self, path: &Path) -> Result<()> {
+        self.go_on_joining(u64::MAX)?;
         self.halted.clone().map_or(Ok(()), Err)?;
+        // The file is this machine's own, and no later checkpoint can stand in for a patch that is refused.
+        let leeway = Leeway { read_pages: true, patch_bytes: usize::MAX };
         RecordFile::read(path, |record| {
             let (seq, next) = (record_seq(record)?, self.seq() + 1);
             ensure!(
@@ -186,7 +237,7 @@ impl Replayer {
                 "record {next} is needed, but {} goes on from {seq}",
                 path.display()
             );
-            self.receive(record).and_then(|()| self.apply_waiting(u64::MAX, true))
+            self.receive(record).and_then(|()| self.apply_waiting(u64::MAX, leeway))
         })
         .map(drop)
     }
@@ -213,6 +264,7 @@ impl Replayer {
 
     /// What an authority needs to carry on from here. A payload that was cut off part-way never happened.
     pub(super) fn handover(&self) -> Result<(Arc<World>, u64, LimitsTable)> {
+        ensure!(self.joining.is_none(), NotJoined, "a checkpoint is still being loaded");
         self.halted.clone().map_or(Ok(()), Err)?;
         ensure!(
             self.inbox.furthest <= self.seq(),
@@ -233,4 +285,9 @@ impl Replayer {
         prediction.drop_through(self.log.seq);
         prediction.catch_up(&self.world, reset)
     }
+}
+
+/// A read may go through when tried again, a mask may be registered, and memory freed. Nothing else can be mended.
+fn may_pass(failure: &Error) -> bool {
+    matches!(failure.status, TerrainStatus::Io | TerrainStatus::MissingMask | TerrainStatus::OutOfMemory)
 }

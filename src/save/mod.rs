@@ -1,11 +1,13 @@
 //! The save format: what has been edited, against the identity of its base. `docs/formats.md` has the layout.
 
+mod allowance;
 mod read;
 mod rebase;
 mod write;
 
 use bytemuck::{Pod, Zeroable};
 
+pub(crate) use allowance::TileAllowance;
 pub(crate) use read::Save;
 pub use rebase::ChangedBase;
 pub(crate) use rebase::rebase;

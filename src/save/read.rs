@@ -5,15 +5,19 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::write::NO_MORE_TILES;
-use super::{Header, SAVE};
+use super::{Header, SAVE, TileAllowance};
 use crate::error::{Result, ensure};
 use crate::feature::{PlacedFeature, Standing};
 use crate::grid::{TerrainGrid, TileXY};
 use crate::ground::{ColdTile, GroundPageXY};
+use crate::memory::claim;
 use crate::stack::Stack;
 
 /// Each edited tile's bytes, by (Y, X).
 pub(super) type PackedTiles<'a> = BTreeMap<(i32, i32), Cow<'a, [u8]>>;
+
+/// About what a place in a map takes.
+const LISTING_BYTES: usize = 128;
 
 pub(crate) struct Save<'a> {
     pub header: Header,
@@ -37,10 +41,12 @@ impl<'a> Save<'a> {
                 Corrupt,
                 "the save has a tile that is empty or off the map"
             );
+            tiles.try_reserve(1)?;
             tiles.push((at.row_major(), Cow::Borrowed(reader.take(length as usize)?)));
         }
         let mut features = Vec::new();
         while !reader.is_empty() {
+            features.try_reserve(1)?;
             features.push(Arc::new(PlacedFeature::unpack(&mut reader)?));
         }
         ensure!(
@@ -48,6 +54,7 @@ impl<'a> Save<'a> {
             Corrupt,
             "the save's features are out of order"
         );
+        claim((tiles.len() + features.len()) * LISTING_BYTES)?;
         Ok(Self { header, tiles: tiles.into_iter().collect(), features })
     }
 
@@ -56,20 +63,24 @@ impl<'a> Save<'a> {
     }
 
     /// The edited tiles of each page, by ascending Y, then X.
-    pub fn into_pages(self) -> Result<BTreeMap<GroundPageXY, Vec<ColdTile>>> {
+    pub fn into_pages(self, mut allowance: TileAllowance) -> Result<BTreeMap<GroundPageXY, Vec<ColdTile>>> {
+        claim(self.tiles.values().map(|packed| packed.len() + 2 * LISTING_BYTES).sum())?;
         let mut tiles: BTreeMap<_, (Box<[u8]>, Vec<Standing>)> =
             self.tiles.into_iter().map(|(at, packed)| (at, (packed.into(), Vec::new()))).collect();
         for feature in &self.features {
-            for (at, segments) in feature.coverage(&self.header.grid)? {
-                tiles
-                    .entry(at)
-                    .or_default()
-                    .1
-                    .push(Standing { feature: feature.clone(), segments: segments.into() });
+            for (at, segments) in allowance.spend_on(feature, &self.header.grid)? {
+                claim(2 * LISTING_BYTES)?;
+                let (_, features) = tiles.entry(at).or_default();
+                // Every tile's list may double at once.
+                if features.len() == features.capacity() {
+                    claim(2 * size_of_val(&features[..]))?;
+                }
+                features.push(Standing { feature: feature.clone(), segments: segments.into() });
             }
         }
         let mut pages: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for ((y, x), (packed, features)) in tiles {
+            claim(LISTING_BYTES + size_of_val(&features[..]))?;
             let (at, features) = (TileXY::new(x, y), (!features.is_empty()).then(|| features.into()));
             pages.entry(GroundPageXY::of(at)).or_default().push(ColdTile { at, packed, features });
         }

@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::grid::{TerrainGrid, TileRange, TileXY};
 use crate::ground::layout::{Extent, SIDE, post_index};
 use crate::ground::{HeightsPool, Layer, LayerKind, Paint, Tile};
+use crate::memory::claim;
 use crate::stream::cold::{Edit, pack_edit, unpack_edit};
 
 byte_enum! {
@@ -44,7 +45,11 @@ pub(crate) fn rebase(
     // The tiles around a surviving edit take its border posts, so that no crack opens where the ground differs.
     let around =
         |&(y, x): &(i32, i32)| TileRange::from(TileXY::new(x, y)).grown(1).intersection(grid.tiles()).iter();
-    let affected: BTreeMap<_, _> = surviving.keys().flat_map(around).map(|at| (at.row_major(), at)).collect();
+    let mut affected = BTreeMap::new();
+    for at in surviving.keys().flat_map(around) {
+        claim(2 * size_of::<[TileXY; 2]>())?;
+        affected.insert(at.row_major(), at);
+    }
     tiles.clear();
     for (key, at) in affected {
         let base = base_of(at)?;
@@ -58,6 +63,7 @@ pub(crate) fn rebase(
         let mut packed = Vec::new();
         pack_edit(&tile, &base, &mut packed);
         if !packed.is_empty() {
+            claim(2 * packed.capacity())?;
             tiles.insert(key, packed.into());
         }
     }

@@ -7,8 +7,12 @@ use crate::grid::{TerrainGrid, TileXY};
 use crate::ground::layout::Extent;
 use crate::ground::{ColdTile, FinePage, GroundPageXY, HeightsPool, Layer, LayerKind, Square, Tile};
 use crate::journal::GroundChangeWhat as What;
+use crate::memory::claim;
 use crate::reader::{Reader, write};
 use crate::stack::compose;
+
+/// More than a tile takes with every layer painted. A level one packs into 13 bytes a layer.
+const MOST_TILE_BYTES: usize = 32 << 10;
 
 /// Appends the layers of `tile` that `what` names, after a byte that says which.
 pub(crate) fn pack_layers(tile: &Tile, what: What, out: &mut Vec<u8>) {
@@ -25,6 +29,7 @@ pub(crate) fn unpack_layers(
 ) -> Result<(Tile, What)> {
     let what: What = reader.read()?;
     ensure!(what.0 < What::Features.0, Corrupt, "a tile names layers that do not exist");
+    claim(MOST_TILE_BYTES)?;
     let mut layers = LayerKind::all_in(what).map(|kind| Layer::unpack(kind, extent, reader, pool));
     let first = layers.next().transpose()?.map_or_else(|| tile.clone(), |layer| tile.with(layer));
     Ok((layers.try_fold(first, |tile, layer| layer.map(|layer| tile.with(layer)))?, what))
@@ -96,6 +101,7 @@ pub(crate) fn thaw(
             _ => unpack_edit(packed, base.tile(at), Extent::of(grid, at), pool)?.sculpted,
         };
         if let Some(features) = features {
+            claim(MOST_TILE_BYTES)?;
             tile = compose(tile, features.clone(), (grid, at), Level::new(), pool);
         }
         page.update(at, |slot| *slot = tile);

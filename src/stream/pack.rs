@@ -15,9 +15,10 @@ use crate::format::{self, Format};
 use crate::grid::TerrainGrid;
 use crate::ground::layout::Extent;
 use crate::ground::{
-    Base, Bounds, COARSEST_LEVEL, CoarsePage, FinePage, Ground, GroundPageXY, Heights, HeightsPool, Page,
-    Samples, Square, blank_page, digest_of,
+    Base, Bounds, COARSEST_LEVEL, CoarsePage, FinePage, Ground, GroundPageXY, Heights, HeightsPool,
+    PAINT_LAYERS, Page, Samples, Square, blank_page, digest_of,
 };
+use crate::memory::{claim, zeroed};
 use crate::reader::Reader;
 
 pub(super) const PACK: Format = Format { magic: *b"ORRYPACK", version: 1, name: "pack" };
@@ -27,6 +28,8 @@ pub(super) const OVERLAY_LEVELS: usize = COARSEST_LEVEL as usize;
 const MAX_PAGE_BYTES: u32 = 8 << 20;
 /// More than an entry, and its coarsest samples in every layer, take.
 const MAX_INDEX_BYTES_A_PAGE: u64 = 2048;
+/// More than a page's place in the tree takes. One entry can stand for a million pages.
+const TREE_BYTES_A_PAGE: usize = 48;
 
 /// Where a pack's bytes come from. Any thread may call it, and several at once.
 pub trait PackSource: Send + Sync {
@@ -141,9 +144,12 @@ impl Pack {
         )?;
         ensure!(digest_of(&index) == footer.index_checksum, Corrupt, "the pack's index is damaged");
 
+        claim(page_count * TREE_BYTES_A_PAGE)?;
         let (mut reader, mut ground) = (Reader::new(&index), Ground::blank(&grid));
         let (mut entries, mut entry_of_page) = (Vec::new(), Vec::with_capacity(page_count));
         while entry_of_page.len() < page_count {
+            claim(2 * MAX_INDEX_BYTES_A_PAGE as usize)?;
+            entries.try_reserve(1)?;
             let entry: Entry = reader.read()?;
             let (samples, bounds) = (
                 Samples::unpack(COARSEST_LEVEL, &mut reader)?,
@@ -200,6 +206,7 @@ impl Pack {
 
     pub(super) fn read_samples(&self, at: GroundPageXY, level: u8) -> Result<Samples> {
         let bytes = self.read_level(at, level)?;
+        claim(Samples::side_at(level).pow(2) * (size_of::<i32>() + usize::from(PAINT_LAYERS)))?;
         let mut reader = Reader::new(&bytes);
         let samples = Samples::unpack(level, &mut reader)?;
         reader.finish().map(|()| samples)
@@ -228,7 +235,7 @@ fn read(source: &dyn PackSource, offset: u64, length: u64) -> Result<Vec<u8>> {
         Corrupt,
         "the pack is cut short"
     );
-    let mut bytes = format::zeroed(length as usize)?;
+    let mut bytes = zeroed(length as usize)?;
     source.read_at(offset, &mut bytes)?;
     Ok(bytes)
 }

@@ -9,6 +9,7 @@ use super::{GroundReport, World};
 use crate::error::{Result, ensure};
 use crate::feature::{FeatureOp, FeaturePoint, PlacedFeature, Standing};
 use crate::grid::TileXY;
+use crate::ground::{GroundPageXY, claim_tiles};
 use crate::journal::ChangeCause;
 use crate::stack::{FeatureEdit, compose};
 
@@ -31,7 +32,8 @@ impl World {
     /// The cut and fill that `ops` would cause. Nothing changes.
     pub fn preview_feature_ops(&self, ops: &FeatureOps<'_>) -> Result<GroundReport> {
         let turn = self.take_turn()?;
-        turn.plan_features(&turn.edit_of(ops)?).map(|()| turn.report())
+        turn.plan_features(&turn.edit_of(ops)?, |missing| turn.borrow_pages(&missing).map(|()| true))?;
+        Ok(turn.report())
     }
 
     /// The feature with this id.
@@ -49,32 +51,45 @@ impl Turn<'_> {
         self.writer().stack.edit_to(features)
     }
 
-    /// The tiles that `edit` would write.
-    pub fn tiles_of(&self, edit: &FeatureEdit) -> Result<Vec<TileXY>> {
-        Ok(self.writer().relist(edit)?.into_iter().map(|(at, _)| at).collect())
-    }
-
     /// Plans, applies and publishes an edit, as record `seq` if there is one.
     pub fn apply_feature_edit(&self, edit: &FeatureEdit, cause: ChangeCause, seq: Option<u64>) -> Result<()> {
+        self.apply_feature_edit_if(edit, cause, seq, |missing| self.borrow_pages(&missing).map(|()| true))
+            .map(drop)
+    }
+
+    /// The same if `borrow` gets the pages that it is given. Returns how many tiles were worked on, or `None` if not.
+    pub fn apply_feature_edit_if(
+        &self,
+        edit: &FeatureEdit,
+        cause: ChangeCause,
+        seq: Option<u64>,
+        borrow: impl FnOnce(Vec<GroundPageXY>) -> Result<bool>,
+    ) -> Result<Option<u64>> {
         ensure!(
             cause.edits_features(),
             InvalidArgument,
             "feature ops have the cause Commit or Undo, not {cause:?}"
         );
         if edit.swaps.is_empty() {
-            return Ok(());
+            return Ok(Some(0));
         }
-        self.plan_features(edit)?;
+        let Some(tiles) = self.plan_features(edit, borrow)? else { return Ok(None) };
         self.land_borrowed()?;
         self.writer().apply_features(edit, seq);
-        self.publish(cause)
+        self.publish(cause).map(|()| Some(tiles))
     }
 
-    fn plan_features(&self, edit: &FeatureEdit) -> Result<()> {
+    fn plan_features(
+        &self,
+        edit: &FeatureEdit,
+        borrow: impl FnOnce(Vec<GroundPageXY>) -> Result<bool>,
+    ) -> Result<Option<u64>> {
         let lists = self.writer().relist(edit)?;
-        self.borrow_pages(&self.pages_under(lists.iter().map(|&(at, _)| at.into())))?;
-        self.writer().plan_features(lists);
-        Ok(())
+        let tiles = lists.len();
+        if !borrow(self.pages_under(lists.iter().map(|&(at, _)| at.into())))? {
+            return Ok(None);
+        }
+        self.writer().plan_features(lists).map(|()| Some(tiles as u64))
     }
 }
 
@@ -84,10 +99,12 @@ impl Writer {
         self.stack.relist(edit, &snapshot.ground, &snapshot.grid)
     }
 
-    fn plan_features(&mut self, lists: Vec<(TileXY, Vec<Standing>)>) {
+    fn plan_features(&mut self, lists: Vec<(TileXY, Vec<Standing>)>) -> Result<()> {
         let (snapshot, tools) = (self.snapshots.working(), &mut self.tools);
         self.plan.clear(&mut tools.pool);
         for (at, features) in lists {
+            // Heights, and classes and lists that come to less.
+            claim_tiles(2)?;
             let old = snapshot.ground.tile(at);
             let tile = compose(
                 old.sculpted().clone(),
@@ -99,6 +116,7 @@ impl Writer {
             self.plan.cover_differences(&snapshot.grid, at, old, &tile);
             self.plan.changes.push(Change { at, moved: tile.moved_from(old), tile });
         }
+        Ok(())
     }
 
     fn apply_features(&mut self, edit: &FeatureEdit, seq: Option<u64>) {

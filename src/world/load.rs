@@ -11,8 +11,8 @@ use super::{GroundNotice, World};
 use crate::bytes::Bool;
 use crate::error::{Result, ensure};
 use crate::grid::TileXY;
-use crate::ground::{COARSEST_LEVEL, FinePage, GroundPageXY, HeightsPool, Page, Square};
-use crate::save::{ChangedBase, Save, rebase};
+use crate::ground::{COARSEST_LEVEL, ColdTile, FinePage, GroundPageXY, HeightsPool, Page, Square, Tile};
+use crate::save::{ChangedBase, Header, Save, TileAllowance, rebase};
 use crate::snapshot::Snapshot;
 use crate::stack::Stack;
 use crate::stream::coarsen;
@@ -27,23 +27,43 @@ pub struct Loaded {
     pub changed_base: Vec<TileXY>,
 }
 
+/// A save on its way in. It can be built over several turns, and the world is untouched until the last.
+pub(crate) struct Loading {
+    header: Header,
+    stack: Stack,
+    changed_base: Vec<TileXY>,
+    waiting: Vec<(GroundPageXY, Vec<ColdTile>)>,
+    built: Vec<BuiltPage>,
+}
+
+struct BuiltPage {
+    at: GroundPageXY,
+    page: Page,
+    /// What was authored there, as it was resident then.
+    authored: Page,
+}
+
 impl World {
     /// Replaces every edit with those of a save. The journal is reset, and undo history cleared.
     pub fn load(&self, bytes: &[u8], on_changed_base: ChangedBase) -> Result<Loaded> {
-        self.take_turn()?.load(bytes, on_changed_base, None)
+        let turn = self.take_turn()?;
+        let mut loading = turn.begin_load(bytes, on_changed_base)?;
+        loading.build(&turn, u64::MAX)?;
+        turn.finish_load(loading, None)
     }
 }
 
 impl Turn<'_> {
-    /// With `adopt_seq_up_to`, the world's record position becomes the save's, which may be no higher.
-    pub fn load(
-        &self,
-        bytes: &[u8],
-        on_changed_base: ChangedBase,
-        adopt_seq_up_to: Option<u64>,
-    ) -> Result<Loaded> {
-        let current = self.newest();
+    /// How many tiles one save, checkpoint or patch may bring.
+    pub fn tile_allowance(&self) -> TileAllowance {
+        self.writer().tile_allowance
+    }
+
+    /// Checks a save, and sorts its edits into pages.
+    pub fn begin_load(&self, bytes: &[u8], on_changed_base: ChangedBase) -> Result<Loading> {
+        let (current, mut allowance) = (self.newest(), self.tile_allowance());
         let mut save = Save::parse(bytes, &current.grid)?;
+        allowance.spend(save.tiles.len())?;
         let (header, stack) = (save.header, save.stack()?);
         let is_same_base = header.base_identity == current.base.identity();
         ensure!(on_changed_base.is_known(), InvalidArgument, "{} is not an EChangedBase", on_changed_base.0);
@@ -54,34 +74,33 @@ impl Turn<'_> {
             header.base_identity,
             current.base.identity()
         );
-        let mut loaded = Loaded { seq: header.seq, changed_base: Vec::new() };
-        if !is_same_base {
-            let mut pages = FxHashMap::default();
-            loaded.changed_base = rebase(&mut save.tiles, on_changed_base, &current.grid, |at| {
-                let page = GroundPageXY::of(at);
-                // Tiles come row by row, so only a row of pages is ever needed at once.
-                pages.retain(|held: &GroundPageXY, _| held.y == page.y);
-                let base = match pages.entry(page) {
-                    Entry::Occupied(held) => held.into_mut(),
-                    Entry::Vacant(slot) => slot.insert(current.authored_page(page)?),
-                };
-                Ok(base.tile(at).clone())
-            })?;
-        }
+        let changed_base = if is_same_base {
+            Vec::new()
+        } else {
+            rebase(&mut save.tiles, on_changed_base, &current.grid, current.authored_tiles())?
+        };
+        let waiting = save.into_pages(allowance)?.into_iter().rev().collect();
+        Ok(Loading { header, stack, changed_base, waiting, built: Vec::new() })
+    }
 
-        let next = restored(&current, save)?;
+    /// Makes a save that is all built the world's state, at `record_seq` if there is one.
+    pub fn finish_load(&self, loading: Loading, record_seq: Option<u64>) -> Result<Loaded> {
+        let (current, Loading { header, stack, changed_base, built, .. }) = (self.newest(), loading);
+        let mut next = Snapshot { ground: (*current.authored).clone(), ..Snapshot::clone(&current) };
+        for BuiltPage { at, page, authored } in built {
+            next.ground.set_page(at, current.as_resident(at, page, &authored)?);
+        }
         ensure!(
-            !is_same_base || next.state_hash() == header.state_hash,
+            header.base_identity != current.base.identity() || next.state_hash() == header.state_hash,
             Corrupt,
             "the save does not give the ground that it says it holds: it hashes to {:016x}, not {:016x}",
             next.state_hash(),
             header.state_hash
         );
-        if let Some(most) = adopt_seq_up_to {
-            ensure!(header.seq < most, Corrupt, "no log has a position {}", header.seq);
-            self.writer().record_seq = header.seq;
+        if let Some(seq) = record_seq {
+            self.writer().record_seq = seq;
         }
-        self.replace(next, stack).map(|()| loaded)
+        self.replace(next, stack).map(|()| Loaded { seq: header.seq, changed_base })
     }
 
     /// Makes `next` the world's state, as a publish that resets the journal.
@@ -92,19 +111,36 @@ impl Turn<'_> {
     }
 }
 
-/// The saved ground. Pages that are whole now stay whole, and the rest start at the coarsest level.
-fn restored(current: &Snapshot, save: Save<'_>) -> Result<Snapshot> {
-    let (grid, pool) = (&current.grid, &mut HeightsPool::default());
-    let mut next = Snapshot { ground: (*current.authored).clone(), ..current.clone() };
-    for (at, edits) in save.into_pages()? {
-        let base = current.authored_page(at)?;
-        let mut page = Page::Fine(thaw(&base, &edits, grid, pool)?);
-        if current.authored.page(at).fine().is_none() {
-            page = coarsen(&page, &Page::Fine(base), (at, COARSEST_LEVEL), grid);
-        }
-        next.ground.set_page(at, page);
+impl Loading {
+    /// The newest server record in the save.
+    pub fn seq(&self) -> u64 {
+        self.header.seq
     }
-    Ok(next)
+
+    pub fn is_built(&self) -> bool {
+        self.waiting.is_empty()
+    }
+
+    /// Builds pages until about `most_work` tiles have been worked on. After a failure it can be tried again.
+    pub fn build(&mut self, turn: &Turn<'_>, most_work: u64) -> Result<()> {
+        let (current, pool, mut work) = (turn.newest(), &mut HeightsPool::default(), 0);
+        while work < most_work
+            && let Some(&(at, ref edits)) = self.waiting.last()
+        {
+            let (base, authored) = (current.authored_page(at)?, current.authored.page(at).clone());
+            let whole = Page::Fine(thaw(&base, edits, &current.grid, pool)?);
+            let page = current.as_resident(at, whole, &Page::Fine(base))?;
+            // Hashed now, so that the last step has little left to do.
+            page.digest();
+            let tiles_read = if authored.level() == 0 { 0 } else { at.tiles(&current.grid).count() };
+            let layings =
+                |tile: &ColdTile| tile.features.as_ref().map_or(1, |features| features.len() as u64);
+            work += tiles_read + edits.iter().map(layings).sum::<u64>();
+            self.built.push(BuiltPage { at, page, authored });
+            self.waiting.pop();
+        }
+        Ok(())
+    }
 }
 
 impl Snapshot {
@@ -114,6 +150,31 @@ impl Snapshot {
             .page(at)
             .fine()
             .map_or_else(|| self.streamed_from()?.read_whole(at), |page| Ok(page.clone()))
+    }
+
+    /// Gives authored tiles that are asked for row by row, so that only a row of pages is held at once.
+    fn authored_tiles(&self) -> impl FnMut(TileXY) -> Result<Tile> {
+        let mut pages = FxHashMap::default();
+        move |at| {
+            let page = GroundPageXY::of(at);
+            pages.retain(|held: &GroundPageXY, _| held.y == page.y);
+            let base = match pages.entry(page) {
+                Entry::Occupied(held) => held.into_mut(),
+                Entry::Vacant(slot) => slot.insert(self.authored_page(page)?),
+            };
+            Ok(base.tile(at).clone())
+        }
+    }
+
+    /// A loaded page whole if its base is resident now, and at the coarsest level if not. It was built on `built_on`.
+    fn as_resident(&self, at: GroundPageXY, page: Page, built_on: &Page) -> Result<Page> {
+        Ok(match (&page, self.authored.page(at).fine()) {
+            (Page::Fine(_), None) => coarsen(&page, built_on, (at, COARSEST_LEVEL), &self.grid),
+            (Page::Coarse(coarse), Some(base)) => {
+                Page::Fine(thaw(base, coarse.edits(), &self.grid, &mut HeightsPool::default())?)
+            }
+            _ => page,
+        })
     }
 }
 

@@ -24,6 +24,7 @@ use parking_lot::ReentrantMutex;
 pub use features::FeatureOps;
 pub use listeners::GroundNotice;
 pub use load::Loaded;
+pub(crate) use load::Loading;
 pub use options::{DEFAULT_HISTORY_BYTES, TerrainWorldOptions, VectorLevel};
 pub(crate) use patch::TilePatch;
 pub use report::GroundReport;

@@ -43,7 +43,10 @@ pub struct TerrainWorldOptions {
     /// Forces the brushes' vector level, for tests. Creation fails if the CPU lacks it.
     pub vector_level: VectorLevel,
     /// Unused.
-    pub padding: [u8; 7],
+    pub padding: [u8; 3],
+    /// The most tiles that one save, checkpoint or patch may bring, or 0 for any number. A tile counts once if it is
+    /// edited, and once for each segment of a feature that reaches it. Set it if saves or servers are strangers'.
+    pub max_incoming_tiles: u32,
 }
 
 impl VectorLevel {

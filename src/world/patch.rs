@@ -4,7 +4,9 @@ use super::turn::Turn;
 use super::writer::Writer;
 use crate::error::{Result, ensure};
 use crate::grid::{TerrainGrid, TileXY};
+use crate::ground::claim_tiles;
 use crate::ground::layout::Extent;
+use crate::memory::claim;
 use crate::reader::{Reader, write};
 use crate::stream::cold::{pack_layers, unpack_layers};
 
@@ -18,6 +20,7 @@ impl<'a> TilePatch<'a> {
     pub fn parse(mut reader: Reader<'a>, grid: &TerrainGrid) -> Result<Self> {
         let count: u32 = reader.read()?;
         let places: Vec<[u16; 2]> = reader.read_many(count as usize)?;
+        claim(places.len() * size_of::<TileXY>())?;
         let tiles: Vec<_> = places.into_iter().map(|[x, y]| TileXY::new(x.into(), y.into())).collect();
         ensure!(
             tiles.is_sorted_by(|a, b| a.row_major() < b.row_major())
@@ -56,6 +59,9 @@ impl Writer {
                 unpack_layers(old, extent, &mut reader, &mut self.tools.pool)?.0,
             );
         }
+        claim_tiles(
+            self.plan.changes.iter().filter(|change| snapshot.ground.tile(change.at).cover.is_some()).count(),
+        )?;
         self.plan.lay_features_back(snapshot, &mut self.tools);
         reader.finish()
     }

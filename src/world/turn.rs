@@ -88,6 +88,16 @@ impl Turn<'_> {
         if !missing.is_empty() {
             self.borrow_pages(&missing)?;
         }
+        self.plan_sculpt_on_whole_pages(command, limits)
+    }
+
+    /// The same for a command whose pages are there.
+    #[inline]
+    pub fn plan_sculpt_on_whole_pages(
+        &self,
+        command: &SculptCommand,
+        limits: Option<&SculptLimits>,
+    ) -> Verdict<()> {
         self.writer().plan_sculpt(command, limits, &self.world.masks)
     }
 

@@ -12,6 +12,7 @@ use crate::grid::TileRange;
 use crate::ground::{Base, GroundPageXY};
 use crate::history::History;
 use crate::journal::{ChangeCause, FarChange, GroundChangeWhat, Log, Publish};
+use crate::save::TileAllowance;
 use crate::snapshot::Snapshot;
 use crate::stack::Stack;
 use crate::stream::{Interest, Pack};
@@ -27,6 +28,7 @@ pub(super) struct Writer {
     pub unpublished: Unpublished,
     /// Whether the draft has pages that were read for an edit and have not landed.
     pub has_borrowed_pages: bool,
+    pub tile_allowance: TileAllowance,
     pub interest: Interest,
     /// Every page that may be finer than the coarsest level.
     pub refined: BTreeSet<GroundPageXY>,
@@ -62,6 +64,7 @@ impl Writer {
             plan: Plan::default(),
             unpublished: Unpublished::default(),
             has_borrowed_pages: false,
+            tile_allowance: TileAllowance::new(options.max_incoming_tiles),
             interest: Interest::default(),
             refined: BTreeSet::new(),
         })

@@ -1,5 +1,6 @@
 //! Runs each fuzz target on its seeds and on seeded damage to them. `scripts/fuzz` runs the same bodies for longer.
 
+mod cases;
 mod targets;
 
 use proptest::prelude::*;

@@ -7,9 +7,10 @@ use exr::block::reader::{ChunksReader, Reader};
 use exr::meta::attribute::{ChannelList, SampleType as ExrSample};
 use exr::prelude::Vec2;
 
-use super::{Header, Input, Raster, Rows, SampleType, damaged, read_failed, zeroed};
+use super::{Header, Input, Raster, Rows, SampleType, damaged, read_failed};
 use crate::error::{Error, Result, ensure, error};
 use crate::heightmap::HeightmapFormat;
+use crate::memory::zeroed;
 
 pub(super) fn open(input: Input) -> Result<Raster> {
     let reader = exr::block::read(input, false).map_err(failure)?;

@@ -186,10 +186,3 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
 fn read_failed(cause: io::Error) -> Error {
     if cause.raw_os_error().is_some() { error!(Io, "{cause}") } else { damaged(cause) }
 }
-
-fn zeroed<T: Clone + Default>(count: usize) -> Result<Vec<T>> {
-    let mut values = Vec::new();
-    values.try_reserve_exact(count)?;
-    values.resize(count, T::default());
-    Ok(values)
-}

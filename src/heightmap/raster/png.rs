@@ -4,9 +4,10 @@ use std::io::Seek;
 
 use png::{ColorType, Decoder, DecodingError, Info, Reader, Transformations};
 
-use super::{Header, Input, Raster, Rows, SampleType, damaged, read_failed, zeroed};
+use super::{Header, Input, Raster, Rows, SampleType, damaged, read_failed};
 use crate::error::{Error, Result, error};
 use crate::heightmap::{HeightmapFormat, HeightmapScale};
+use crate::memory::zeroed;
 
 /// Text chunks in which our own exports keep their scale: the heights of black and white, and the post spacing.
 pub(in crate::heightmap) const RANGE_KEYWORD: &str = "Height range in metres";

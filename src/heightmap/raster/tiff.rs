@@ -4,9 +4,10 @@ use tiff::decoder::{ChunkType, Decoder, DecodingResult, Limits};
 use tiff::tags::{CompressionMethod, Tag};
 use tiff::{ColorType, TiffError, TiffUnsupportedError};
 
-use super::{Header, Input, Raster, Rows, SampleType, damaged, geotiff, read_failed, zeroed};
+use super::{Header, Input, Raster, Rows, SampleType, damaged, geotiff, read_failed};
 use crate::error::{Error, Result, ensure, error};
 use crate::heightmap::HeightmapFormat;
+use crate::memory::zeroed;
 
 /// A tile may be larger than its image, but only up to this many samples a side.
 const LARGEST_SPARE_TILE: u32 = 4096;

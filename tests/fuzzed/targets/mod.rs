@@ -9,7 +9,7 @@ pub mod patch;
 pub mod record;
 pub mod record_file;
 pub mod save;
-mod stage;
+pub mod stage;
 
 /// One way in for bytes from anyone.
 pub struct Target {

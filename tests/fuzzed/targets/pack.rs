@@ -18,7 +18,7 @@ use super::stage;
 pub const TARGET: Target = Target { seeds, run };
 
 // Places in the footer and in an index entry, from `docs/formats.md`.
-const FOOTER_BYTES: usize = 48;
+pub const FOOTER_BYTES: usize = 48;
 const INDEX_OFFSET_AT: usize = 24;
 const INDEX_CHECKSUM_AT: usize = 32;
 const ENTRY_BYTES: usize = 88;
@@ -58,7 +58,7 @@ fn reseal(pack: &mut [u8], content_hash: Option<u64>) -> Option<()> {
     Some(())
 }
 
-fn open(input: &[u8], content_hash: Option<u64>) -> Result<Arc<Pack>> {
+pub fn open(input: &[u8], content_hash: Option<u64>) -> Result<Arc<Pack>> {
     let mut pack = input.to_vec();
     reseal(&mut pack, content_hash);
     Pack::new(Box::new(pack)).map(Arc::new)

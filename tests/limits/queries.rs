@@ -1,8 +1,4 @@
 //! No query allocates, not even the first one on freshly edited ground. Nor does the check.
-#![allow(unsafe_code)]
-
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
 
 use orrery_terrain_core::bytes::Bool;
 use orrery_terrain_core::command::{BrushKind, HOLE_CLASS, MaskRegistry, SculptCommand, SculptLimits, check};
@@ -13,34 +9,7 @@ use orrery_terrain_core::query::*;
 use orrery_terrain_core::snapshot::Snapshot;
 use orrery_terrain_core::world::{TerrainWorldOptions, World};
 
-thread_local! {
-    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-// SAFETY: every request goes to the system's allocator unchanged.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: as promised to us.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
-        // SAFETY: as promised to us.
-        unsafe { System.dealloc(memory, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
-fn allocations_in(work: impl FnOnce()) -> usize {
-    let before = ALLOCATIONS.get();
-    work();
-    ALLOCATIONS.get() - before
-}
+use crate::allocator::allocations_in;
 
 fn ask_about_points(query: &Snapshot) {
     let places = [(30.0, 30.0), (60.0, 60.0), (100.0, 100.0), (-1.0, 0.0), (f64::NAN, 0.0)]

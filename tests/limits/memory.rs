@@ -1,0 +1,118 @@
+//! When memory runs out, a call fails as `OutOfMemory` and changes nothing.
+
+use orrery_terrain_core::error::{Result, TerrainStatus};
+use orrery_terrain_core::feature::{Feature, FeatureKind};
+use orrery_terrain_core::grid::{TerrainGrid, WorldXY};
+use orrery_terrain_core::ground::{BaseBuilder, MAX_WORLD_CELLS};
+use orrery_terrain_core::journal::ChangeCause;
+use orrery_terrain_core::save::ChangedBase;
+use orrery_terrain_core::stream::{GroundTiers, Pack};
+use orrery_terrain_core::world::World;
+use twox_hash::XxHash3_64;
+
+use crate::allocator::{allocations_in, with_mebibytes};
+use crate::support::*;
+
+const BASE_IDENTITY_AT: usize = 36;
+
+/// Tries `call` with too little memory, at caps that stop it in different places.
+#[track_caller]
+fn runs_out<T>(world: &World, mut call: impl FnMut() -> Result<T>) {
+    let before = (world.state_hash(), world.query().revision());
+    for mebibytes in [13, 19, 30] {
+        assert_eq!(status_of(with_mebibytes(mebibytes, &mut call)), TerrainStatus::OutOfMemory);
+        assert_eq!((world.state_hash(), world.query().revision()), before);
+    }
+}
+
+fn tampered(mut save: Vec<u8>, change: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
+    save.truncate(save.len() - size_of::<u64>());
+    change(&mut save);
+    save.extend(XxHash3_64::oneshot(&save).to_le_bytes());
+    save
+}
+
+/// A save of 10,000 features that each cover the map: under a megabyte, for 80 million places in tiles' lists.
+fn crafted_save() -> Vec<u8> {
+    tampered(world().query().save(), |save| {
+        for id in 1..=10_000u64 {
+            let feature: Feature = vast(id, FeatureKind::Plate).0.feature;
+            save.extend(id.to_le_bytes().iter().chain(bytemuck::bytes_of(&feature)));
+        }
+    })
+}
+
+#[test]
+fn a_base_that_cannot_fit_is_refused_before_its_first_row() {
+    let grid = TerrainGrid::with_cells(MAX_WORLD_CELLS, MAX_WORLD_CELLS);
+    let create = || assert_eq!(status_of(BaseBuilder::new(grid)), TerrainStatus::OutOfMemory);
+    assert!(with_mebibytes(1024, || allocations_in(create)) < 10);
+}
+
+#[test]
+fn a_base_can_go_on_from_the_row_that_did_not_fit() {
+    let (mut builder, row) = (BaseBuilder::new(grid()).unwrap(), vec![0; grid().cells_x as usize + 1]);
+    let mut rows_until_failure =
+        || (0..).find_map(|y| builder.push_row(&row).err().map(|failure| (y, failure.status)));
+    let (taken, status) = with_mebibytes(20, &mut rows_until_failure).unwrap();
+    assert_eq!(status, TerrainStatus::OutOfMemory);
+    assert_eq!(rows_until_failure(), Some((grid().cells_y + 1 - taken, TerrainStatus::InvalidArgument)));
+    assert_eq!(builder.finish().unwrap().identity(), world().query().base().identity());
+}
+
+#[test]
+fn loading_sculpted_ground() {
+    let (saved, world) = (world(), world());
+    saved.apply(&lift(5000), None).unwrap();
+    let save = saved.query().save();
+    runs_out(&world, || world.load(&save, ChangedBase::Refuse));
+    let on_other_ground = tampered(save.clone(), |save| save[BASE_IDENTITY_AT] ^= 1);
+    runs_out(&world, || world.load(&on_other_ground, ChangedBase::KeepEdits));
+    with_mebibytes(60, || world.load(&save, ChangedBase::Refuse)).unwrap();
+    assert_eq!(world.state_hash(), saved.state_hash());
+}
+
+#[test]
+fn making_and_loading_a_vast_feature() {
+    let (saved, world, ops) = (world(), world(), [vast(1, FeatureKind::Plate)]);
+    runs_out(&saved, || saved.apply_feature_ops(&ops, ChangeCause::Commit));
+    saved.apply_feature_ops(&ops, ChangeCause::Commit).unwrap();
+    let save = saved.query().save();
+    runs_out(&world, || world.load(&save, ChangedBase::Refuse));
+}
+
+#[test]
+fn loading_many_vast_features() {
+    let (world, save) = (world(), crafted_save());
+    runs_out(&world, || world.load(&save, ChangedBase::Refuse));
+}
+
+#[test]
+fn max_incoming_tiles_stops_a_crafted_save_whatever_memory_is_free() {
+    let (world, save) = (world_taking(2 * TILES), crafted_save());
+    let load = || assert_eq!(status_of(world.load(&save, ChangedBase::Refuse)), TerrainStatus::TooLarge);
+    // A few for each feature that is read, and for each tile that is listed.
+    assert!(allocations_in(load) < 100_000);
+}
+
+#[test]
+fn max_incoming_tiles_counts_edited_tiles_and_features_together() {
+    let saved = world();
+    saved.apply(&lift(3), None).unwrap();
+    saved.apply_feature_ops(&[vast(1, FeatureKind::KeepOut)], ChangeCause::Commit).unwrap();
+    let load = |most| status_of(world_taking(most).load(&saved.query().save(), ChangedBase::Refuse));
+    assert_eq!([load(TILES), load(TILES + 1)], [TerrainStatus::TooLarge, TerrainStatus::Ok]);
+}
+
+#[test]
+fn streaming_more_than_fits() {
+    let (world, tiers) = (streamed(), GroundTiers { finest_reach_cells: 2048, ..GroundTiers::default() });
+    runs_out(&world, || world.stream(&[WorldXY { x: 2048.0, y: 1024.0 }], &tiers, |_, _| true));
+}
+
+#[test]
+fn opening_a_small_pack_of_a_million_pages() {
+    let pack = pack_of(TerrainGrid::with_cells(MAX_WORLD_CELLS, MAX_WORLD_CELLS));
+    runs_out(&world(), || Pack::new(Box::new(pack.clone())));
+    with_mebibytes(80, || Pack::new(Box::new(pack))).unwrap();
+}
