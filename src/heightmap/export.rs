@@ -72,21 +72,24 @@ pub fn export(
     let line = if scale.is_automatic() { fitted_line(bounds) } else { checked_line(scale, bounds)? };
     let scale = HeightmapScale::range(line.zero_mm / 1000.0, line.height_mm(WHITE) / 1000.0);
     let sample = |&height_mm: &i32| nearest(line.sample(height_mm.into()).clamp(0.0, WHITE)) as u16;
-    let mut bytes = Vec::new();
-    let mut write_samples = |out: &mut dyn Write, to_bytes: fn(u16) -> [u8; 2]| {
+    let mut samples: Vec<u16> = Vec::new();
+    let mut write_samples = |out: &mut dyn Write, is_big_endian: bool| {
         (0..height).try_for_each(|y| {
-            bytes.clear();
-            bytes.extend(rows.read(y)?.iter().map(sample).map(to_bytes));
-            out.write_all(bytes.as_flattened()).map_err(failed_to("write", path))
+            samples.clear();
+            samples.extend(rows.read(y)?.iter().map(sample));
+            if is_big_endian {
+                samples.iter_mut().for_each(|sample| *sample = sample.to_be());
+            }
+            out.write_all(bytemuck::cast_slice(&samples)).map_err(failed_to("write", path))
         })
     };
     if format == ExportFormat::Png {
         let range = format!("{} {}", scale.low_metres, scale.high_metres);
         let notes = [(RANGE_KEYWORD, range), (SPACING_KEYWORD, spacing_metres.to_string())];
         let pixel = (png::ColorType::Grayscale, png::BitDepth::Sixteen);
-        write_png(path, [width, height], pixel, &notes, |out| write_samples(out, u16::to_be_bytes))?;
+        write_png(path, [width, height], pixel, &notes, |out| write_samples(out, true))?;
     } else {
-        replace(path, |out| write_samples(out, u16::to_le_bytes))?;
+        replace(path, |out| write_samples(out, false))?;
     }
     Ok(HeightmapExported {
         scale,

@@ -63,6 +63,8 @@ pub(super) fn write_png(
         let mut encoder = png::Encoder::new(out, width, height);
         encoder.set_color(colour);
         encoder.set_depth(depth);
+        // Three times as fast as the default on ground, for 2 to 8% more bytes.
+        encoder.set_deflate_compression(png::DeflateCompression::Level(2));
         for (keyword, text) in notes {
             encoder.add_text_chunk((*keyword).to_owned(), text.clone()).map_err(failed)?;
         }
