@@ -94,9 +94,10 @@ const FRows Rows([] {
                  [=](const FScene& Scene) { return CopySides<int32_t>(Scene, 129, Heights); });
     AddCopyRows<int32_t>("heights", Heights);
     AddCopyRows<float>("metres", [](FQuery Query, auto... To) { return Query.CopyHeightsMetres(To...); });
-    AddCopyRows<uint16_t>("16-bit heights", [](FQuery Query, auto Rect, auto* Out) {
+    const auto Heights16 = [](FQuery Query, FGroundRect Rect, uint16_t* Out) {
         return Query.CopyHeights16(Rect, {-20'000, 4}, Out);
-    });
+    };
+    AddCopyRows<uint16_t>("16-bit heights", Heights16);
     AddCopyRows<FGroundNormal>("normals", [](FQuery Query, auto... To) { return Query.CopyNormals(To...); });
     AddCopyRows<uint32_t>("RGBA normals", [](FQuery Query, auto... To) { return Query.CopyNormalsRgba(To...); });
     AddCopyRows<uint8_t>("classes", [](FQuery Query, auto... To) { return Query.CopyClasses(To...); });
@@ -108,6 +109,10 @@ const FRows Rows([] {
                          [](FQuery Query, auto Rect, auto* Out) { return Query.CopyPaint(Rect, 1, Out); });
     AddCopyRows<uint32_t>("RGBA paint",
                           [](FQuery Query, auto Rect, auto* Out) { return Query.CopyPaintRgba(Rect, 0, Out); });
+    AddRow("Copy 16-bit heights, 257 a side, beside what it reads", "memcpy of 32-bit heights", 0, [=] {
+        return FSides{CopySides<uint16_t>(PaintedScene(), 257, Heights16).Ours,
+                      CopySides<int32_t>(PaintedScene(), 257, Heights).Peer};
+    });
     AddRow("Copy heights transposed, 257 a side", "memcpy", 0, [] {
         return CopySides<int32_t>(PaintedScene(), 257, [](FQuery Query, FGroundRect Rect, int32_t* Out) {
             return Query.CopyHeights(Rect, Out, {1, Rect.Height});
@@ -119,11 +124,10 @@ const FRows Rows([] {
         });
     });
     for (const uint32_t Level : {0U, 2U, 5U}) {
-        AddRow("Copy a far tile, level " + std::to_string(Level), "int array", 0.5,
-               [Level] { return FarTiles(Level); });
+        AddRow("Copy a far tile, level " + std::to_string(Level), "int array", 0, [Level] { return FarTiles(Level); });
     }
     for (const uint32_t Side : {9U, 129U}) {
-        AddRow("Height range, " + std::to_string(Side) + " a side", "scanning an array", 1,
+        AddRow("Height range, " + std::to_string(Side) + " a side", "scanning an array", 0,
                [Side] { return Ranges(Side); });
     }
 });

@@ -18,30 +18,51 @@ std::vector<FWorldXY> PlacesOn(const FScene& Scene) {
 }
 
 /// The same triangles on a float array, with no branch and no check for the rim or for holes.
+struct FBareGround {
+    std::vector<float> Metres;
+    size_t Width;
+    double PerMetre;
+
+    explicit FBareGround(const FGround& Ground)
+        : Metres(Ground.Metres()), Width(Ground.PostsX()), PerMetre(1000.0 / Ground.Grid.Spacing_mm) {}
+
+    float HeightAt(FWorldXY Place) const {
+        const double X = Place.X * PerMetre, Y = Place.Y * PerMetre;
+        const int Column = int(X), Row = int(Y);
+        const auto U = float(X - Column), V = float(Y - Row);
+        const float* First = &Metres[size_t(Row) * Width + size_t(Column)];
+        const float Side = First[1 + size_t{U < V} * (Width - 1)];
+        return *First + (Side - *First) * std::max(U, V) + (First[Width + 1] - Side) * std::min(U, V);
+    }
+
+    [[gnu::noinline]] float CallHeightAt(FWorldXY Place) const { return HeightAt(Place); }
+};
+
 FSide BareHeights(const FGround& Ground, const std::vector<FWorldXY>& Places) {
-    return Timed([Places, Metres = Ground.Metres(), Out = std::vector<float>(kBatch), Width = size_t{Ground.PostsX()},
-                  PerMetre = 1000.0 / Ground.Grid.Spacing_mm](uint64_t Index) mutable {
+    return Timed([Places, Bare = FBareGround(Ground), Out = std::vector<float>(kBatch)](uint64_t Index) mutable {
         const FWorldXY* Batch = &Places[Index * kBatch % kPlaces];
-        for (size_t Point = 0; Point < kBatch; ++Point) {
-            const double X = Batch[Point].X * PerMetre, Y = Batch[Point].Y * PerMetre;
-            const int Column = int(X), Row = int(Y);
-            const auto U = float(X - Column), V = float(Y - Row);
-            const float* First = &Metres[size_t(Row) * Width + size_t(Column)];
-            const float Side = First[1 + size_t{U < V} * (Width - 1)];
-            Out[Point] = *First + (Side - *First) * std::max(U, V) + (First[Width + 1] - Side) * std::min(U, V);
-        }
+        std::transform(Batch, Batch + kBatch, Out.begin(), [&](FWorldXY Place) { return Bare.HeightAt(Place); });
         Keep(Out.data());
+    });
+}
+
+FSide SingleHeights(const FScene& Scene) {
+    return Timed([Query = Scene.Query, Places = PlacesOn(Scene)](uint64_t Index) {
+        double Metres = 0;
+        Keep(Query.HeightAt(Places[Index % kPlaces], Metres));
     });
 }
 
 void AddHeightRows() {
     AddSceneRows("Height, one", "Jolt", 3, [](const FScene& Scene) {
-        const std::vector<FWorldXY> Places = PlacesOn(Scene);
-        const FSide Ours = Timed([Query = Scene.Query, Places](uint64_t Index) {
-            double Metres = 0;
-            Keep(Query.HeightAt(Places[Index % kPlaces], Metres));
-        });
-        return FSides{Ours, JoltHeights(Scene.Ground, Places)};
+        return FSides{SingleHeights(Scene), JoltHeights(Scene.Ground, PlacesOn(Scene))};
+    });
+    AddRow("Height, one, painted fractal", "float array, through a call", 0, [] {
+        const FScene& Scene = PaintedScene();
+        return FSides{SingleHeights(Scene),
+                      Timed([Bare = FBareGround(Scene.Ground), Places = PlacesOn(Scene)](uint64_t Index) {
+                          Keep(Bare.CallHeightAt(Places[Index % kPlaces]));
+                      })};
     });
     AddSceneRows("Height, 1,024 in a batch", "float array", 1 / 1.5, [](const FScene& Scene) {
         const std::vector<FWorldXY> Places = PlacesOn(Scene);

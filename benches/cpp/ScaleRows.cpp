@@ -1,6 +1,7 @@
 // Each call on a world, beside the same call on one with a tenth of its area, features and history.
 // Both sides work in the same corner, where the two worlds are alike.
 #include "Multiplayer.h"
+#include "Native/GroundTileQueue.h"
 #include "QueryScenes.h"
 #include "Steps.h"
 #include "Town.h"
@@ -114,6 +115,7 @@ void AddQueryRows() {
     AddReadRow("HasLineOfSight", [](auto&, FQuery Query, auto* At) {
         return Query.HasLineOfSight({At->X, At->Y, 210}, {At[1].X, At[1].Y, 0});
     });
+    AddReadRow("PostsOf", [](auto&, FQuery Query, auto* At) { return Query.PostsOf({int32_t(At->X) / 32, 0}).Width; });
     AddReadRow("FarTilesOver", [](auto&, FQuery Query, auto* At) {
         return Query.FarTilesOver({{0, 0}, {int32_t(At->X) / 32, int32_t(At->Y) / 32}}, 2).Max.X;
     });
@@ -214,6 +216,21 @@ void AddBrushRows() {
     });
 }
 
+void AddQueueRow(const char* Name, double ReachMetres) {
+    AddEditRow(Name, [ReachMetres](const FWorld& World) {
+        const auto Queue = std::make_shared<FGroundTileQueue>();
+        Require(FGroundTileQueue::Create({.ReachMetres = ReachMetres}, *Queue), "Create");
+        const auto Frame = [World, Queue](uint64_t Index) {
+            const FWorldXY Player{StepAt(Index).CentreX_mm / 1000.0, StepAt(Index).CentreY_mm / 1000.0};
+            Require(Queue->Update(World->Query(), &Player, 1), "Update");
+            for (FGroundTileJob Job; Queue->Next(Job) || Queue->NextDropped(Job.Tile);) {
+            }
+        };
+        Frame(0);
+        return TimedAfter(Stepper(World), Frame);
+    });
+}
+
 void AddServerRows() {
     const auto Submitter = [](const std::shared_ptr<FServer>& Server) {
         return [Server](uint64_t Index) { Server->Submit(FWire::Of(StepAt(Index))); };
@@ -246,6 +263,8 @@ const FRows Rows([] {
     AddQueryRows();
     AddFeatureRows();
     AddBrushRows();
+    AddQueueRow("a tile queue of the whole map, after a step", 0);
+    AddQueueRow("a tile queue that follows a player by 256 m, after a step", 256);
     AddServerRows();
 });
 

@@ -73,9 +73,9 @@ pub(super) fn weigh_masked<S: Simd>(
         (placing, patch),
         #[inline(always)]
         |lanes, weight| {
+            let (along, across) = placing.of(lanes);
             lanes.store(weights, weight);
             if weight.simd_gt(0.0).any_true() {
-                let (along, across) = placing.of(lanes);
                 let x = (along * per_half_axis[0] + middle[0]).max(0.0).min(2.0 * middle[0]);
                 let y = (across * per_half_axis[1] + middle[1]).max(0.0).min(2.0 * middle[1]);
                 let (column, row) = (x.to_int::<S::i32s>(), y.to_int::<S::i32s>());
@@ -105,7 +105,8 @@ pub(super) fn weigh_masked<S: Simd>(
         let fraction_y = S::f32s::from_slice(simd, &fractions_y.0[slot..][..width]);
         let (west, east) = (between_rows::<S>(west, fraction_y), between_rows::<S>(east, fraction_y));
         let sample = west + (east - west) * S::f32s::from_slice(simd, &fractions_x.0[slot..][..width]);
-        let (value, out) = ((sample - zero) * per_unit, &mut out.0[usize::from(starts.0[slot])..][..width]);
+        let (value, out) =
+            ((sample - zero) * per_unit, &mut out.0[usize::from(starts.0[slot]).min(POSTS - 1)..][..width]);
         (if multiplies { S::f32s::from_slice(simd, out) * value } else { value }).store_slice(out);
     }
 }

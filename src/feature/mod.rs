@@ -15,7 +15,7 @@ pub use coverage::{MAX_FEATURE_TILES, feature_footprint};
 pub(crate) use outline::Outline;
 pub use record::*;
 pub use rules::{MAX_BATTER_REACH_MM, MAX_PATH_POINTS, MAX_POLYGON_POINTS};
-pub(crate) use survey::Survey;
+pub(crate) use survey::{GROUP, Reading, survey};
 
 use crate::error::{Result, ensure};
 

@@ -1,5 +1,8 @@
 //! Every outline as segments with a half-width: a path's own, a polygon's edges with none, or a disc's one point.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f64x4};
+
 use super::{Feature, FeatureKind, FeaturePoint, FeatureShape};
 use crate::grid::{cos_sin, greater, lesser};
 
@@ -8,11 +11,11 @@ pub(super) const SLACK_MM: f64 = 0.001;
 
 /// One end of a segment, in millimetres from the feature's centre and height, along the world's axes.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct End {
-    pub x: f64,
-    pub y: f64,
-    pub height: f64,
-    pub half_width: f64,
+pub(super) struct End<T = f64> {
+    pub x: T,
+    pub y: T,
+    pub height: T,
+    pub half_width: T,
 }
 
 #[derive(Debug)]
@@ -75,7 +78,7 @@ impl Outline {
 
     /// False if no place on the line at world `y` is within `margin` of the outline, which spares a survey.
     #[inline(always)]
-    pub fn may_reach_row(&self, y: f64, margin: f64) -> bool {
+    pub(super) fn may_reach_row(&self, y: f64, margin: f64) -> bool {
         (self.span_y.0 - margin - 1.0..=self.span_y.1 + margin + 1.0).contains(&(y - self.centre[1]))
     }
 
@@ -117,8 +120,17 @@ impl Outline {
     /// Whether any of a rectangle of the world, in millimetres, is inside the outline.
     pub fn touches(&self, min: [f64; 2], max: [f64; 2]) -> bool {
         let [min, max] = [min, max].map(|corner| [corner[0] - self.centre[0], corner[1] - self.centre[1]]);
-        self.surrounds(min[0], min[1])
-            || self.segment_indices().any(|index| self.segment(index).touches(min, max))
+        self.surrounds(min[0], min[1]) || dispatch!(Level::new(), simd => self.edge_touches(simd, min, max))
+    }
+
+    #[inline(always)]
+    fn edge_touches<S: Simd>(&self, simd: S, min: [f64; 2], max: [f64; 2]) -> bool {
+        for index in self.segment_indices() {
+            if self.segment(index).touches(simd, min, max) {
+                return true;
+            }
+        }
+        false
     }
 }
 
@@ -157,43 +169,43 @@ impl Segment {
         Some((x_at(from), x_at(to)))
     }
 
-    /// Gives how far along the segment, from 0 to 1, its nearest point to a place is.
+    /// The point of the centre line that is nearest to each place.
     #[inline(always)]
-    pub fn projection(self) -> impl Fn(f64, f64) -> f64 + Copy {
-        let (along_x, along_y) = (self.to.x - self.from.x, self.to.y - self.from.y);
+    pub fn nearest_to<S: Simd>(self, [x, y]: [f64x4<S>; 2]) -> End<f64x4<S>> {
+        let Self { from, to } = self;
+        let (along_x, along_y) = (to.x - from.x, to.y - from.y);
         let squared = along_x * along_x + along_y * along_y;
         let per_squared = if squared > 0.0 { 1.0 / squared } else { 0.0 };
-        #[inline(always)]
-        move |x, y| {
-            lesser(
-                greater(((x - self.from.x) * along_x + (y - self.from.y) * along_y) * per_squared, 0.0),
-                1.0,
-            )
+        let part = (((x - from.x) * along_x + (y - from.y) * along_y) * per_squared).max(0.0).min(1.0);
+        End {
+            x: part * along_x + from.x,
+            y: part * along_y + from.y,
+            height: part * (to.height - from.height) + from.height,
+            half_width: part * (to.half_width - from.half_width) + from.half_width,
         }
     }
 
     #[inline(always)]
-    pub fn at(self, part: f64) -> End {
-        let mix = |from: f64, to: f64| from + (to - from) * part;
-        let Self { from, to } = self;
-        End {
-            x: mix(from.x, to.x),
-            y: mix(from.y, to.y),
-            height: mix(from.height, to.height),
-            half_width: mix(from.half_width, to.half_width),
-        }
-    }
-
-    fn touches(self, min: [f64; 2], max: [f64; 2]) -> bool {
-        let passes_through =
-            self.part_between(min[1], max[1]).is_some_and(|(a, b)| a.min(b) <= max[0] && a.max(b) >= min[0]);
+    fn touches<S: Simd>(self, simd: S, min: [f64; 2], max: [f64; 2]) -> bool {
+        let passes_through = self
+            .part_between(min[1], max[1])
+            .is_some_and(|(a, b)| lesser(a, b) <= max[0] && greater(a, b) >= min[0]);
         // Otherwise the nearest approach is at a corner of the rectangle or at an end of the segment.
-        let corners = [(min[0], min[1]), (max[0], min[1]), (min[0], max[1]), (max[0], max[1])];
-        let nearest = corners.map(|(x, y)| self.at(self.projection()(x, y)));
+        let reaches = {
+            #[inline(always)]
+            |x: f64x4<S>, y: f64x4<S>, half_width: f64x4<S>| {
+                let (x, y) = (x - x.max(min[0]).min(max[0]), y - y.max(min[1]).min(max[1]));
+                (x * x + y * y).sqrt().simd_le(half_width + SLACK_MM).any_true()
+            }
+        };
+        let twice = {
+            #[inline(always)]
+            |a: f64, b: f64| f64x4::load_array(simd, [a, b, a, b])
+        };
+        let (Self { from, to }, rows) = (self, f64x4::load_array(simd, [min[1], min[1], max[1], max[1]]));
+        let nearest = self.nearest_to([twice(min[0], max[0]), rows]);
         passes_through
-            || nearest.iter().chain([&self.from, &self.to]).any(|end| {
-                let (x, y) = (end.x - end.x.clamp(min[0], max[0]), end.y - end.y.clamp(min[1], max[1]));
-                (x * x + y * y).sqrt() <= end.half_width + SLACK_MM
-            })
+            || reaches(nearest.x, nearest.y, nearest.half_width)
+            || reaches(twice(from.x, to.x), twice(from.y, to.y), twice(from.half_width, to.half_width))
     }
 }

@@ -113,9 +113,10 @@ impl BaseLayers {
                         layers.insert(index, (layer, [0; POSTS]));
                         index
                     });
-                for (x, &weight) in part.iter().enumerate() {
-                    layers[index].1[post_index(x, y - tile_y * SIDE)] = weight;
-                }
+                let (weights, y) = (&mut layers[index].1, y - tile_y * SIDE);
+                let (row, east) = part.split_at(part.len().min(SIDE));
+                weights[y * SIDE..][..row.len()].copy_from_slice(row);
+                weights[post_index(SIDE, y)] = east.first().copied().unwrap_or(0);
             }
         }
     }
@@ -157,8 +158,12 @@ fn normalise(layers: &mut [(u8, Weights)], scale_up: bool) {
     for (_, weights) in &*layers {
         totals.iter_mut().zip(weights).for_each(|(total, &weight)| *total += u32::from(weight));
     }
+    let is_off = |total: u32| (total > FULL) | (scale_up & (total != 0) & (total != FULL));
+    if !totals.iter().fold(false, |any, &total| any | is_off(total)) {
+        return;
+    }
     for (post, total) in totals.into_iter().enumerate() {
-        if total > FULL || (scale_up && (1..FULL).contains(&total)) {
+        if is_off(total) {
             // Rounding the running sum, and not each weight, keeps the whole exact and a zero at zero.
             let (mut given, mut shared_out) = (0, 0);
             for (_, weights) in &mut *layers {
@@ -190,6 +195,10 @@ fn rows_of<'a>(
 }
 
 fn check_classes(y: usize, classes: &[u8]) -> Result<()> {
+    // One look on vectors spares the search.
+    if classes.iter().fold(0, |largest, &class| class.max(largest)) < GROUND_CLASSES {
+        return Ok(());
+    }
     classes
         .iter()
         .position(|&class| class >= GROUND_CLASSES)

@@ -1,13 +1,13 @@
 //! Lays features over a tile's sculpted ground.
 
-use fearless_simd::Level;
 use fearless_simd::prelude::*;
+use fearless_simd::{Level, f64x4};
 use triomphe::Arc;
 
 use super::cache::TileCache;
-use super::places::{Places, ROW};
-use crate::feature::Standing;
-use crate::grid::{TerrainGrid, TileXY};
+use super::places::{GROUPS, Places};
+use crate::feature::{GROUP, Standing};
+use crate::grid::{TerrainGrid, TileXY, round_to_i32};
 use crate::ground::lanes::{Patch, vectorized};
 use crate::ground::layout::{CELLS, Extent, POSTS, SIDE, set_row};
 use crate::ground::{Classes, Cover, Heights, HeightsPool, MAX_HEIGHT_MM, Posts, Tile};
@@ -139,18 +139,35 @@ impl Recomposer {
 }
 
 #[inline(always)]
-fn limit_heights<S: Simd>(_: S, features: &[Standing], places: &Places, limits: &mut [Posts; 2]) {
+fn limit_heights<S: Simd>(simd: S, features: &[Standing], places: &Places, limits: &mut [Posts; 2]) {
+    let most = f64::from(MAX_HEIGHT_MM);
     for y in 0..=SIDE {
-        let mut rows = [[-MAX_HEIGHT_MM; ROW], [MAX_HEIGHT_MM; ROW]];
+        let mut rows = [[[-most; GROUP]; GROUPS], [[most; GROUP]; GROUPS]];
         for Standing { feature: placed, segments } in features {
             let feature = placed.feature();
-            if feature.moves_ground() && places.may_reach(placed, y, feature.reach_mm()) {
-                let survey = places.survey(placed, segments, y, feature.reach_mm());
-                survey.shape(feature, &mut rows, MAX_HEIGHT_MM.into());
+            if feature.moves_ground() {
+                places.survey(
+                    simd,
+                    (placed, segments),
+                    y,
+                    feature.reach_mm(),
+                    #[inline(always)]
+                    |group, reading| {
+                        for row in &mut rows {
+                            let shaped = reading.shape(feature, f64x4::load_array(simd, row[group]));
+                            row[group] = shaped.max(-most).min(most).to_array();
+                        }
+                    },
+                );
             }
         }
         for (limits, row) in limits.iter_mut().zip(&rows) {
-            row.first_chunk().into_iter().for_each(|row| set_row(limits, y, row));
+            let mut whole = [0; SIDE + 1];
+            whole
+                .iter_mut()
+                .zip(row.as_flattened())
+                .for_each(|(whole, &height)| *whole = round_to_i32(height));
+            set_row(limits, y, &whole);
         }
     }
 }

@@ -1,18 +1,19 @@
 //! Where a tile's posts, or the centres of its cells, are in the world.
 
-use fearless_simd::{Level, Simd};
+use fearless_simd::Level;
+use fearless_simd::prelude::*;
 
-use crate::feature::{PlacedFeature, Survey};
+use crate::feature::{GROUP, PlacedFeature, Reading, survey};
 use crate::grid::{TerrainGrid, TileXY};
 use crate::ground::PostSet;
 use crate::ground::lanes::vectorized;
 use crate::ground::layout::{Extent, SIDE};
 
-/// A row of a tile's posts, rounded up to whole vectors.
-pub(super) const ROW: usize = SIDE + 4;
+/// Enough for a row of a tile's posts.
+pub(super) const GROUPS: usize = (SIDE + 1).div_ceil(GROUP);
 
 pub(crate) struct Places {
-    xs: [f64; ROW],
+    xs: [[f64; GROUP]; GROUPS],
     south: f64,
     spacing: f64,
     extent: Extent,
@@ -27,7 +28,9 @@ impl Places {
         };
         let (west, south) = (first(grid.origin_x_mm, at.x), first(grid.origin_y_mm, at.y));
         Self {
-            xs: std::array::from_fn(|x| west + x as f64 * spacing),
+            xs: std::array::from_fn(|group| {
+                std::array::from_fn(|x| west + (group * GROUP + x) as f64 * spacing)
+            }),
             south,
             spacing,
             extent: Extent::of(grid, at),
@@ -37,7 +40,7 @@ impl Places {
 
     /// The places on the map that are within `margin` of any of the features' outlines.
     pub fn near_any(&self, features: &[&std::sync::Arc<PlacedFeature>], margin: f64) -> PostSet {
-        let (min, max) = ([self.xs[0], self.south], [self.xs[SIDE], self.y(SIDE)]);
+        let (min, max) = ([self.xs[0][0], self.south], [self.xs[SIDE / GROUP][0], self.y(SIDE)]);
         features.iter().fold(PostSet::EMPTY, |near, feature| {
             let segments = feature.outline.segments_near(min, max, margin);
             let reaches = !segments.is_empty() || feature.outline.encloses_place(min);
@@ -49,17 +52,24 @@ impl Places {
     pub(super) fn near(&self, feature: &PlacedFeature, segments: &[u16], margin: f64) -> PostSet {
         #[inline(always)]
         fn near<S: Simd>(
-            _: S,
+            simd: S,
             places: &Places,
-            (feature, segments): (&PlacedFeature, &[u16]),
+            feature: (&PlacedFeature, &[u16]),
             margin: f64,
         ) -> PostSet {
             let (mut set, past_last) = (PostSet::EMPTY, usize::from(!places.on_cells));
             let on_map = !(u64::MAX << (places.extent.cells_x + past_last));
             for y in 0..places.extent.cells_y + past_last {
-                if places.may_reach(feature, y, margin) {
-                    set.add_to_row(y, places.survey(feature, segments, y, margin).within(margin) & on_map);
-                }
+                let mut row = 0;
+                places.survey(
+                    simd,
+                    feature,
+                    y,
+                    margin,
+                    #[inline(always)]
+                    |group, reading| row |= reading.is_within(margin).to_bitmask() << (GROUP * group),
+                );
+                set.add_to_row(y, row & on_map);
             }
             set
         }
@@ -67,19 +77,15 @@ impl Places {
     }
 
     #[inline(always)]
-    pub(super) fn may_reach(&self, feature: &PlacedFeature, row: usize, margin: f64) -> bool {
-        feature.outline.may_reach_row(self.y(row), margin)
-    }
-
-    #[inline(always)]
-    pub(super) fn survey(
+    pub(super) fn survey<S: Simd>(
         &self,
-        feature: &PlacedFeature,
-        segments: &[u16],
+        simd: S,
+        feature: (&PlacedFeature, &[u16]),
         row: usize,
         margin: f64,
-    ) -> Survey<ROW> {
-        Survey::new(feature, segments, &self.xs, self.y(row), margin)
+        take: impl FnMut(usize, Reading<S>),
+    ) {
+        survey(simd, feature, (&self.xs, self.y(row)), margin, take);
     }
 
     #[inline(always)]
