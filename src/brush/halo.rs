@@ -64,12 +64,13 @@ impl<'a> Halo<'a> {
         let before = |tile: i32| if tile > 0 { (tile - 1, SIDE - 1) } else { (tile, 0) };
         let after = |tile: i32, last: i32| if tile < last { (tile + 1, 1) } else { (tile, SIDE) };
         let (rows, (below, south), (above, north)) = (patch.row_range(), before(at.y), after(at.y, last.y));
-        let rows_of = |x: i32| {
-            let own = posts_of(TileXY::new(x, at.y));
-            let if_read = |is_read: bool, y: i32| if is_read { posts_of(TileXY::new(x, y)) } else { own };
-            Rows {
-                own,
-                beyond: [(if_read(rows.start == 0, below), south), (if_read(rows.end > SIDE, above), north)],
+        let rows_of = {
+            #[inline(always)]
+            |x: i32| {
+                let own = posts_of(TileXY::new(x, at.y));
+                let below = if rows.start == 0 { posts_of(TileXY::new(x, below)) } else { own };
+                let above = if rows.end > SIDE { posts_of(TileXY::new(x, above)) } else { own };
+                Rows { own, beyond: [(below, south), (above, north)] }
             }
         };
 

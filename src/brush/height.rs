@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::halo::Halo;
 use crate::command::FlattenDirection;
-use crate::ground::lanes::{Lanes, Patch, Plane, round};
+use crate::ground::lanes::{Lanes, Patch, Plane, for_lanes, round};
 use crate::ground::layout::SIDE;
 use crate::ground::{Heights, Posts};
 
@@ -136,10 +136,14 @@ pub(super) fn stamp<S: Simd>(
 
 /// Approaches the 1-2-1 mean of the 3 x 3 posts around, which damps every ripple and flips none.
 #[inline(always)]
-pub(super) fn smooth<S: Simd>(simd: S, pass: Pass<'_, impl Weights>, halo: &Halo<'_>, stride: Stride) {
+pub(super) fn smooth<S: Simd>(
+    simd: S,
+    pass: Pass<'_, impl Weights>,
+    halo: Halo<'_>,
+    gaps: &mut Plane<f32>,
+    stride: Stride,
+) {
     const NARROWEST: usize = 4;
-    // A copy stays in registers.
-    let halo = *halo;
     let along = {
         #[inline(always)]
         |lanes: Lanes<S>, across: isize| {
@@ -152,20 +156,23 @@ pub(super) fn smooth<S: Simd>(simd: S, pass: Pass<'_, impl Weights>, halo: &Halo
     for (kept, lanes) in kept.iter_mut().zip(Lanes::of_row(simd, pass.patch.row_range().start.min(SIDE))) {
         *kept = [along(lanes, -1), along(lanes, 0)];
     }
+    // A pass of its own, because a CPU overlaps two short chains of arithmetic better than one long one.
+    for_lanes!(simd, pass.patch, |lanes| {
+        let next = along(lanes, 1);
+        let [last, own] = if lanes.row.is_some() {
+            let kept = &mut kept[lanes.first / S::i32s::LEN];
+            std::mem::replace(kept, [kept[1], next])
+        } else {
+            [along(lanes, -1), along(lanes, 0)]
+        };
+        let sixteenths = last + own + own - (lanes.posts(pass.old) << 4) + next;
+        lanes.store(gaps, sixteenths.to_float::<S::f32s>() * (1.0 / 16.0));
+    });
     pass.approach(
         simd,
         stride,
         #[inline(always)]
-        |lanes, old| {
-            let next = along(lanes, 1);
-            let [last, own] = if lanes.row.is_some() {
-                let kept = &mut kept[lanes.first / S::i32s::LEN];
-                std::mem::replace(kept, [kept[1], next])
-            } else {
-                [along(lanes, -1), along(lanes, 0)]
-            };
-            (last + own + own - (old << 4) + next).to_float::<S::f32s>() * (1.0 / 16.0)
-        },
+        |lanes, _| lanes.load(gaps),
     );
 }
 

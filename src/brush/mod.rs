@@ -233,11 +233,11 @@ impl<'a> Step<'a> {
                 vectorized!(level, flatten(pass, target, stride.only(command.flatten_direction)))
             }
             (BrushKind::Smooth, _) => {
-                let halo = &Halo::around(grid, (at, patch), heights, |at| canvas.posts(at));
+                let halo = Halo::around(grid, (at, patch), heights, |at| canvas.posts(at));
                 if self.weighs_in_its_kernel() {
-                    vectorized!(level, smooth(pass.weighted_by(&*placing), halo, stride));
+                    vectorized!(level, smooth(pass.weighted_by(&*placing), halo, shape, stride));
                 } else {
-                    vectorized!(level, smooth(pass, halo, stride));
+                    vectorized!(level, smooth(pass, halo, shape, stride));
                 }
             }
             (BrushKind::Noise, _) => {

@@ -18,28 +18,26 @@ const NO_CLASS: u8 = u8::MAX;
 /// What a tile's features ask of it, whatever lies beneath. Each clamps heights, so together they are one clamp.
 struct Demands {
     /// The lowest and highest that each post may be.
-    heights: Option<Box<[Posts; 2]>>,
-    classes: Option<Box<[u8; CELLS]>>,
+    heights: Option<[Posts; 2]>,
+    classes: Option<[u8; CELLS]>,
     extent: Extent,
 }
 
 impl Demands {
     fn of(features: &[Standing], (grid, at): (&TerrainGrid, TileXY), level: Level) -> Self {
-        let moves_ground = features.iter().any(|standing| standing.feature.feature().moves_ground());
-        let heights = moves_ground.then(|| {
-            let mut limits = Box::new([[0; POSTS]; 2]);
-            vectorized!(level, limit_heights(features, &Places::new(grid, at, false), &mut limits));
-            limits
-        });
-        let mut classes = None;
+        let mut demands = Self { heights: None, classes: None, extent: Extent::of(grid, at) };
+        if features.iter().any(|standing| standing.feature.feature().moves_ground()) {
+            let limits = demands.heights.insert([[0; POSTS]; 2]);
+            vectorized!(level, limit_heights(features, &Places::new(grid, at, false), limits));
+        }
         for Standing { feature, segments } in
             features.iter().filter(|standing| standing.feature.feature().sets_class.get())
         {
-            let cells = classes.get_or_insert_with(|| Box::new([NO_CLASS; CELLS]));
+            let cells = demands.classes.get_or_insert([NO_CLASS; CELLS]);
             let inside = Places::new(grid, at, true).near(feature, segments, 0.0);
             inside.for_each_run(|run| cells[run].fill(feature.feature().ground_class));
         }
-        Self { heights, classes, extent: Extent::of(grid, at) }
+        demands
     }
 
     fn heights_over(&self, beneath: &Arc<Heights>, level: Level, pool: &mut HeightsPool) -> Arc<Heights> {
