@@ -9,6 +9,7 @@ use super::{Base, Classes, PAINT_LAYERS, Paint, Weights};
 use crate::command::{GROUND_CLASSES, HOLE_CLASS};
 use crate::error::{Error, Result, ensure, error};
 use crate::grid::{TerrainGrid, TileXY};
+use crate::memory::claim;
 
 const FULL: u32 = u8::MAX as u32;
 
@@ -45,7 +46,9 @@ impl BaseLayers {
 
     /// Makes a hole of each cell whose byte is not 0, row by row.
     pub fn cut_holes(&mut self, holes: &[u8]) -> Result<()> {
-        rows_of(holes, self.cells(), "holes")?.for_each(|(y, row)| self.cut_hole_row(y, row));
+        let rows = rows_of(holes, self.cells(), "holes")?;
+        self.claim_plane()?;
+        rows.for_each(|(y, row)| self.cut_hole_row(y, row));
         Ok(())
     }
 
@@ -71,7 +74,7 @@ impl BaseLayers {
     /// Comes before `set_class_row`, so that one class map never silently replaces another.
     pub(crate) fn claim_classes(&mut self) -> Result<()> {
         ensure!(!std::mem::replace(&mut self.has_classes, true), InvalidArgument, "classes are given twice");
-        Ok(())
+        self.claim_plane()
     }
 
     /// Comes before `set_paint_row`.
@@ -84,7 +87,12 @@ impl BaseLayers {
         );
         let had = std::mem::replace(&mut self.has_paint[usize::from(layer)], true);
         ensure!(!had, InvalidArgument, "paint layer {layer} is given twice");
-        Ok(())
+        self.claim_plane()
+    }
+
+    /// Fails unless there is memory for a byte at every post.
+    fn claim_plane(&self) -> Result<()> {
+        claim(self.grid.tiles().count() as usize * size_of::<Classes>())
     }
 
     pub(crate) fn set_class_row(&mut self, y: usize, classes: &[u8]) -> Result<()> {

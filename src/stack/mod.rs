@@ -24,6 +24,10 @@ use crate::error::{Result, ensure, error};
 use crate::feature::{FeatureOp, FeatureOpKind, FeaturePoint, MAX_RANK, PlacedFeature, Standing};
 use crate::grid::{TerrainGrid, TileXY};
 use crate::ground::{Ground, PostSet};
+use crate::memory::claim;
+
+/// About what a feature's place in one tile's list takes while an edit is planned.
+const LISTING_BYTES: usize = 256;
 
 /// The writer's list of features by id.
 #[derive(Default)]
@@ -115,15 +119,18 @@ impl Stack {
             staged.make(swap);
         }
 
+        let coverage = |feature: &PlacedFeature| {
+            feature.coverage(grid).and_then(|tiles| claim(tiles.len() * LISTING_BYTES).map(|()| tiles))
+        };
         let mut lists: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (&id, after) in &staged.changed {
             for tile in
-                self.get(id).map(|before| before.coverage(grid)).transpose()?.unwrap_or_default().into_keys()
+                self.get(id).map(|before| coverage(before)).transpose()?.unwrap_or_default().into_keys()
             {
                 lists.entry(tile).or_default();
             }
             let Some(feature) = after else { continue };
-            for (tile, segments) in feature.coverage(grid)? {
+            for (tile, segments) in coverage(feature)? {
                 lists
                     .entry(tile)
                     .or_default()

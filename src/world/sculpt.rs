@@ -9,7 +9,7 @@ use crate::command::{
     BrushKind, MaskRegistry, SculptCommand, SculptKind, SculptLimits, SculptRefusal, Verdict, check,
 };
 use crate::grid::TileRange;
-use crate::ground::{GroundPageXY, Layer, LayerKind, PAINT_LAYERS};
+use crate::ground::{GroundPageXY, Layer, LayerKind, PAINT_LAYERS, claim_tiles};
 use crate::history::{History, Moved};
 use crate::journal::GroundChangeWhat as What;
 use crate::snapshot::Snapshot;
@@ -17,6 +17,10 @@ use crate::stack::Stack;
 
 /// The most tiles under one brush step, whatever the limits: a square of 8,192 cells.
 pub const MAX_BRUSH_TILES: u32 = 65_536;
+
+/// The most memory that changing a tile takes, counted in bare tiles. Heights may be composed too, and paint has 15 layers.
+const HEIGHTS_COST: usize = 2;
+const PAINT_COST: usize = 4;
 
 impl Writer {
     /// Checks a command and works out its effect, on top of whatever this turn has already applied.
@@ -105,6 +109,9 @@ impl Planner<'_> {
         check_ceilings(command, step)?;
         let (snapshot, plan) = (self.snapshot, &mut *self.plan);
         (plan.changed, plan.work) = (step.changed_range(), step.tiles().count());
+        claim_tiles(
+            plan.work as usize * if command.brush == BrushKind::Paint { PAINT_COST } else { HEIGHTS_COST },
+        )?;
         let written = [step.tiles()];
         let guards = Guards::new(snapshot, self.stack, self.limits, &written);
         let canvas = Canvas {
@@ -132,6 +139,7 @@ impl Planner<'_> {
     /// An undo or a redo.
     fn reversal(&mut self, command: &SculptCommand, history: &History) -> Verdict<()> {
         let (Snapshot { ground, grid, .. }, pool) = (self.snapshot, &mut self.tools.pool);
+        claim_tiles(history.tiles_of(command.stroke, command.kind).count() * PAINT_COST)?;
         let tiles = history.reversal((command.stroke, command.kind), ground, grid, pool)?;
         let written: Vec<TileRange> = tiles.iter().map(|&(at, _)| at.into()).collect();
         let guards = Guards::new(self.snapshot, self.stack, self.limits, &written);
