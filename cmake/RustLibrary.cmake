@@ -2,6 +2,7 @@
 
 set(ORRERY_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where Cargo builds the library")
 set(ORRERY_GLIBC "" CACHE STRING "The oldest glibc to run on, such as 2.28; needs cargo-zigbuild")
+set(ORRERY_CARGO_OPTIONS "" CACHE STRING "A list of further options for Cargo, such as --offline")
 option(ORRERY_DEFAULT_FEATURES "Build the crate's default features, such as heightmap files" ON)
 
 if(ORRERY_GLIBC)
@@ -27,7 +28,7 @@ set(orrery_build_record "${PROJECT_BINARY_DIR}/cargo-build.jsonl")
 add_custom_target(orrery_cargo_build ALL
     COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS --unset=MFLAGS "RUSTC=${ORRERY_RUSTC}"
             "${ORRERY_CARGO}" ${orrery_cargo_arguments} --release --locked --lib --target-dir "${ORRERY_CARGO_TARGET_DIR}"
-            --message-format json-render-diagnostics > "${orrery_build_record}"
+            ${ORRERY_CARGO_OPTIONS} --message-format json-render-diagnostics > "${orrery_build_record}"
     BYPRODUCTS ${orrery_library_files}
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
     USES_TERMINAL VERBATIM)

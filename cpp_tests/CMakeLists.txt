@@ -6,7 +6,8 @@ endif()
 find_package(Threads REQUIRED)
 include(GoogleTest)
 
-file(GLOB test_sources CONFIGURE_DEPENDS *Test.cpp)
+set(ORRERY_TEST_FILES "*Test.cpp" CACHE STRING "The files of cpp_tests that make up orrery_tests")
+file(GLOB test_sources CONFIGURE_DEPENDS ${ORRERY_TEST_FILES})
 add_executable(orrery_tests ${test_sources})
 target_compile_features(orrery_tests PRIVATE cxx_std_20)
 target_link_libraries(orrery_tests PRIVATE OrreryTerrainCore::OrreryTerrainCore GTest::gtest_main Threads::Threads)
@@ -14,7 +15,7 @@ if(NOT MSVC)
     # The harness spends its time in the library, so it is built for a short compile.
     target_compile_options(orrery_tests PRIVATE -Wall -Wextra -Werror -O1)
 endif()
-gtest_discover_tests(orrery_tests DISCOVERY_MODE PRE_TEST)
+gtest_discover_tests(orrery_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS harness)
 
 # Each folder with a CMakeLists.txt is a test that needs its own programs.
 file(GLOB test_folders CONFIGURE_DEPENDS */CMakeLists.txt)

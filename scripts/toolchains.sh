@@ -2,6 +2,7 @@
 # Fetches the tools that Debian does not package into build/tools, and puts them on PATH. Source common.sh first.
 
 tools="$PWD/build/tools"
+fetched_rust=1.94.0
 
 # need_conda FOLDER WHAT_ELSE_TO_DO PACKAGE...
 need_conda() {
@@ -18,9 +19,15 @@ need_conda() {
 # need_rust_target TARGET: keeps the machine's toolchain if it has the target, and otherwise uses one that does.
 need_rust_target() {
     [ ! -d "$(rustc --print target-libdir --target "$1")" ] || return 0
-    local version=1.94.0
-    need_conda "rust-$version" "run 'rustup target add $1'" rust=$version \
-        rust-std-{x86_64-unknown-linux-gnu,aarch64-unknown-linux-gnu,x86_64-pc-windows-msvc}=$version
+    need_conda "rust-$fetched_rust" "run 'rustup target add $1'" rust=$fetched_rust \
+        rust-std-{x86_64-unknown-linux-gnu,aarch64-unknown-linux-gnu,x86_64-pc-windows-msvc}=$fetched_rust
+}
+
+# The same for the source of Rust's standard library.
+need_rust_source() {
+    [ -d "$(rustc --print sysroot)/lib/rustlib/src" ] ||
+        need_conda "rust-src-$fetched_rust" "run 'rustup component add rust-src'" \
+            {rust,rust-src,"rust-std-$(rustc --print host-tuple)"}=$fetched_rust
 }
 
 # cargo-zigbuild links against an older glibc than this machine's, for any CPU.
@@ -31,6 +38,11 @@ need_zigbuild() {
         "$tools/zigbuild/bin/pip" install --quiet cargo-zigbuild==0.24.1 ziglang==0.17.1
     fi
     PATH="$tools/zigbuild/bin:$PATH"
+}
+
+need_cargo_mutants() {
+    PATH="$tools/mutants/bin:$PATH"
+    command -v cargo-mutants >/dev/null || cargo install --locked --debug --root "$tools/mutants" cargo-mutants@27.1.0
 }
 
 need_actionlint() {
