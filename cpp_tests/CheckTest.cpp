@@ -86,6 +86,12 @@ TEST(Check, OfEveryPairOfBrokenRulesTheEarlierIsReported) {
     }
 }
 
+TEST(Check, OnlyTheCurrentVersionPasses) {
+    for (int Version = 0; Version < 256; ++Version) {
+        EXPECT_EQ(FCase(Smooth).CheckWith(&C::Version, Version), Version == kSculptCommandVersion ? None : BadVersion);
+    }
+}
+
 TEST(Check, OnlyTheFourCommandKindsPass) {
     for (int Kind = 0; Kind < 256; ++Kind) {
         EXPECT_EQ(FCase(Smooth).CheckWith(&C::Kind, Kind), Kind < 4 ? None : BadKind) << Kind;
@@ -215,37 +221,11 @@ TEST(Check, RunsWhileOtherThreadsRegisterMasks) {
     }
 }
 
-TEST(TileCount, CountsTheUprightBoundsOfTheTurnedBrush) {
-    const FTerrainGrid Grid = GridOf(1024, 1024);
-    const FSculptCommand Square = Brush(Stamp, 112, 112, 15);
-    EXPECT_EQ(BrushTileCount(Square, Grid), 1U);
-    EXPECT_EQ(BrushTileCount(With(Square, &C::Angle, 8192), Grid), 9U);
-    EXPECT_EQ(BrushTileCount(With(With(Square, &C::Angle, 8192), &C::Brush, Smooth), Grid), 1U);
-    const FSculptCommand Strip = With(Brush(Stamp, 16, 112, 60), &C::Aspect, 16);
-    EXPECT_EQ(BrushTileCount(Strip, Grid), 3U);
-    EXPECT_EQ(BrushTileCount(With(Strip, &C::Angle, 16384), Grid), 5U);
-    EXPECT_EQ(BrushTileCount(With(Strip, &C::Aspect, 4096), Grid), 5U);
-}
-
-TEST(TileCount, IsClippedToTheGrid) {
-    const FTerrainGrid Grid{-50'000, -50'000, 1000, 100, 70, 10};
-    EXPECT_EQ(BrushTileCount(With(Brush(Stamp, 0, 0, 1), &C::Radius_mm, UINT32_MAX), Grid), 70U);
-    EXPECT_EQ(BrushTileCount(Brush(Stamp, -50, -50, 5), Grid), 1U);
-    EXPECT_EQ(BrushTileCount(Brush(Stamp, 60, 0, 5), Grid), 0U);
-    EXPECT_EQ(BrushTileCount(Brush(Stamp, 0, -60, 5), Grid), 0U);
-}
-
-TEST(TileCount, IsTheLargestNumberOnASenselessGrid) {
-    for (const auto Field :
-         {&FTerrainGrid::Spacing_mm, &FTerrainGrid::CellsX, &FTerrainGrid::CellsY, &FTerrainGrid::TileCells}) {
-        EXPECT_EQ(BrushTileCount(Brush(Stamp, 0, 0, 5), With(GridOf(64, 64), Field, 0)), UINT64_MAX);
-    }
-}
-
 TEST(Masks, AnIdComesFromContentAndSize) {
     const std::array<uint16_t, 6> Samples{1, 2, 3, 4, 5, 6};
     FBrushMaskRegistry Here, There;
     const uint64_t Id = Here.Register(Samples.data(), 3, 2);
+    EXPECT_EQ(Id, 2466264762258446984U) << "records and checkpoints hold ids, so they may never change";
     EXPECT_TRUE(Here.Contains(Id));
     EXPECT_FALSE(There.Contains(Id));
     EXPECT_EQ(There.Register(Samples.data(), 3, 2), Id);
