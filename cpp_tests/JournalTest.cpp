@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <random>
+#include <set>
 #include <thread>
 
 namespace {
@@ -149,6 +151,83 @@ TEST_F(Journal, MergingKeepsDistantClustersApart) {
     }
 }
 
+FFarChange Merged(const FFarChange& A, const FFarChange& B) {
+    const FTileRange &P = A.EditTiles, &Q = B.EditTiles;
+    return {{{std::min(P.Min.X, Q.Min.X), std::min(P.Min.Y, Q.Min.Y)},
+             {std::max(P.Max.X, Q.Max.X), std::max(P.Max.Y, Q.Max.Y)}},
+            uint16_t(A.Levels | B.Levels)};
+}
+
+/// The tiles that a reader of every level would refresh.
+int64_t WorkOf(const FFarChange& Change) {
+    const auto [Min, Max] = Change.EditTiles;
+    return int64_t{Max.X - Min.X + 1} * (Max.Y - Min.Y + 1) * std::popcount(Change.Levels);
+}
+
+void MergeTheCheapestPair(std::vector<FFarChange>& Far) {
+    std::tuple Cheapest{INT64_MAX, size_t{0}, size_t{0}};
+    for (size_t B = 0; B < Far.size(); ++B) {
+        for (size_t A = 0; A < B; ++A) {
+            Cheapest = std::min(Cheapest, {WorkOf(Merged(Far[A], Far[B])) - WorkOf(Far[A]) - WorkOf(Far[B]), A, B});
+        }
+    }
+    const auto [Growth, A, B] = Cheapest;
+    Far[A] = Merged(Far[A], Far[B]);
+    Far.erase(Far.begin() + ptrdiff_t(B));
+}
+
+TEST_F(Journal, EachMergeAddsTheLeastWorkForReaders) {
+    ASSERT_EQ(FGroundJournal::Create(GridOf(200'000, 200'000), kCapacity, Log), ETerrainStatus::Ok);
+    Cursor = CursorAtEnd(Log);
+    Log.SetFarData(true);
+    std::mt19937 Random(4);
+    for (size_t Count = 17; Count <= 32; ++Count) {
+        std::vector<FFarChange> Far(Count);
+        for (FFarChange& Change : Far) {
+            const FTileXY Min{int32_t(Random() % 5000), int32_t(Random() % 5000)};
+            const FTileXY Max{Min.X + int32_t(Random() % 600), Min.Y + int32_t(Random() % 600)};
+            Change = {{Min, Max}, uint16_t(1 + Random() % 31)};
+        }
+        std::set<std::pair<FCorners, int>> Got, Expected;
+        for (const FGroundChange& Entry : Publish(Next(Stream, {}), {}, Far)) {
+            Got.emplace(Corners(Entry.EditTiles), Entry.Levels);
+        }
+        while (Far.size() > kFarJournalMaxPerPublish) {
+            MergeTheCheapestPair(Far);
+        }
+        for (const FFarChange& Change : Far) {
+            Expected.emplace(Corners(Change.EditTiles), Change.Levels);
+        }
+        ASSERT_EQ(Got, Expected) << Count;
+    }
+}
+
+TEST_F(Journal, TheLargestPublishFitsHoweverFullTheJournalIs) {
+    Log.SetFarData(true);
+    const std::vector Far(kFarJournalMaxPerPublish, FarTile(1, 1));
+    for (size_t Before = 0; Before < 3 * kCapacity; ++Before) {
+        Log.Reset();
+        PublishSculpts(Before);
+        Cursor = CursorAtEnd(Log);
+        ASSERT_EQ(Publish(Next(Commit), {{{0, 0}, {1, 1}}}, Far).size(), 2 + Far.size()) << Before;
+    }
+}
+
+TEST_F(Journal, ItKeepsNoMoreThanTwiceItsCapacityAndAPublish) {
+    constexpr size_t kLargestPublish = 2 + kFarJournalMaxPerPublish;
+    for (const size_t Capacity : {kLargestPublish, kCapacity}) {
+        ASSERT_EQ(FGroundJournal::Create(Grid, Capacity, Log), ETerrainStatus::Ok);
+        std::vector<FGroundCursor> Cursors(5 * Capacity);
+        for (size_t Count = 0; Count < Cursors.size(); ++Count) {
+            Cursors[Count] = CursorAtEnd(Log);
+            PublishSculpts(1);
+            if (const size_t TooMany = 2 * Capacity + kLargestPublish; Count >= TooMany) {
+                ASSERT_TRUE(Log.ChangesSince(Cursors[Count - TooMany], nullptr, 0).bReset) << Count;
+            }
+        }
+    }
+}
+
 TEST_F(Journal, ASenselessPublishIsRefusedWithItsCauseAndChangesNothing) {
     PublishSculpts(2);
     ReadAll(Log, Cursor);
@@ -230,9 +309,11 @@ TEST_F(Journal, ACursorAheadOfAnOlderViewReadsNothingAndStaysEvenAcrossAReset) {
 }
 
 TEST_F(Journal, ACursorFromAnotherJournalIsReset) {
-    FGroundJournal Other;
-    ASSERT_EQ(FGroundJournal::Create(Grid, kCapacity, Other), ETerrainStatus::Ok);
-    EXPECT_TRUE(Other.ChangesSince(Cursor, nullptr, 0).bReset);
+    for (int Round = 0; Round < 50; ++Round) {
+        FGroundJournal Other;
+        ASSERT_EQ(FGroundJournal::Create(Grid, kCapacity, Other), ETerrainStatus::Ok);
+        EXPECT_TRUE(Other.ChangesSince(Cursor, nullptr, 0).bReset);
+    }
 }
 
 TEST_F(Journal, ReadersOnOtherThreadsSeeWholePublishesInOrder) {
