@@ -1,10 +1,10 @@
 //! Worlds whose base has classes, holes and paint as well as heights.
 
 use super::boundary::{array, required, status};
-use super::world::create_world;
+use super::world::{base_of_heights, create_world};
 use crate::error::{Result, TerrainStatus};
 use crate::grid::TerrainGrid;
-use crate::ground::{Base, BaseLayers, PAINT_LAYERS};
+use crate::ground::{BaseLayers, PAINT_LAYERS};
 use crate::world::{TerrainWorldOptions, World};
 
 /// What is authored beside the heights. Each array runs row by row, is copied, and may be null.
@@ -43,20 +43,6 @@ impl TerrainBaseLayers {
         }
         Ok(())
     }
-}
-
-/// Null heights give level ground.
-///
-/// # Safety
-/// Unless null, `heights_mm` points to one height for each post of `grid`.
-pub(super) unsafe fn base_of_heights(grid: TerrainGrid, heights_mm: *const i32) -> Result<Base> {
-    if heights_mm.is_null() {
-        return Base::level(grid);
-    }
-    Base::validate_grid(&grid)?;
-    let posts = (grid.cells_x as usize + 1) * (grid.cells_y as usize + 1);
-    // SAFETY: promised by the caller.
-    Base::from_heights(grid, unsafe { array(heights_mm, posts, "Heights_mm") }?)
 }
 
 /// `CreateAuthoredWorld`.

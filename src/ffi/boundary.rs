@@ -36,24 +36,53 @@ pub(super) fn or_default<T: Default>(body: impl FnOnce() -> Result<T>) -> T {
     attempt(body).unwrap_or_default()
 }
 
+// Messages are made out of line: inline, each export would put their arguments on the stack before any check.
+
+#[cold]
+#[inline(never)]
+fn empty_object(class: &str) -> Error {
+    error!(EmptyObject, "this {class} is empty: it was never created, or was moved from")
+}
+
+#[cold]
+#[inline(never)]
+fn busy_object(class: &str) -> Error {
+    error!(Busy, "another call on this {class} is still running")
+}
+
+#[cold]
+#[inline(never)]
+fn null_argument(name: &str) -> Error {
+    error!(InvalidArgument, "{name} is null")
+}
+
+#[cold]
+#[inline(never)]
+fn bad_array<T>(first: *const T, count: usize, name: &str) -> Error {
+    if first.is_null() {
+        error!(InvalidArgument, "{name} is null, but its count is {count}")
+    } else if !first.is_aligned() {
+        error!(InvalidArgument, "{name} is not aligned to {} bytes", align_of::<T>())
+    } else {
+        error!(TooLarge, "no {name} can have {count} elements")
+    }
+}
+
 /// The object behind a C++ wrapper.
 #[inline(always)]
 pub(super) fn object<'a, T>(handle: Option<&'a T>, class: &str) -> Result<&'a T> {
-    handle
-        .ok_or_else(|| error!(EmptyObject, "this {class} is empty: it was never created, or was moved from"))
+    handle.ok_or_else(|| empty_object(class))
 }
 
 #[inline(always)]
 pub(super) fn required<T>(argument: Option<T>, name: &str) -> Result<T> {
-    argument.ok_or_else(|| error!(InvalidArgument, "{name} is null"))
+    argument.ok_or_else(|| null_argument(name))
 }
 
 #[inline(always)]
 fn check_array<T>(first: *const T, count: usize, name: &str) -> Result<()> {
-    ensure!(!first.is_null(), InvalidArgument, "{name} is null, but its count is {count}");
-    ensure!(first.is_aligned(), InvalidArgument, "{name} is not aligned to {} bytes", align_of::<T>());
-    ensure!(count <= isize::MAX as usize / size_of::<T>(), TooLarge, "no {name} can have {count} elements");
-    Ok(())
+    let could_exist = !first.is_null() && first.is_aligned() && count <= isize::MAX as usize / size_of::<T>();
+    if could_exist { Ok(()) } else { Err(bad_array(first, count, name)) }
 }
 
 /// # Safety
@@ -113,9 +142,7 @@ pub(super) fn exclusive<'a, T>(
     handle: Option<&'a Exclusive<T>>,
     class: &str,
 ) -> Result<parking_lot::MutexGuard<'a, T>> {
-    object(handle, class)?
-        .try_lock()
-        .ok_or_else(|| error!(Busy, "another call on this {class} is still running"))
+    object(handle, class)?.try_lock().ok_or_else(|| busy_object(class))
 }
 
 /// Another owner of a handle's object.

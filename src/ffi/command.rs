@@ -26,11 +26,10 @@ pub unsafe extern "C" fn orrery_command_check_abi1(
     has_mask: HasMaskCallback,
     masks: *const c_void,
 ) -> SculptRefusal {
-    let (Some(command), Some(limits)) = (command, limits) else { return SculptRefusal::Malformed };
     // SAFETY: the host gave the callback and its argument together.
     let has_mask =
         |id| !masks.is_null() && has_mask.is_some_and(|has_mask| unsafe { has_mask(masks, id) }.get());
-    refusal(|| Ok(command::check(command, limits, grid, has_mask)))
+    refusal(|| Ok(command::check(required(command, "Command")?, required(limits, "Limits")?, grid, has_mask)))
 }
 
 /// `BrushTileCount`.

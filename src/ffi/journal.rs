@@ -51,10 +51,13 @@ pub(super) unsafe fn read_changes(
     out_read: Option<&mut ChangesRead>,
     read: impl FnOnce(&mut GroundCursor, &mut [GroundChange]) -> Result<ChangesRead>,
 ) {
-    if let Some(out_read) = out_read {
-        // SAFETY: promised by the caller.
-        *out_read =
-            or_default(|| read(required(cursor, "Cursor")?, unsafe { buffer(out, capacity, "Out") }?));
+    match required(out_read, "OutRead") {
+        Ok(out_read) => {
+            // SAFETY: promised by the caller.
+            *out_read =
+                or_default(|| read(required(cursor, "Cursor")?, unsafe { buffer(out, capacity, "Out") }?))
+        }
+        Err(failure) => failure.remember(),
     }
 }
 

@@ -1,13 +1,16 @@
 //! Opening and writing packs.
 
+use std::sync::atomic::Ordering;
+
 use libc::{c_char, c_void};
 
-use super::base::{TerrainBaseLayers, base_of_heights};
+use super::base::TerrainBaseLayers;
 use super::boundary::{
     Exclusive, HostContext, exclusive, into_handle, path, progress, release, required, share, status,
 };
 use super::query::QUERY;
 use super::status::TerrainProgress;
+use super::world::{WORLDS_CALL_BACK, base_of_heights};
 use crate::bytes::Bool;
 use crate::error::{Result, TerrainStatus, ensure, error};
 use crate::grid::TerrainGrid;
@@ -87,6 +90,7 @@ pub unsafe extern "C" fn orrery_world_open_pack_reader_abi1(
 ) -> TerrainStatus {
     status(|| {
         let source = HostSource { read: required(read, "Read")?, context: HostContext::new(context), size };
+        WORLDS_CALL_BACK.store(true, Ordering::Relaxed);
         open_world(options, out, Pack::new(Box::new(source))?)
     })
 }

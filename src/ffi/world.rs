@@ -1,10 +1,10 @@
 //! The world: creation, settings, listeners and brushes.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use libc::{c_char, c_void};
 
-use super::base::base_of_heights;
 use super::boundary::{
     HostContext, array, attempt, buffer, into_handle, object, or_default, release, required, share, status,
 };
@@ -21,6 +21,9 @@ use crate::world::{GroundNotice, GroundReport, TerrainWorldOptions, VectorLevel,
 
 pub(super) const WORLD: &str = "FTerrainWorld";
 
+/// Whether the host has given any world a callback. Until then, a brush step is spared the cost of a `share`.
+pub(super) static WORLDS_CALL_BACK: AtomicBool = AtomicBool::new(false);
+
 /// Runs after each publish, on the publishing thread. It may query the world, but not edit it.
 pub type GroundListener = Option<unsafe extern "C" fn(context: *mut c_void, notice: *const GroundNotice)>;
 
@@ -33,6 +36,20 @@ pub(super) fn create_world(
     let out = required(out, "Out")?;
     *out = into_handle(World::new(Arc::new(base()?), &options.copied().unwrap_or_default())?);
     Ok(())
+}
+
+/// Null heights give level ground.
+///
+/// # Safety
+/// Unless null, `heights_mm` points to one height for each post of `grid`.
+pub(super) unsafe fn base_of_heights(grid: TerrainGrid, heights_mm: *const i32) -> Result<Base> {
+    if heights_mm.is_null() {
+        return Base::level(grid);
+    }
+    Base::validate_grid(&grid)?;
+    let posts = (grid.cells_x as usize + 1) * (grid.cells_y as usize + 1);
+    // SAFETY: promised by the caller.
+    Base::from_heights(grid, unsafe { array(heights_mm, posts, "Heights_mm") }?)
 }
 
 /// `FTerrainWorld::Create`.
@@ -78,8 +95,12 @@ pub unsafe extern "C" fn orrery_world_apply_brush(
     out_report: Option<&mut GroundReport>,
 ) -> SculptRefusal {
     refusal(|| {
-        // SAFETY: the caller's handle.
-        let (world, command) = (unsafe { share(world, WORLD) }?, required(command, "Command")?);
+        // SAFETY: the caller's handle, which only a callback could release before this returns.
+        let (_held, world) = unsafe {
+            let held = WORLDS_CALL_BACK.load(Ordering::Relaxed).then(|| share(world, WORLD));
+            (held, object(world.as_ref(), WORLD)?)
+        };
+        let command = required(command, "Command")?;
         Ok(match out_report {
             Some(out) => world.apply_reported(command, limits).map(|report| *out = report),
             None => world.apply(command, limits),
@@ -115,9 +136,8 @@ pub unsafe extern "C" fn orrery_world_apply_brushes(
 ) -> usize {
     or_default(|| {
         let wanted = if out_refusals.is_null() { 0 } else { count };
-        // SAFETY: the caller's array and buffer.
-        let (commands, refusals) =
-            unsafe { (array(commands, count, "Commands")?, buffer(out_refusals, wanted, "OutRefusals")?) };
+        // SAFETY: the caller's buffer.
+        let refusals = unsafe { buffer(out_refusals, wanted, "OutRefusals") }?;
         refusals.fill(SculptRefusal::None);
         let mut accepted = count;
         let refused = |index: usize, refusal| {
@@ -126,9 +146,11 @@ pub unsafe extern "C" fn orrery_world_apply_brushes(
                 *slot = refusal;
             }
         };
-        // SAFETY: the caller's handle.
-        attempt(|| unsafe { share(world, WORLD) }?.apply_batch(commands, limits, refused))
-            .inspect_err(|failure| refusals.fill(failure.clone().into()))?;
+        // SAFETY: the caller's handle and array.
+        attempt(|| unsafe {
+            share(world, WORLD)?.apply_batch(array(commands, count, "Commands")?, limits, refused)
+        })
+        .inspect_err(|failure| refusals.fill(failure.clone().into()))?;
         Ok(accepted)
     })
 }
@@ -189,6 +211,7 @@ pub unsafe extern "C" fn orrery_world_add_listener(
 ) -> u64 {
     or_default(|| {
         let (listener, context) = (required(listener, "Listener")?, HostContext::new(context));
+        WORLDS_CALL_BACK.store(true, Ordering::Relaxed);
         // SAFETY: the host keeps the callback and its context valid until it removes the listener.
         Ok(object(world, WORLD)?.add_listener(move |notice| unsafe { listener(context.get(), notice) }))
     })
