@@ -1,7 +1,8 @@
-//! Guards the ABI: the Stable headers keep their promises, and Rust and C++ agree on where each field lies.
+//! Has a C++ compiler check the headers: their Stable promises, their layouts, and the manual's snippets.
 
 mod layouts;
 mod promises;
+mod snippets;
 
 use std::path::Path;
 

@@ -1,0 +1,37 @@
+// The names that the manual's snippets use without declaring them. A snippet's own declaration hides one of these.
+#include "Native/Heightmap.h"
+#include "Native/SculptReplication.h"
+#include "Native/TerrainPack.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <vector>
+
+extern FTerrainWorld World;
+extern FGroundQuery Now, Before;
+extern FGroundCursor Cursor;
+extern FGroundHit Hit;
+extern FGroundTiers Tiers;
+extern FGroundOverlay Overlays[16];
+extern FHeightmapImport Options;
+extern FSculptCommand Command, Step;
+extern FSculptLimits Limits;
+extern FSculptAuthority Authority;
+extern FSculptReplayer Replayer;
+extern FSculptRecordFile File;
+extern FWorldXYZ Muzzle, Aim;
+extern std::vector<FWorldXY> Players;
+extern const int32_t* Heights_mm;
+extern const uint8_t* Bytes;
+extern size_t Size, Index;
+extern uint64_t PlayerId, Seq;
+extern double NowSeconds;
+extern void* Context;
+
+bool HasTimeLeft();
+void BuildCollider(const FGroundTileJob& Job, const float* Metres);
+void RemoveCollider(FTileXY Tile);
+void RebuildEverything(const FGroundQuery& Ground);
+void Refresh(const FGroundQuery& Ground, const FGroundChange& Entry);
+void OnRecord(void* Context, uint64_t Seq, const uint8_t* Record, size_t Size);
+void SendToServer(uint64_t Ticket, const FSculptCommand& Step);
