@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <map>
+#include <set>
 
 using namespace Support;
 
@@ -85,6 +86,30 @@ TEST(TileQueue, FollowsItsPointsNearestFirstAndPacingAlongAnEdgeBuildsNothing) {
     EXPECT_EQ(Dropped(Queue), (FTiles{{2, 0}, {3, 0}, {4, 0}}));
     EXPECT_EQ(Take(Queue, World), FTiles{});
     EXPECT_EQ(Dropped(Queue), (FTiles{{0, 0}, {1, 0}, {9, 0}})) << "tile 8 was never handed out";
+}
+
+TEST(TileQueue, HoldsExactlyWhatACrowdReachesAsItMovesGrowsAndShrinks) {
+    const FTerrainWorld World = MakeWorld(GridOf(500, 400));
+    const FGroundTileQueueOptions Options{.ReachMetres = 50, .SlackTiles = 0};
+    FGroundTileQueue Queue = MakeQueue(Options);
+    std::mt19937 Dice(3);
+    std::vector<FWorldXY> Crowd;
+    std::set<FAt> Held;
+    for (int Frame = 0; Frame < 300; ++Frame) {
+        Crowd.resize(Frame % 4 == 0 ? Dice() % 6 : Crowd.size(), {250, 200});
+        for (FWorldXY& Player : Crowd) {
+            Player = {Player.X + int(Dice() % 121) - 60, Player.Y + int(Dice() % 121) - 60};
+        }
+        for (const FAt& At : Take(Queue, World, Crowd)) {
+            ASSERT_TRUE(Held.insert(At).second);
+        }
+        for (const FAt& At : Dropped(Queue)) {
+            ASSERT_EQ(Held.erase(At), 1U);
+        }
+        FGroundTileQueue Fresh = MakeQueue(Options);
+        const FTiles Wanted = Take(Fresh, World, Crowd);
+        ASSERT_EQ(Held, std::set(Wanted.begin(), Wanted.end())) << Frame;
+    }
 }
 
 TEST(TileQueue, ATileThatComesBackBeforeItsDropIsReadIsBuiltAndNotDropped) {

@@ -12,10 +12,7 @@ use super::reach::Reach;
 use crate::grid::{TileRange, TileXY};
 use crate::journal::GroundChangeWhat;
 
-#[derive(Clone, Copy)]
 struct Held {
-    /// How long it may wait when stale.
-    patience: u64,
     stale: GroundChangeWhat,
     stale_since: u64,
     was_handed_out: bool,
@@ -24,18 +21,17 @@ struct Held {
 /// When a tile is due, then its row and column.
 type Due = Reverse<(u64, (i32, i32))>;
 
-impl Held {
-    fn is_stale(&self) -> bool {
-        self.stale != GroundChangeWhat::None
-    }
-
-    fn due(&self, tile: TileXY) -> Due {
-        Reverse((self.stale_since + self.patience, tile.row_major()))
-    }
+fn due(tile: TileXY, stale_since: u64, reaches: &[Reach]) -> Due {
+    let squared = |a: i32, b: i32| u64::from(a.abs_diff(b)).pow(2);
+    let distances =
+        reaches.iter().map(|reach| squared(tile.x, reach.centre.x) + squared(tile.y, reach.centre.y));
+    let patience = 6 * reaches.len() as u64 * distances.min().unwrap_or(0);
+    Reverse((stale_since + patience, tile.row_major()))
 }
 
 #[derive(Default)]
 pub(super) struct Backlog {
+    reaches: Vec<Reach>,
     held: FxHashMap<TileXY, Held>,
     /// Each stale tile, once.
     due: BinaryHeap<Due>,
@@ -46,44 +42,47 @@ pub(super) struct Backlog {
 
 impl Backlog {
     /// Holds the tiles that these reaches call for. Those that are new lack `everything`.
-    pub fn follow(&mut self, reaches: &[Reach], everything: GroundChangeWhat) {
-        let mut held = FxHashMap::<_, Held>::default();
-        for reach in reaches {
-            for tile in reach.kept.iter() {
-                let (across, down) = (tile.x.abs_diff(reach.centre.x), tile.y.abs_diff(reach.centre.y));
-                let patience = 6 * reaches.len() as u64 * (u64::from(across).pow(2) + u64::from(down).pow(2));
-                let known = held.get(&tile).copied().or_else(|| {
-                    self.held.get(&tile).filter(|old| old.was_handed_out).map(|&old| Held { patience, ..old })
-                });
-                if let Some(known) = known {
-                    held.insert(tile, Held { patience: patience.min(known.patience), ..known });
-                } else if reach.wanted.contains(tile) {
-                    let stale_since = self.held.get(&tile).map_or(self.now, |old| old.stale_since);
+    /// It visits the tiles that come, go or are stale, and no others.
+    pub fn follow(&mut self, reaches: Vec<Reach>, everything: GroundChangeWhat) {
+        if reaches == self.reaches {
+            return;
+        }
+        let before = std::mem::replace(&mut self.reaches, reaches);
+        let mut stale: Vec<_> = self.due.drain().map(|Reverse((_, (y, x)))| TileXY::new(x, y)).collect();
+        for index in 0..before.len().max(self.reaches.len()) {
+            let [old, new] = [&before, &self.reaches].map(|all| all.get(index).copied().unwrap_or_default());
+            for tile in outside(new.wanted, old.wanted) {
+                self.held.entry(tile).or_insert_with(|| {
+                    stale.push(tile);
                     let was_handed_out = self.dropped.remove(&tile.row_major());
-                    held.insert(tile, Held { patience, stale: everything, stale_since, was_handed_out });
+                    Held { stale: everything, stale_since: self.now, was_handed_out }
+                });
+            }
+            for tile in outside(old.kept, new.kept) {
+                if !self.reaches.iter().any(|reach| reach.kept.contains(tile))
+                    && self.held.remove(&tile).is_some_and(|held| held.was_handed_out)
+                {
+                    self.dropped.insert(tile.row_major());
                 }
             }
         }
-        let left = self.held.iter().filter(|(tile, old)| old.was_handed_out && !held.contains_key(tile));
-        self.dropped.extend(left.map(|(tile, _)| tile.row_major()));
-        self.due =
-            held.iter().filter(|(_, held)| held.is_stale()).map(|(&tile, held)| held.due(tile)).collect();
-        self.held = held;
+        let still_held = |tile| Some(due(tile, self.held.get(&tile)?.stale_since, &self.reaches));
+        self.due.extend(stale.into_iter().filter_map(still_held));
     }
 
     /// Makes those of `tiles` that are held stale.
     pub fn mark(&mut self, tiles: TileRange, what: GroundChangeWhat) {
         let mut mark = |tile: TileXY, held: &mut Held| {
-            if !held.is_stale() {
+            if held.stale == GroundChangeWhat::None {
                 held.stale_since = self.now;
-                self.due.push(held.due(tile));
+                self.due.push(due(tile, self.now, &self.reaches));
             }
             held.stale |= what;
         };
         if tiles.count() < self.held.len() as u64 {
-            tiles
-                .iter()
-                .for_each(|tile| self.held.get_mut(&tile).into_iter().for_each(|held| mark(tile, held)));
+            for tile in tiles.iter() {
+                self.held.entry(tile).and_modify(|held| mark(tile, held));
+            }
         } else {
             self.held
                 .iter_mut()
@@ -108,4 +107,20 @@ impl Backlog {
     pub fn stale_count(&self) -> usize {
         self.due.len()
     }
+}
+
+/// The tiles of `range` that are not in `other`.
+fn outside(range: TileRange, other: TileRange) -> impl Iterator<Item = TileXY> {
+    let (TileRange { min, max }, both) = (range, range.intersection(other));
+    let strips = if both.is_empty() {
+        [range, TileRange::EMPTY, TileRange::EMPTY, TileRange::EMPTY]
+    } else {
+        [
+            TileRange::new(min.x, min.y, max.x, both.min.y - 1),
+            TileRange::new(min.x, both.min.y, both.min.x - 1, both.max.y),
+            TileRange::new(both.max.x + 1, both.min.y, max.x, both.max.y),
+            TileRange::new(min.x, both.max.y + 1, max.x, max.y),
+        ]
+    };
+    strips.into_iter().flat_map(TileRange::iter)
 }

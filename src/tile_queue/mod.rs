@@ -11,7 +11,6 @@ use crate::journal::{FAR_LEVELS, GroundChange, GroundChangeWhat, GroundCursor};
 use crate::query::{GroundRect, cells_of, posts_of};
 use crate::snapshot::Snapshot;
 use backlog::Backlog;
-use reach::Reach;
 
 /// The most tiles in reach of one queue. A tile counts once for each point that reaches it.
 pub const MAX_QUEUED_TILES: u64 = 262_144;
@@ -59,7 +58,6 @@ pub struct TileQueue {
     options: GroundTileQueueOptions,
     cursor: GroundCursor,
     grid: TerrainGrid,
-    reaches: Vec<Reach>,
     backlog: Backlog,
 }
 
@@ -75,7 +73,6 @@ impl TileQueue {
             options: GroundTileQueueOptions { what, ..*options },
             cursor: GroundCursor::default(),
             grid: TerrainGrid::default(),
-            reaches: Vec::new(),
             backlog: Backlog::default(),
         })
     }
@@ -83,10 +80,8 @@ impl TileQueue {
     /// Queues the tiles that have come into reach of `points`, and those that have changed up to `ground`.
     pub fn update(&mut self, ground: &Snapshot, points: &[WorldXY]) -> Result<()> {
         let reaches = reach::around(points, &self.options, ground.grid())?;
-        if reaches != self.reaches {
-            self.backlog.follow(&reaches, self.options.what);
-        }
-        (self.grid, self.reaches) = (*ground.grid(), reaches);
+        self.backlog.follow(reaches, self.options.what);
+        self.grid = *ground.grid();
         self.read_journal(ground);
         Ok(())
     }

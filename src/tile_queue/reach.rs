@@ -9,7 +9,7 @@ use crate::stream::MAX_POINTS_OF_INTEREST;
 const FURTHEST_TILE: f64 = 1e6;
 
 /// What one point asks for, in tiles of the queue's level.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Reach {
     pub centre: TileXY,
     pub wanted: TileRange,
