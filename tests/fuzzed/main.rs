@@ -79,4 +79,5 @@ try_out! {
     save: 100,
     pack: 100,
     record_file: 200,
+    calls: 150,
 }

@@ -1,5 +1,6 @@
 //! The bodies of the fuzz targets. Both this test and the crate in `fuzz` compile them.
 
+pub mod calls;
 pub mod command;
 mod framing;
 pub mod join;
@@ -15,6 +16,6 @@ pub mod stage;
 pub struct Target {
     /// Valid inputs to start from.
     pub seeds: fn() -> Vec<Vec<u8>>,
-    /// Panics if the library breaks a promise. Returns whether all of the input was accepted.
+    /// Panics if the library breaks a promise. Returns whether the input was accepted.
     pub run: fn(&[u8]) -> bool,
 }
