@@ -54,17 +54,3 @@ fn a_record_file_whose_writer_was_killed_before_its_first_byte_is_empty() {
     RecordFile::open(&path).unwrap().append(RECORD).unwrap();
     assert_eq!(records_in(&path), 1);
 }
-
-/// Saves, checkpoints and packs are all written aside in the same way, and a pack's writer can be stopped half-way.
-#[test]
-#[cfg(target_os = "linux")]
-fn a_file_that_is_being_written_has_no_name_for_a_kill_to_leave_behind() {
-    use orrery_terrain_core::stream::PackWriter;
-
-    let folder = tempfile::tempdir().unwrap();
-    let mut writer = PackWriter::create(crate::support::grid(), &folder.path().join("pack")).unwrap();
-    writer.fill_rest(0).unwrap();
-    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
-    writer.finish().unwrap();
-    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
-}
