@@ -6,6 +6,7 @@ use super::meter::Progress;
 use super::{HeightmapFile, HeightmapImport, HeightmapInfo, HeightmapVoids};
 use crate::error::Result;
 use crate::ground::{BaseBuilder, BaseLayers, GroundPageXY, PAGE_CELLS};
+use crate::memory::claim;
 use crate::stream::PackWriter;
 
 const PAGE: usize = PAGE_CELLS as usize;
@@ -29,6 +30,7 @@ pub fn bake(
     let mut writer = PackWriter::create(grid, pack)?;
     let (mut band, mut page_y) = (Vec::new(), 0);
     let info = heightmap.read_heights(progress, |heights_mm, was_void| {
+        claim(size_of_val(heights_mm) + was_void.len())?;
         let holes = if options.voids == HeightmapVoids::Holes { was_void.to_vec() } else { Vec::new() };
         band.push(Row { heights_mm: heights_mm.to_vec(), holes });
         let cells_y = writer.page_grid(GroundPageXY { x: 0, y: page_y })?.cells_y as usize;

@@ -13,6 +13,7 @@ use crate::grid::TerrainGrid;
 use crate::ground::codec::pack_authored_posts;
 use crate::ground::{Base, FinePage, GroundPageXY, LayerKind, PageExtent, Samples, Square, Tile, digest_of};
 use crate::journal::GroundChangeWhat as What;
+use crate::memory::{claim, zeroed};
 use crate::reader::write;
 
 struct Baked {
@@ -39,7 +40,7 @@ impl PackWriter {
     /// Starts a pack that will replace the file at `path`.
     pub fn create(grid: TerrainGrid, path: &Path) -> Result<Self> {
         Base::validate_grid(&grid)?;
-        let pages = vec![None; GroundPageXY::count_on(&grid)];
+        let pages = zeroed(GroundPageXY::count_on(&grid))?;
         let mut writer =
             Self { grid, file: Replacement::open(path)?, written: Some(0), baked: Vec::new(), pages };
         writer.append(&PACK.start())?;
@@ -126,6 +127,7 @@ impl PackWriter {
         let mut index = Vec::new();
         for run in self.pages.chunk_by(|a, b| a == b) {
             let baked = &self.baked[run[0].unwrap_or_default() as usize];
+            index.try_reserve(size_of::<Entry>() + baked.coarsest.len())?;
             write(&mut index, Entry { repeats: run.len() as u32, ..baked.entry });
             index.extend_from_slice(&baked.coarsest);
         }
@@ -179,6 +181,8 @@ impl PackWriter {
         };
         bytes.clear();
         samples.pack(&mut bytes);
+        claim(bytes.len())?;
+        self.baked.try_reserve(1)?;
         self.baked.push(Baked { entry, coarsest: bytes.as_slice().into(), edges });
         Ok(self.baked.len() as u32 - 1)
     }

@@ -1,9 +1,10 @@
 //! When memory runs out, a call fails as `OutOfMemory` and changes nothing.
 
+use orrery_terrain_core::command::{SculptCommand, SculptKind, SculptRefusal};
 use orrery_terrain_core::error::{Result, TerrainStatus};
 use orrery_terrain_core::feature::{Feature, FeatureKind};
 use orrery_terrain_core::grid::{TerrainGrid, WorldXY};
-use orrery_terrain_core::ground::{BaseBuilder, MAX_WORLD_CELLS};
+use orrery_terrain_core::ground::{BaseBuilder, BaseLayers, MAX_WORLD_CELLS};
 use orrery_terrain_core::journal::ChangeCause;
 use orrery_terrain_core::save::ChangedBase;
 use orrery_terrain_core::stream::{GroundTiers, Pack};
@@ -61,6 +62,28 @@ fn a_base_can_go_on_from_the_row_that_did_not_fit() {
 }
 
 #[test]
+fn authoring_a_layer() {
+    let (grid, ones) = (TerrainGrid::with_cells(8191, 4095), vec![1; 8192 * 4096]);
+    let (mut layers, cells) = (BaseLayers::new(grid).unwrap(), &ones[..8191 * 4095]);
+    let statuses = with_mebibytes(20, || {
+        [layers.set_paint(1, &ones), layers.set_classes(cells), layers.cut_holes(cells)].map(status_of)
+    });
+    assert_eq!(statuses, [TerrainStatus::OutOfMemory; 3]);
+}
+
+#[test]
+fn a_vast_step_and_its_undo() {
+    let world = world();
+    for kind in [SculptKind::Brush, SculptKind::UndoStroke] {
+        let (command, hash) = (SculptCommand { kind, ..lift(5000) }, world.state_hash());
+        assert_eq!(with_mebibytes(20, || world.apply(&command, None)), Err(SculptRefusal::OutOfMemory));
+        assert_eq!(world.state_hash(), hash);
+        world.apply(&command, None).unwrap();
+        world.apply(&SculptCommand { kind: SculptKind::EndStroke, ..command }, None).unwrap();
+    }
+}
+
+#[test]
 fn loading_sculpted_ground() {
     let (saved, world) = (world(), world());
     saved.apply(&lift(5000), None).unwrap();
@@ -82,8 +105,10 @@ fn making_and_loading_a_vast_feature() {
 }
 
 #[test]
-fn loading_many_vast_features() {
+fn making_and_loading_many_vast_features() {
     let (world, save) = (world(), crafted_save());
+    let ops: Vec<_> = (1..=10_000).map(|id| vast(id, FeatureKind::Plate)).collect();
+    runs_out(&world, || world.apply_feature_ops(&ops, ChangeCause::Commit));
     runs_out(&world, || world.load(&save, ChangedBase::Refuse));
 }
 
