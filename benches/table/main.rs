@@ -12,8 +12,8 @@ use criterion::{Criterion, SamplingMode};
 use rows::{Row, Rows, Side};
 
 const SAMPLES: usize = 60;
-/// How many single calls are timed for a 99th percentile.
-const SINGLE_CALLS: usize = 2000;
+/// A call that takes longer than this many nanoseconds has no place in a frame, and gets no 99th percentile.
+const FRAME: f64 = 8e6;
 
 /// What one row measured: medians, in the row's unit.
 struct Measured {
@@ -48,14 +48,13 @@ fn time(criterion: &mut Criterion, rows: &Rows, row: &Row) -> Measured {
     let samples = &samples[samples.len().saturating_sub(SAMPLES)..];
     let median = |of: fn(&(f64, f64)) -> f64| quantile(samples.iter().map(of).collect(), 0.5);
     let ours = median(|sample| sample.0);
-    // Reading the clock would swamp a shorter call, and a longer one has no place in a frame.
-    let in_a_frame = (200.0..1e6).contains(&ours);
-    let singles = || (0..SINGLE_CALLS).map(|_| rows.run(Side::Ours, 1)).collect();
+    let single_calls = (4e8 / ours).clamp(200.0, 2000.0) as usize;
+    let singles = || (0..single_calls).map(|_| rows.run(Side::Ours, 1)).collect();
     Measured {
         ours,
         peer: median(|sample| sample.1),
         ratio: median(|(ours, peer)| peer / ours),
-        ours_p99: in_a_frame.then(|| quantile(singles(), 0.99)),
+        ours_p99: (ours < FRAME).then(|| quantile(singles(), 0.99)),
     }
 }
 
