@@ -7,6 +7,7 @@ mod ceilings;
 mod classes;
 mod coarse_tile;
 pub(crate) mod codec;
+mod crossings;
 mod digest;
 mod frame;
 mod heights;
