@@ -101,6 +101,18 @@ TEST(Prediction, KeepsUpWithTheRecordsWhileAStepIsPending) {
 
 } // namespace
 
+TEST(Prediction, FindsTheConfirmedFeatures) {
+    FServer Server;
+    FPredicting Client(Server);
+    const FFeatureOp Op{EFeatureOpKind::Insert, Plate(7, 30, 30, 4, 4, 1234)};
+    FFeatureEdit Edit;
+    ASSERT_EQ(Server.Authority.Commit(&Op, 1, Edit), EStatus::Ok);
+    Client.CatchUp(Server);
+    FFeature Found;
+    ASSERT_TRUE(Client.Predicted.FindFeature(7, Found));
+    EXPECT_EQ(Found.Height_mm, 1234);
+}
+
 TEST(Prediction, AStepShowsAtOnceOnThePredictedGroundAlone) {
     const FServer Server;
     FPredicting Client(Server);

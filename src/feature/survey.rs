@@ -80,9 +80,8 @@ pub(crate) fn survey<S: Simd, const N: usize>(
         }
     }
     reach(groups_between(span));
-    for group in reached.start..reached.end.min(N) {
-        let (mut reading, inside) =
-            (readings[group], mask64x4::from_bitmask(simd, enclosed >> (GROUP * group)));
+    for (group, &(mut reading)) in reached.clone().zip(readings.get(reached).unwrap_or_default()) {
+        let inside = mask64x4::from_bitmask(simd, enclosed >> (GROUP * group));
         reading.gap = inside.select(f64x4::splat(simd, 0.0), reading.gap);
         reading.surface = inside.select(x_of(group) * outline.tilt[0] + y * outline.tilt[1], reading.surface);
         take(group, reading);

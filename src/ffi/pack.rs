@@ -1,7 +1,5 @@
 //! Opening and writing packs.
 
-use std::sync::atomic::Ordering;
-
 use libc::{c_char, c_void};
 
 use super::base::TerrainBaseLayers;
@@ -10,7 +8,7 @@ use super::boundary::{
 };
 use super::query::QUERY;
 use super::status::TerrainProgress;
-use super::world::{WORLDS_CALL_BACK, base_of_heights};
+use super::world::base_of_heights;
 use crate::bytes::Bool;
 use crate::error::{Result, TerrainStatus, ensure, error};
 use crate::grid::TerrainGrid;
@@ -90,7 +88,6 @@ pub unsafe extern "C" fn orrery_world_open_pack_reader_abi1(
 ) -> TerrainStatus {
     status(|| {
         let source = HostSource { read: required(read, "Read")?, context: HostContext::new(context), size };
-        WORLDS_CALL_BACK.store(true, Ordering::Relaxed);
         open_world(options, out, Pack::new(Box::new(source))?)
     })
 }

@@ -1,7 +1,6 @@
 //! The world: creation, settings, listeners and brushes.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use libc::{c_char, c_void};
 
@@ -20,9 +19,6 @@ use crate::snapshot::Snapshot;
 use crate::world::{GroundNotice, GroundReport, TerrainWorldOptions, VectorLevel, World};
 
 pub(super) const WORLD: &str = "FTerrainWorld";
-
-/// Whether the host has given any world a callback. Until then, a brush step is spared the cost of a `share`.
-pub(super) static WORLDS_CALL_BACK: AtomicBool = AtomicBool::new(false);
 
 /// Runs after each publish, on the publishing thread. It may query the world, but not edit it.
 pub type GroundListener = Option<unsafe extern "C" fn(context: *mut c_void, notice: *const GroundNotice)>;
@@ -95,12 +91,8 @@ pub unsafe extern "C" fn orrery_world_apply_brush(
     out_report: Option<&mut GroundReport>,
 ) -> SculptRefusal {
     refusal(|| {
-        // SAFETY: the caller's handle, which only a callback could release before this returns.
-        let (_held, world) = unsafe {
-            let held = WORLDS_CALL_BACK.load(Ordering::Relaxed).then(|| share(world, WORLD));
-            (held, object(world.as_ref(), WORLD)?)
-        };
-        let command = required(command, "Command")?;
+        // SAFETY: the caller's handle.
+        let (world, command) = (unsafe { share(world, WORLD) }?, required(command, "Command")?);
         Ok(match out_report {
             Some(out) => world.apply_reported(command, limits).map(|report| *out = report),
             None => world.apply(command, limits),
@@ -211,7 +203,6 @@ pub unsafe extern "C" fn orrery_world_add_listener(
 ) -> u64 {
     or_default(|| {
         let (listener, context) = (required(listener, "Listener")?, HostContext::new(context));
-        WORLDS_CALL_BACK.store(true, Ordering::Relaxed);
         // SAFETY: the host keeps the callback and its context valid until it removes the listener.
         Ok(object(world, WORLD)?.add_listener(move |notice| unsafe { listener(context.get(), notice) }))
     })

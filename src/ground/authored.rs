@@ -73,8 +73,9 @@ impl BaseLayers {
 
     /// Comes before `set_class_row`, so that one class map never silently replaces another.
     pub(crate) fn claim_classes(&mut self) -> Result<()> {
+        self.claim_plane()?;
         ensure!(!std::mem::replace(&mut self.has_classes, true), InvalidArgument, "classes are given twice");
-        self.claim_plane()
+        Ok(())
     }
 
     /// Comes before `set_paint_row`.
@@ -85,9 +86,10 @@ impl BaseLayers {
             "paint layers run from 0 to {}, not to {layer}",
             PAINT_LAYERS - 1
         );
+        self.claim_plane()?;
         let had = std::mem::replace(&mut self.has_paint[usize::from(layer)], true);
         ensure!(!had, InvalidArgument, "paint layer {layer} is given twice");
-        self.claim_plane()
+        Ok(())
     }
 
     /// Fails unless there is memory for a byte at every post.

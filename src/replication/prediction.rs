@@ -30,7 +30,7 @@ pub(super) struct Prediction {
 }
 
 impl Prediction {
-    pub fn new(confirmed: &World) -> Result<Self> {
+    pub fn new(confirmed: &Arc<World>) -> Result<Self> {
         let shown = (confirmed.query().revision(), 0, 0);
         Ok(Self { world: Arc::new(confirmed.follower()?), pending: VecDeque::new(), last_ticket: 0, shown })
     }

@@ -38,7 +38,7 @@ impl World {
 
     /// The feature with this id.
     pub fn feature(&self, id: u64) -> Option<Arc<PlacedFeature>> {
-        self.guarded.lock().writer.borrow().stack.get(id).cloned()
+        self.leader.as_deref().unwrap_or(self).guarded.lock().writer.borrow().stack.get(id).cloned()
     }
 }
 

@@ -17,13 +17,13 @@ use crate::stack::Stack;
 
 impl World {
     /// A world that starts as this one is now, and that only `follow` can change.
-    pub(crate) fn follower(&self) -> Result<Self> {
+    pub(crate) fn follower(self: &Arc<Self>) -> Result<Self> {
         let options = TerrainWorldOptions { history_bytes: 0, ..TerrainWorldOptions::default() };
         let snapshot = self.query();
         let follower = Self::open(snapshot.base.clone(), snapshot.pack.clone(), &options)?;
         follower.set_record_seq(snapshot.seq);
         follower.take_turn()?.replace(Snapshot::clone(&snapshot), Stack::default())?;
-        Ok(Self { masks: self.masks.clone(), is_follower: true, ..follower })
+        Ok(Self { masks: self.masks.clone(), leader: Some(self.clone()), ..follower })
     }
 
     /// The ground as it would be after these steps. Nothing changes.

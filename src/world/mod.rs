@@ -44,7 +44,8 @@ use writer::Writer;
 pub struct World {
     published: ArcSwap<Snapshot>,
     masks: Arc<MaskRegistry>,
-    is_follower: bool,
+    /// The world that this one follows, and whose features it shows.
+    leader: Option<Arc<World>>,
     /// Re-entrant so that a listener, which runs under it, gets an answer and never a deadlock.
     guarded: ReentrantMutex<Guarded>,
 }
@@ -80,7 +81,7 @@ impl World {
         Ok(Self {
             published: ArcSwap::new(writer.snapshots.newest().clone()),
             masks: Arc::default(),
-            is_follower: false,
+            leader: None,
             guarded: ReentrantMutex::new(Guarded {
                 writer: RefCell::new(writer),
                 listeners: Listeners::default(),

@@ -24,7 +24,7 @@ impl World {
     #[inline]
     pub(crate) fn take_turn(&self) -> Result<Turn<'_>> {
         ensure!(
-            !self.is_follower,
+            self.leader.is_none(),
             ReadOnly,
             "predicted ground follows its replayer, and takes no other edits"
         );

@@ -69,6 +69,7 @@ fn authoring_a_layer() {
         [layers.set_paint(1, &ones), layers.set_classes(cells), layers.cut_holes(cells)].map(status_of)
     });
     assert_eq!(statuses, [TerrainStatus::OutOfMemory; 3]);
+    layers.set_paint(1, &ones).unwrap();
 }
 
 #[test]
