@@ -176,6 +176,19 @@ TEST(Callback, ThatDestroysAWorldOrAnAuthorityIsTheLastToHearFromIt) {
     EXPECT_TRUE(Machine.Records.empty());
 }
 
+TEST(Callback, AWorldsListenersEndWithItThoughItsAuthorityGoesOn) {
+    FMachine Machine;
+    Machine.Serve();
+    int Notices = 0;
+    Machine.OnNotice = [&] { ++Notices; };
+    ASSERT_EQ(Machine.Authority.ApplyBrush(kDig), kNone);
+    ASSERT_GT(Notices, 0);
+    Notices = 0;
+    Machine.World = {};
+    EXPECT_EQ(Machine.Authority.ApplyBrush(kDig), kNone);
+    EXPECT_EQ(Notices, 0);
+}
+
 TEST(Callback, AReplayerThatIsApplyingSaysBusyAndDoesNotAskToJoin) {
     FMachine Machine;
     Machine.Follow();

@@ -48,11 +48,11 @@ TEST(Reuse, HoweverLongSnapshotsAreHeldNeitherTheyNorTheWorldDiffer) {
 
 TEST(Reuse, AStepAmongFeaturesDoesWhatItDoesInAWorldThatHasJustBeenLoaded) {
     // The two sites are 32 tiles apart, so each takes the other's place in the caches.
-    FTerrainWorld World = MakeWorld(GridOf(1100, 50), Rough);
+    FTerrainWorld World = MakeWorld(GridOf(1220, 170), Rough);
     std::mt19937 Random(1);
     const auto Below = [&](uint32_t End) { return uint32_t(Random() % End); };
     const auto PlateAt = [&](uint32_t Site) {
-        FFeature Feature = Plate(Site + 1, Site * 1024 + 20 + Below(25), 10 + Below(25), 4, 3, int32_t(Below(20'000)));
+        FFeature Feature = Plate(Site + 1, Site * 1024 + 60 + Below(45), 55 + Below(25), 4, 3, int32_t(Below(20'000)));
         Feature.bSetsClass = true;
         Feature.GroundClass = uint8_t(1 + Below(4));
         return Feature;
@@ -66,7 +66,7 @@ TEST(Reuse, AStepAmongFeaturesDoesWhatItDoesInAWorldThatHasJustBeenLoaded) {
             Commit(World, EFeatureOpKind::Replace, PlateAt(Site));
         }
         Limits.KeepOutMargin_mm = Below(6) == 0 ? Below(6000) : Limits.KeepOutMargin_mm;
-        const double X = Site * 1024 + 20 + Below(25), Y = 10 + Below(25);
+        const double X = Site * 1024 + 60 + Below(45), Y = 55 + Below(25);
         const FSculptCommand Command = Below(3) == 0 ? SetClass(X, Y, 12, int(Below(9))) : Raise(X, Y, 18, 900);
         FTerrainWorld Fresh = CopyOf(World);
         Apply(World, Command, &Limits);
@@ -75,6 +75,24 @@ TEST(Reuse, AStepAmongFeaturesDoesWhatItDoesInAWorldThatHasJustBeenLoaded) {
         // The hash does not cover the composed ground, which a load works out anew.
         ASSERT_EQ(TilesThatDiffer(World.Query(), CopyOf(Fresh).Query()), 0U) << Step;
     }
+}
+
+TEST(Reuse, APreviewLeavesNoTraceWhereAnOutlineRunsJustOffTheMap) {
+    const FFeaturePoint Hook[] = {{0, -500},         {0, -5000},        {130'000, -5000},
+                                  {130'000, 10'000}, {120'000, 10'000}, {120'000, -500}};
+    const FSculptLimits Limits;
+    const auto HashAfterADig = [&](bool bPreviews) {
+        FTerrainWorld World = MakeWorld(GridOf(256, 256));
+        Insert(
+            World,
+            {.Id = 1, .Kind = EFeatureKind::KeepOut, .Shape = EFeatureShape::Polygon, .Points = Hook, .PointCount = 6});
+        Insert(World, With(Plate(2, 25, 25, 1, 1, 0), &FFeature::Kind, EFeatureKind::KeepOut));
+        FGroundReport Report;
+        EXPECT_TRUE(!bPreviews || World.PreviewBrush(Raise(60, 0, 16, -500), &Limits, Report) == ESculptRefusal::None);
+        Apply(World, Raise(50, 0, 3, -500), &Limits);
+        return World.StateHash();
+    };
+    EXPECT_EQ(HashAfterADig(true), HashAfterADig(false));
 }
 
 TEST(Reuse, ARayThatClearedAllTheGroundHitsWhatIsBuiltLater) {

@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use super::halo::Halo;
 use super::height::Pass;
 use crate::command::SculptCommand;
-use crate::grid::{TerrainGrid, cos_sin};
+use crate::grid::{QUARTER_TURN, TerrainGrid, cos_sin};
 use crate::ground::lanes::{Patch, Plane};
 use crate::ground::{MAX_HEIGHT_MM, Posts};
 
@@ -15,7 +15,6 @@ use crate::ground::{MAX_HEIGHT_MM, Posts};
 const PER_PAIR_SHIFT: u32 = 4;
 /// 35 degrees: loose earth.
 const DEFAULT_REPOSE: u16 = 6372;
-const QUARTER_TURN: u16 = 1 << 14;
 
 /// The drop that stands to a side neighbour and to a corner one, in sixteenths.
 #[derive(Clone, Copy)]

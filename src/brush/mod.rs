@@ -62,7 +62,7 @@ impl Canvas<'_> {
 
 /// Working memory for steps. It is too large for a worker's stack.
 #[derive(Default)]
-pub(crate) struct Scratch {
+struct Scratch {
     placing: Placing,
     weights: Plane<f32>,
     shape: Plane<f32>,

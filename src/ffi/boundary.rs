@@ -86,7 +86,7 @@ fn check_array<T>(first: *const T, count: usize, name: &str) -> Result<()> {
 }
 
 /// # Safety
-/// Unless null, `first` points to `count` values that stay unchanged for `'a`.
+/// Unless null, `first` points to `count` values that stay unchanged for `'a`, except through their own `Cell`s.
 #[inline(always)]
 pub(super) unsafe fn array<'a, T>(first: *const T, count: usize, name: &str) -> Result<&'a [T]> {
     if count == 0 {

@@ -9,6 +9,7 @@ use super::boundary::{
 use super::query::QUERY;
 use super::status::TerrainProgress;
 use super::world::base_of_heights;
+use super::world::world_handle;
 use crate::bytes::Bool;
 use crate::error::{Result, TerrainStatus, ensure, error};
 use crate::grid::TerrainGrid;
@@ -51,7 +52,7 @@ fn open_world(
     pack: Pack,
 ) -> Result<()> {
     let out = required(out, "Out")?;
-    *out = into_handle(World::streamed(pack, &options.copied().unwrap_or_default())?);
+    *out = world_handle(World::streamed(pack, &options.copied().unwrap_or_default())?);
     Ok(())
 }
 

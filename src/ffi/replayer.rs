@@ -7,7 +7,7 @@ use super::boundary::{
     status, with_exclusive,
 };
 use super::command::refusal;
-use super::world::WORLD;
+use super::world::{WORLD, world_handle};
 use crate::command::{SculptCommand, SculptLimits, SculptRefusal};
 use crate::error::TerrainStatus;
 use crate::file::read_file;
@@ -165,7 +165,7 @@ pub extern "C" fn orrery_replayer_predicted_world(
 ) -> TerrainStatus {
     status(|| {
         let out = required(out, "Out")?;
-        *out = into_handle::<World>(exclusive(replayer, REPLAYER)?.predicted()?);
+        *out = world_handle(exclusive(replayer, REPLAYER)?.predicted()?);
         Ok(())
     })
 }

@@ -6,7 +6,7 @@ use super::boundary::{
     array, buffer, into_handle, list_into, object, or_default, progress, release, required, retain, share,
     status,
 };
-use super::query::QUERY;
+use super::query::{QUERY, answer};
 use super::status::TerrainProgress;
 use super::world::WORLD;
 use crate::bytes::Bool;
@@ -133,10 +133,7 @@ pub extern "C" fn orrery_query_detail_at(
     y: f64,
     out_level: Option<&mut u8>,
 ) -> Bool {
-    or_default(|| {
-        let out = required(out_level, "OutLevel")?;
-        Ok(object(query, QUERY)?.detail_at(WorldXY { x, y }).map(|level| *out = level).is_some().into())
-    })
+    answer(query, out_level, |query| Ok(query.detail_at(WorldXY { x, y })))
 }
 
 /// `FGroundQuery::CopyFarTile`.

@@ -23,6 +23,12 @@ pub(super) const WORLD: &str = "FTerrainWorld";
 /// Runs after each publish, on the publishing thread. It may query the world, but not edit it.
 pub type GroundListener = Option<unsafe extern "C" fn(context: *mut c_void, notice: *const GroundNotice)>;
 
+pub(super) fn world_handle(world: impl Into<Arc<World>>) -> *const World {
+    let world = world.into();
+    world.add_host_handle();
+    into_handle(world)
+}
+
 /// The end of every export that makes a world. Null options are the defaults.
 pub(super) fn create_world(
     options: Option<&TerrainWorldOptions>,
@@ -30,7 +36,7 @@ pub(super) fn create_world(
     base: impl FnOnce() -> Result<Base>,
 ) -> Result<()> {
     let out = required(out, "Out")?;
-    *out = into_handle(World::new(Arc::new(base()?), &options.copied().unwrap_or_default())?);
+    *out = world_handle(World::new(Arc::new(base()?), &options.copied().unwrap_or_default())?);
     Ok(())
 }
 
@@ -65,7 +71,7 @@ pub unsafe extern "C" fn orrery_world_create_abi1(
 pub unsafe extern "C" fn orrery_world_release(world: *const World) {
     // SAFETY: the caller's handle.
     unsafe {
-        world.as_ref().inspect(|world| world.forget_listeners_if_in_a_callback());
+        world.as_ref().inspect(|world| world.drop_host_handle());
         release(world);
     }
 }

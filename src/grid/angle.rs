@@ -1,6 +1,6 @@
 //! Trigonometry that gives the same bits everywhere, which the platform's maths library does not.
 
-const QUARTER_TURN: u16 = 1 << 14;
+pub(crate) const QUARTER_TURN: u16 = 1 << 14;
 
 /// Cosine and sine of `angle` in 1/65536 of a turn. Exact at the quarter turns.
 pub(crate) fn cos_sin(angle: u16) -> (f64, f64) {

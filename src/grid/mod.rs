@@ -4,7 +4,7 @@ mod angle;
 mod range;
 mod rect;
 
-pub(crate) use angle::cos_sin;
+pub(crate) use angle::{QUARTER_TURN, cos_sin};
 pub use range::{TileRange, TileXY};
 pub(crate) use rect::Rect;
 

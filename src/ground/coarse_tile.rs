@@ -8,7 +8,7 @@ use super::layout::{CELLS, POSTS, SIDE, post_index, post_place, set_row};
 use super::page::{GroundPageXY, PAGE_CELLS, Page, PageExtent};
 use super::samples::Samples;
 use super::sampling::{Between, nearest_millimetre};
-use super::{Bounds, Classes, FAN, Ground, Heights, PAINT_LAYERS, PostPaint, Posts, Weights};
+use super::{Bounds, Classes, Ground, Heights, PAINT_LAYERS, PostPaint, Posts, Weights};
 use crate::grid::{TerrainGrid, TileXY};
 
 /// Where each post along one side of a tile lies among the samples.
@@ -40,7 +40,8 @@ impl<'a> CoarseTile<'a> {
 
     /// The class of the cell at `index`.
     pub fn class(self, index: usize) -> u8 {
-        let (x, y) = (self.sample_under(self.at.x, index % SIDE), self.sample_under(self.at.y, index / SIDE));
+        let (x, y) =
+            (self.samples.under(self.at.x, index % SIDE), self.samples.under(self.at.y, index / SIDE));
         self.samples.classes.as_ref().map_or(0, |classes| classes[y * self.samples.side() + x])
     }
 
@@ -49,7 +50,7 @@ impl<'a> CoarseTile<'a> {
         if self.borrowed_posts().next().is_some() {
             return Heights::RANGE;
         }
-        let (x, y) = (self.sample_under(self.at.x, 0), self.sample_under(self.at.y, 0));
+        let (x, y) = (self.samples.under(self.at.x, 0), self.samples.under(self.at.y, 0));
         let (side, count) = (self.samples.side(), (SIDE >> self.samples.level) + 1);
         let row = |y: usize| Bounds::of(&self.samples.heights[y * side + x..][..count]);
         (y..y + count).map(row).fold(Bounds::EMPTY, Bounds::union)
@@ -67,7 +68,7 @@ impl<'a> CoarseTile<'a> {
     pub fn classes(self) -> Option<Classes> {
         let (classes, mut cells) = (self.samples.classes.as_ref()?, [0; CELLS]);
         let under =
-            |tile: i32| -> [usize; SIDE] { std::array::from_fn(|cell| self.sample_under(tile, cell)) };
+            |tile: i32| -> [usize; SIDE] { std::array::from_fn(|cell| self.samples.under(tile, cell)) };
         self.spread(classes, [under(self.at.x), under(self.at.y)], |y, row| {
             cells[y * SIDE..][..SIDE].copy_from_slice(row);
         });
@@ -101,11 +102,6 @@ impl<'a> CoarseTile<'a> {
         let on_map =
             |tile: i32, within: usize, cells: u32| (tile as u32 * SIDE as u32 + within as u32).min(cells);
         [on_map(self.at.x, x, self.grid.cells_x), on_map(self.at.y, y, self.grid.cells_y)]
-    }
-
-    /// The sample at or before a post of the tile, along one axis.
-    fn sample_under(self, tile: i32, within: usize) -> usize {
-        (tile as usize % FAN * SIDE + within) >> self.samples.level
     }
 
     fn axes(self) -> [Axis; 2] {

@@ -9,7 +9,8 @@ use fearless_simd::prelude::*;
 
 use super::lanes::vectorized;
 use super::layout::{CELLS, EAST, Extent, POSTS, SIDE, post_index};
-use super::{Classes, Heights, HeightsPool, Layer, LayerKind, PAINT_LAYERS, Paint, Posts};
+use super::paint::layers_in;
+use super::{Classes, Heights, HeightsPool, Layer, LayerKind, Paint, Posts};
 use crate::command::GROUND_CLASSES;
 use crate::error::{Result, ensure};
 use crate::reader::Reader;
@@ -220,9 +221,8 @@ impl Layer {
                 classes.iter().for_each(|classes| pack_bytes(classes.cells(), out));
             }
             Self::Paint(paint) => {
-                let layers = Paint::of(paint).upper_layers();
-                out.extend(layers.iter().fold(0u16, |used, (layer, _)| used | 1 << layer).to_le_bytes());
-                layers.iter().for_each(|(_, weights)| pack_bytes(weights, out));
+                out.extend(Paint::of(paint).used().to_le_bytes());
+                Paint::of(paint).upper_layers().iter().for_each(|(_, weights)| pack_bytes(weights, out));
             }
         }
     }
@@ -259,7 +259,7 @@ impl Layer {
 fn unpack_paint(reader: &mut Reader<'_>) -> Result<Layer> {
     let used: u16 = reader.read()?;
     let (mut layers, mut totals) = (Vec::new(), [0u16; POSTS]);
-    for layer in (1..PAINT_LAYERS).filter(|layer| used >> layer & 1 != 0) {
+    for layer in layers_in(used) {
         let weights: [u8; POSTS] = unpack_bytes(reader, u8::MAX)?;
         totals.iter_mut().zip(weights).for_each(|(total, weight)| *total += u16::from(weight));
         layers.push((layer, weights));

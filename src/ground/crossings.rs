@@ -1,7 +1,7 @@
 //! The heights of evenly spaced posts, for the far field.
 
-use super::layout::{SIDE, locate_post, post_index};
-use super::{FAN, Ground, Page, Square, prefetch};
+use super::layout::{locate_post, post_index};
+use super::{Ground, Page, Square, prefetch};
 use crate::grid::{TerrainGrid, TileXY};
 
 const POSTS_IN_A_CACHE_LINE: usize = 16;
@@ -57,10 +57,9 @@ impl Ground {
                 Column { heights: &page.tile(at).heights.posts()[first..], stride: next - first, level: 0 }
             }
             Page::Coarse(page) if x.trailing_zeros() >= page.samples.level.into() => {
-                let (level, heights, stride) =
-                    (page.samples.level, &page.samples.heights, page.samples.side());
-                let sample = |tile: i32, within: usize| (tile as usize % FAN * SIDE + within) >> level;
-                Column { heights: &heights[sample(at.y, 0) * stride + sample(at.x, x)..], stride, level }
+                let (samples, stride) = (&page.samples, page.samples.side());
+                let first = samples.under(at.y, 0) * stride + samples.under(at.x, x);
+                Column { heights: &samples.heights[first..], stride, level: samples.level }
             }
             Page::Coarse(_) => Column::NONE,
         }

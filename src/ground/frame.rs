@@ -1,7 +1,7 @@
 //! The grid's numbers as `f64`s.
 //!
 //! Converting them in each query would do more than cost instructions. On x86 a conversion waits for whatever its
-//! register last held, which chained each height to the cache miss of the one before.
+//! register last held, which would chain each height to the cache miss of the one before.
 
 use crate::grid::{TerrainGrid, WorldXY};
 

@@ -39,6 +39,11 @@ impl Paint {
         stored.as_deref().unwrap_or(&BARE)
     }
 
+    /// A bit for each layer above 0 that has any weight.
+    pub(super) fn used(&self) -> u16 {
+        self.used
+    }
+
     pub fn upper_layers(&self) -> &[(u8, Weights)] {
         &self.layers
     }
@@ -74,8 +79,10 @@ impl PartialEq for Paint {
     }
 }
 
+/// The layers above 0 whose bits are set.
 #[inline(always)]
-fn layers_in(mut used: u16) -> impl Iterator<Item = u8> {
+pub(super) fn layers_in(bits: u16) -> impl Iterator<Item = u8> {
+    let mut used = bits & !1;
     std::iter::from_fn(move || {
         let layer = (used != 0).then_some(used.trailing_zeros() as u8)?;
         used &= used - 1;

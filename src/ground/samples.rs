@@ -4,7 +4,8 @@ use super::codec::{pack_authored_posts, unpack_posts};
 use super::layout::{EAST, POSTS, SIDE, post_index};
 use super::node::Square;
 use super::page::{FinePage, PAGE_CELLS, PageExtent};
-use super::{Classes, Heights, PAINT_LAYERS, Paint, Tile};
+use super::paint::layers_in;
+use super::{Classes, FAN, Heights, Paint, Tile};
 use crate::command::{GROUND_CLASSES, HOLE_CLASS};
 use crate::error::{Result, ensure};
 use crate::reader::{Reader, write};
@@ -32,12 +33,16 @@ impl Samples {
         Self::side_at(self.level)
     }
 
+    /// The sample at or before a post of one of the page's tiles, along one axis.
+    #[inline]
+    pub(super) fn under(&self, tile: i32, post: usize) -> usize {
+        (tile as usize % FAN * SIDE + post) >> self.level
+    }
+
     /// Every post of a page.
     pub fn of(page: &FinePage, extent: PageExtent) -> Self {
         let tiles = || extent.tiles().iter().map(|at| page.tile(at));
-        let layers = tiles().flat_map(|tile| Paint::of(&tile.paint).upper_layers());
-        let used = layers.fold(0u16, |used, (layer, _)| used | 1 << layer);
-        let paint = (1..PAINT_LAYERS).filter(|layer| used >> layer & 1 != 0);
+        let paint = layers_in(tiles().fold(0, |used, tile| used | Paint::of(&tile.paint).used()));
         let classes_of = |tile: &Tile| {
             let mut padded = [0; POSTS];
             padded[..SIDE * SIDE].copy_from_slice(Classes::of(&tile.classes).cells());
@@ -115,7 +120,7 @@ impl Samples {
             Corrupt,
             "a page has an unknown class"
         );
-        let layers = (1..PAINT_LAYERS).filter(|layer| used >> layer & 1 != 0);
+        let layers = layers_in(used);
         let paint: Box<[_]> = layers.map(|layer| Ok((layer, bytes()?))).collect::<Result<_>>()?;
         let total = |post: usize| paint.iter().map(|(_, weights)| u32::from(weights[post])).sum::<u32>();
         ensure!(

@@ -16,7 +16,7 @@ use crate::grid::{EDIT_TILE_CELLS, TerrainGrid, TileRange, TileXY};
 /// 2,048 cells a side.
 type District = Arc<Node<Page>>;
 /// 16,384 cells a side.
-pub(crate) type Realm = Arc<Node<District>>;
+type Realm = Arc<Node<District>>;
 
 /// The three sizes of node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -47,12 +47,16 @@ impl Log {
         Ok(Self { grid, map: grid.tiles(), capacity, far_data: false, last_revision: None, writer, window })
     }
 
+    /// After this, the next publish cannot run out of memory.
+    #[inline]
+    pub fn reserve(&mut self) -> Result<()> {
+        if self.writer.len() + MOST_PER_PUBLISH > self.writer.room() { self.make_room() } else { Ok(()) }
+    }
+
     #[inline]
     pub fn publish(&mut self, publish: &Publish<'_>) -> Result<()> {
         publish.validate(self.last_revision)?;
-        if self.writer.len() + MOST_PER_PUBLISH > self.writer.room() {
-            self.make_room()?;
-        }
+        self.reserve()?;
         let Publish { revision, cause, .. } = *publish;
         let seq = if cause.is_local() { 0 } else { publish.seq };
         publish.for_each_entry(self.map, self.far_data, |edit_tiles, what, levels| {

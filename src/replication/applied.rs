@@ -153,7 +153,7 @@ impl Applied {
             turn.publish(ChangeCause::Sculpt)?;
         }
         let work = turn.planned_work().max(1);
-        turn.apply_without_history(seq);
+        turn.apply_without_history(seq)?;
         Ok(Some(work))
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::grid::TileXY;
 
-/// Tiles this far apart share a slot, so those under one brush never do, and memory has a limit.
+/// Tiles this far apart share a slot, so memory has a limit, and neighbours never compete.
 const SLOTS_A_SIDE: usize = 32;
 
 /// A tile's value is good for as long as its key stays the same.

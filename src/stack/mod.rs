@@ -29,14 +29,23 @@ use crate::memory::claim;
 /// About what a feature's place in one tile's list takes while an edit is planned.
 const LISTING_BYTES: usize = 256;
 
+/// All that the places near features depend on, besides the tile and the stack.
+#[derive(PartialEq)]
+pub(crate) struct KeepOutQuestion {
+    pub margin_mm: u32,
+    pub on_cells: bool,
+    /// The features' ids, where a wider search could find more that count.
+    pub found: Option<Vec<u64>>,
+}
+
 /// The writer's list of features by id.
 #[derive(Default)]
 pub(crate) struct Stack {
     by_id: FxHashMap<u64, Arc<PlacedFeature>>,
     /// No feature has ever had a higher rank.
     pub top_rank: u64,
-    /// The places near any feature, by margin and by whether they are cells. Any edit empties it.
-    pub kept_out: RefCell<TileCache<(u32, bool), PostSet>>,
+    /// The places near any feature. Any edit empties it.
+    pub kept_out: RefCell<TileCache<KeepOutQuestion, PostSet>>,
 }
 
 impl Stack {

@@ -7,7 +7,7 @@ use smart_default::SmartDefault;
 
 use crate::error::{Result, ensure};
 use crate::grid::{TerrainGrid, TileRange, TileXY, WorldXY};
-use crate::journal::{FAR_LEVELS, GroundChange, GroundChangeWhat, GroundCursor};
+use crate::journal::{FAR_LEVELS, GroundChange, GroundChangeWhat, GroundCursor, GroundFilter};
 use crate::query::{GroundRect, cells_of, posts_of};
 use crate::snapshot::Snapshot;
 use backlog::Backlog;
@@ -68,7 +68,7 @@ impl TileQueue {
         ensure!(reach_metres >= 0.0, InvalidArgument, "ReachMetres is {reach_metres}, and must be 0 or more");
         ensure!(u32::from(level) < FAR_LEVELS, OutOfRange, "there is no far level {level}");
         ensure!(what.has_only_known_bits(), InvalidArgument, "What is {:#04x}, with an unknown bit", what.0);
-        let what = if what == GroundChangeWhat::None { GroundChangeWhat::EVERY } else { what };
+        let what = GroundFilter { what, ..GroundFilter::default() }.wanted();
         Ok(Self {
             options: GroundTileQueueOptions { what, ..*options },
             cursor: GroundCursor::default(),

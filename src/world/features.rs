@@ -75,7 +75,7 @@ impl Turn<'_> {
         }
         let Some(tiles) = self.plan_features(edit, borrow)? else { return Ok(None) };
         self.land_borrowed()?;
-        self.writer().apply_features(edit, seq);
+        self.writer_for(seq)?.apply_features(edit);
         self.publish(cause).map(|()| Some(tiles))
     }
 
@@ -119,8 +119,7 @@ impl Writer {
         Ok(())
     }
 
-    fn apply_features(&mut self, edit: &FeatureEdit, seq: Option<u64>) {
-        self.record_seq = seq.unwrap_or(self.record_seq);
+    fn apply_features(&mut self, edit: &FeatureEdit) {
         let grid = self.snapshots.working().grid;
         let features = edit.swaps.iter().flat_map(|swap| swap.before.iter().chain(&swap.after));
         self.unpublished.feature_tiles.extend(features.map(|feature| feature.footprint(&grid)));

@@ -13,7 +13,7 @@ use crate::ground::lanes::{Patch, vectorized};
 use crate::ground::layout::Extent;
 use crate::ground::{Classes, Heights, HeightsPool, Layer, MAX_HEIGHT_MM, MAX_WORLD_CELLS, PostSet, Posts};
 use crate::snapshot::Snapshot;
-use crate::stack::{Places, Stack, features_over};
+use crate::stack::{KeepOutQuestion, Places, Stack, features_over};
 
 /// No two heights are this far apart, so a limit of this much is no limit.
 const ANY_DEPTH_MM: u32 = 2 * MAX_HEIGHT_MM as u32;
@@ -150,26 +150,35 @@ impl<'a> KeepOut<'a> {
             .filter(|keep_out| keep_out.tiles_to_search().is_none_or(|mut tiles| tiles.any(is_covered)))
     }
 
+    fn margin_in_tiles(&self) -> i32 {
+        let grid = &self.snapshot.grid;
+        self.margin_mm.div_ceil(grid.spacing_mm).div_ceil(grid.tile_cells).min(MAX_WORLD_CELLS) as i32
+    }
+
     /// A margin may be as wide as the map, and then the list of features is the shorter search.
     fn tiles_to_search(&self) -> Option<impl Iterator<Item = TileXY>> {
-        let grid = &self.snapshot.grid;
-        let margin = self.margin_mm.div_ceil(grid.spacing_mm).div_ceil(grid.tile_cells).min(MAX_WORLD_CELLS);
-        let around =
-            self.written.iter().map(move |tiles| tiles.grown(margin as i32).intersection(grid.tiles()));
+        let (map, margin) = (self.snapshot.grid.tiles(), self.margin_in_tiles());
+        let around = self.written.iter().map(move |tiles| tiles.grown(margin).intersection(map));
         (margin <= 1 || around.clone().map(TileRange::count).sum::<u64>() <= self.stack.all().len() as u64)
             .then(|| around.flat_map(TileRange::iter))
     }
 
+    fn features(&self) -> &[&'a Arc<PlacedFeature>] {
+        self.features.get_or_init(|| match self.tiles_to_search() {
+            Some(tiles) => features_over(&self.snapshot.ground, tiles),
+            None => self.stack.all().collect(),
+        })
+    }
+
     fn over(&self, at: TileXY, on_cells: bool) -> PostSet {
-        let search = || {
-            self.tiles_to_search().map_or_else(
-                || self.stack.all().collect(),
-                |tiles| features_over(&self.snapshot.ground, tiles),
-            )
-        };
-        *self.stack.kept_out.borrow_mut().get_or_make(at, (self.margin_mm, on_cells), || {
-            Places::new(&self.snapshot.grid, at, on_cells)
-                .near_any(self.features.get_or_init(search), self.margin_mm.into())
+        let (grid, reach) = (&self.snapshot.grid, TileRange::from(at).grown(self.margin_in_tiles() + 1));
+        // No tile lists the part of an outline that is off the map, so near the rim the answer depends on the search.
+        let is_near_the_rim = reach.intersection(grid.tiles()) != reach;
+        let found =
+            is_near_the_rim.then(|| self.features().iter().map(|placed| placed.feature().id).collect());
+        let question = KeepOutQuestion { margin_mm: self.margin_mm, on_cells, found };
+        *self.stack.kept_out.borrow_mut().get_or_make(at, question, || {
+            Places::new(grid, at, on_cells).near_any(self.features(), self.margin_mm.into())
         })
     }
 }

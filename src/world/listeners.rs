@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use super::World;
 use crate::bytes::Bool;
@@ -34,9 +35,14 @@ pub(super) struct Listeners {
 }
 
 impl World {
-    /// For a host that destroys its world inside a callback: the call in progress goes on, but tells nobody else.
-    pub(crate) fn forget_listeners_if_in_a_callback(&self) {
-        if self.guarded.is_owned_by_current_thread() {
+    /// Counts one more of the host's own handles, as opposed to those of an authority or a call in progress.
+    pub(crate) fn add_host_handle(&self) {
+        self.host_handles.fetch_add(1, Ordering::Relaxed);
+    }
+
+    /// With its last handle the host loses the means to remove its listeners, so they go too.
+    pub(crate) fn drop_host_handle(&self) {
+        if self.host_handles.fetch_sub(1, Ordering::AcqRel) == 1 {
             self.guarded.lock().listeners.by_rising_id.take();
         }
     }

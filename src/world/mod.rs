@@ -17,6 +17,7 @@ mod writer;
 
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
 use arc_swap::ArcSwap;
 use parking_lot::ReentrantMutex;
@@ -46,6 +47,7 @@ pub struct World {
     masks: Arc<MaskRegistry>,
     /// The world that this one follows, and whose features it shows.
     leader: Option<Arc<World>>,
+    host_handles: AtomicUsize,
     /// Re-entrant so that a listener, which runs under it, gets an answer and never a deadlock.
     guarded: ReentrantMutex<Guarded>,
 }
@@ -82,6 +84,7 @@ impl World {
             published: ArcSwap::new(writer.snapshots.newest().clone()),
             masks: Arc::default(),
             leader: None,
+            host_handles: AtomicUsize::new(0),
             guarded: ReentrantMutex::new(Guarded {
                 writer: RefCell::new(writer),
                 listeners: Listeners::default(),

@@ -18,8 +18,8 @@ use crate::stack::Stack;
 /// The most tiles under one brush step, whatever the limits: a square of 8,192 cells.
 pub const MAX_BRUSH_TILES: u32 = 65_536;
 
-/// The most memory that changing a tile takes, counted in bare tiles. Heights may be composed too, and paint has 15 layers.
-const HEIGHTS_COST: usize = 2;
+/// The most memory that changing a tile takes, in bare tiles: Erode under features, and 15 layers of paint.
+const HEIGHTS_COST: usize = 3;
 const PAINT_COST: usize = 4;
 
 impl Writer {

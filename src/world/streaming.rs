@@ -89,7 +89,7 @@ impl Turn<'_> {
             return Ok(());
         }
         self.publish(ChangeCause::Residency)?;
-        // The writer would keep the snapshot before this one for its next edit, and with it every evicted page.
+        // The writer would keep older snapshots for its next edits, and with them every evicted page.
         let newest = self.newest();
         self.writer().snapshots.replace(newest);
         Ok(())

@@ -127,18 +127,23 @@ impl Turn<'_> {
     #[inline]
     pub fn apply_sculpt(&self, command: &SculptCommand, seq: Option<u64>) -> Result<()> {
         self.land_borrowed()?;
-        let mut writer = self.writer();
-        writer.record_seq = seq.unwrap_or(writer.record_seq);
-        writer.apply_sculpt(command);
+        self.writer_for(seq)?.apply_sculpt(command);
         Ok(())
     }
 
     /// Applies the plan as record `seq`. A replica needs no history: it is sent what each undo came to.
     #[inline]
-    pub fn apply_without_history(&self, seq: u64) {
+    pub fn apply_without_history(&self, seq: u64) -> Result<()> {
+        self.writer_for(Some(seq)).map(|mut writer| writer.apply_plan())
+    }
+
+    /// The last step of an edit that can fail: history and the stack cannot take back what is applied next.
+    #[inline]
+    pub(super) fn writer_for(&self, seq: Option<u64>) -> Result<RefMut<'_, Writer>> {
         let mut writer = self.writer();
-        writer.record_seq = seq;
-        writer.apply_plan();
+        writer.log.reserve()?;
+        writer.record_seq = seq.unwrap_or(writer.record_seq);
+        Ok(writer)
     }
 
     pub fn forget_history(&self) {

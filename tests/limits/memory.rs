@@ -4,11 +4,11 @@ use orrery_terrain_core::command::{SculptCommand, SculptKind, SculptRefusal};
 use orrery_terrain_core::error::{Result, TerrainStatus};
 use orrery_terrain_core::feature::{Feature, FeatureKind};
 use orrery_terrain_core::grid::{TerrainGrid, WorldXY};
-use orrery_terrain_core::ground::{BaseBuilder, BaseLayers, MAX_WORLD_CELLS};
+use orrery_terrain_core::ground::{Base, BaseBuilder, BaseLayers, MAX_WORLD_CELLS};
 use orrery_terrain_core::journal::ChangeCause;
 use orrery_terrain_core::save::ChangedBase;
 use orrery_terrain_core::stream::{GroundTiers, Pack};
-use orrery_terrain_core::world::World;
+use orrery_terrain_core::world::{TerrainWorldOptions, World};
 use twox_hash::XxHash3_64;
 
 use crate::allocator::{allocations_in, with_mebibytes};
@@ -141,4 +141,18 @@ fn opening_a_small_pack_of_a_million_pages() {
     let pack = pack_of(TerrainGrid::with_cells(MAX_WORLD_CELLS, MAX_WORLD_CELLS));
     runs_out(&world(), || Pack::new(Box::new(pack.clone())));
     with_mebibytes(80, || Pack::new(Box::new(pack))).unwrap();
+}
+
+#[test]
+fn a_step_whose_journal_cannot_grow_is_not_in_the_history() {
+    let options = TerrainWorldOptions { journal_capacity: 1 << 20, ..TerrainWorldOptions::default() };
+    let world = World::new(Base::level(TerrainGrid::with_cells(4, 4)).unwrap(), &options).unwrap();
+    let (unedited, step) = (world.state_hash(), lift(1));
+    world.set_far_data(true);
+    // The journal's next chunk after these takes 21 MB.
+    (0..70_000).for_each(|_| world.apply(&step, None).unwrap());
+    let refusal = with_mebibytes(15, || (0..10_000).find_map(|_| world.apply(&step, None).err()));
+    assert_eq!(refusal, Some(SculptRefusal::OutOfMemory));
+    world.apply(&SculptCommand { kind: SculptKind::UndoStroke, ..step }, None).unwrap();
+    assert_eq!(world.state_hash(), unedited);
 }

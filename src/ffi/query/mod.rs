@@ -18,7 +18,7 @@ pub(super) const QUERY: &str = "FGroundQuery";
 
 /// The body of a question that may have no answer. `out` is written only if it has one.
 #[inline(always)]
-fn answer<T>(
+pub(super) fn answer<T>(
     query: Option<&Snapshot>,
     out: Option<&mut T>,
     ask: impl FnOnce(&Snapshot) -> Result<Option<T>>,
