@@ -25,8 +25,6 @@ use crate::world::{GroundReport, World};
 
 const AUTHORITY: &str = "FSculptAuthority";
 
-type Sink = Box<dyn FnMut(u64, &[u8]) + Send>;
-
 /// What an `FSculptAuthority` holds.
 pub struct Authority {
     calls: Exclusive<replication::Authority>,
@@ -72,7 +70,7 @@ impl Authority {
         sink: SculptRecordSink,
         context: *mut c_void,
         out: Option<&mut *const Self>,
-        make: impl FnOnce(Sink) -> Result<replication::Authority>,
+        make: impl FnOnce(replication::Sink) -> Result<replication::Authority>,
     ) -> Result<()> {
         let (sink, context, out) =
             (required(sink, "Sink")?, HostContext::new(context), required(out, "Out")?);

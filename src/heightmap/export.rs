@@ -11,9 +11,10 @@ use super::HeightmapScale;
 use super::meter::Progress;
 use super::posts::{PostRows, encoding_failed, write_png};
 use super::raster::{RANGE_KEYWORD, SPACING_KEYWORD, extension_of};
-use super::scale::{Line, UNREAL_MIDDLE, UNREAL_SAMPLES_A_UNIT, nearest};
+use super::scale::{Line, UNREAL_MIDDLE, UNREAL_SAMPLES_A_UNIT};
 use crate::error::{Result, ensure, error};
 use crate::file::{failed_to, replace};
+use crate::grid::round_to_i32;
 use crate::ground::Bounds;
 use crate::snapshot::Snapshot;
 
@@ -71,7 +72,7 @@ pub fn export(
     let bounds = rows.bounds()?;
     let line = if scale.is_automatic() { fitted_line(bounds) } else { checked_line(scale, bounds)? };
     let scale = HeightmapScale::range(line.zero_mm / 1000.0, line.height_mm(WHITE) / 1000.0);
-    let sample = |&height_mm: &i32| nearest(line.sample(height_mm.into()).clamp(0.0, WHITE)) as u16;
+    let sample = |&height_mm: &i32| round_to_i32(line.sample(height_mm.into()).clamp(0.0, WHITE)) as u16;
     let mut samples: Vec<u16> = Vec::new();
     let mut write_samples = |out: &mut dyn Write, is_big_endian: bool| {
         (0..height).try_for_each(|y| {

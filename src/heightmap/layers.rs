@@ -5,11 +5,11 @@ use std::path::Path;
 use super::fit::Fitter;
 use super::meter::Meter;
 use super::raster::Source;
-use super::scale::nearest;
 use super::weights::WeightFile;
 use super::{HeightmapChannel, HeightmapRawLayout};
 use crate::bytes::{Bool, byte_enum};
 use crate::error::{Result, ensure};
+use crate::grid::round_to_i32;
 use crate::ground::{BaseLayers, bad_class};
 
 byte_enum! {
@@ -100,7 +100,7 @@ impl LayerFile {
     pub fn read_into(self, layers: &mut BaseLayers, meter: &mut Meter<'_>) -> Result<()> {
         let Self { file, layer, mut fitter } = self;
         let weight =
-            |&value: &f64| nearest(if layer.invert.get() { 1.0 - value } else { value } * 255.0) as u8;
+            |&value: &f64| round_to_i32(if layer.invert.get() { 1.0 - value } else { value } * 255.0) as u8;
         let mut bytes = Vec::new();
         let mut write_row = |y, row: &[f64]| {
             bytes.clear();

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use super::meter::Meter;
 use super::raster::Source;
-use super::scale::nearest;
 use super::weights::WeightFile;
 use super::{DEFAULT_MAX_HEIGHTMAP_SAMPLES, HeightmapChannel, HeightmapRawLayout};
 use crate::command::Mask;
 use crate::error::Result;
+use crate::grid::round_to_i32;
 
 /// A picture in the form that a mask registry takes.
 #[derive(Clone, Debug)]
@@ -34,7 +34,7 @@ impl MaskPicture {
         )?;
         let rows = file.rows_to_read();
         file.read_weights(&mut Meter::new(&mut |_, _| true, rows), |weights| {
-            samples.extend(weights.iter().map(|weight| nearest(weight * f64::from(u16::MAX)) as u16));
+            samples.extend(weights.iter().map(|weight| round_to_i32(weight * f64::from(u16::MAX)) as u16));
             Ok(())
         })?;
         Ok(Self { width, height, samples })

@@ -4,10 +4,11 @@ use fearless_simd::{Level, Simd};
 
 use super::HeightmapScale;
 use super::raster::SampleType;
-use super::scale::{Line, nearest};
+use super::scale::Line;
 use super::survey::Survey;
 use super::voids::VOID;
 use crate::error::{Result, error};
+use crate::grid::round_to_i32;
 use crate::ground::MAX_HEIGHT_MM;
 use crate::ground::lanes::vectorized;
 
@@ -111,6 +112,6 @@ fn check_range(samples: &[f64], row: Survey, line: Line, y: usize) -> Result<()>
 fn to_millimetres<S: Simd>(_: S, samples: &[f64], line: Line, heights_mm: &mut [i32]) {
     for (height_mm, &sample) in heights_mm.iter_mut().zip(samples) {
         let height = line.height_mm(sample).clamp(-LIMIT_MM, LIMIT_MM);
-        *height_mm = nearest(if sample.is_nan() { f64::from(VOID) } else { height });
+        *height_mm = round_to_i32(if sample.is_nan() { f64::from(VOID) } else { height });
     }
 }

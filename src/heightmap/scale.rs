@@ -103,10 +103,3 @@ impl Line {
         (height_mm - self.zero_mm) / self.step_mm
     }
 }
-
-/// The nearest integer to a value that fits one. Unlike `round` and `as`, it runs on vectors on every CPU.
-#[inline(always)]
-pub(super) fn nearest(value: f64) -> i32 {
-    // At 1.5 * 2^52 neighbouring floats are one apart, so the sum's low bits are the rounded value.
-    (value + 6_755_399_441_055_744.0).to_bits() as i32
-}

@@ -4,8 +4,8 @@
 //! weighted mean of its own void's rim, so it lies within that rim's range.
 
 use super::meter::Meter;
-use super::scale::nearest;
 use crate::error::Result;
+use crate::grid::round_to_i32;
 
 /// The height of a post that is yet to be filled.
 pub(super) const VOID: i32 = i32::MIN;
@@ -132,7 +132,7 @@ fn interpolate(rows: &mut [Row]) -> bool {
             down.add_rims(y, &nearness, &mut mean);
             match mean {
                 (_, 0.0) => any_left = true,
-                (sum, weight) => rows[y].heights_mm[x] = nearest(sum / weight),
+                (sum, weight) => rows[y].heights_mm[x] = round_to_i32(sum / weight),
             }
         }
     }

@@ -7,7 +7,7 @@ use super::rules::SculptAuthorityOptions;
 use crate::error::{Result, ensure};
 
 /// Gets each record's position and bytes.
-pub(super) type Sink = Box<dyn FnMut(u64, &[u8]) + Send>;
+pub(crate) type Sink = Box<dyn FnMut(u64, &[u8]) + Send>;
 
 const LEAST_RECORD_LIMIT: u32 = 128;
 

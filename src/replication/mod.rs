@@ -15,6 +15,7 @@ mod replayer;
 mod rules;
 
 pub use authority::{Authority, Request};
+pub(crate) use backlog::Sink;
 pub use checkpoint::Checkpoint;
 pub use inbox::SculptSeqRange;
 pub use pieces::CHECKPOINT_PIECE_HEADER_BYTES;

@@ -1,4 +1,4 @@
-//! The bytes of the server's log. `docs/multiplayer.md` has the layout.
+//! The bytes of the server's log. `docs/formats.md` has the layout.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! A file of records that survives its writer being killed. `docs/multiplayer.md` has the layout.
+//! A file of records that survives its writer being killed. `docs/formats.md` has the layout.
 
 use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom, Write};

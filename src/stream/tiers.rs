@@ -6,6 +6,7 @@ use smart_default::SmartDefault;
 use crate::error::{Result, ensure};
 use crate::grid::{TerrainGrid, WorldXY};
 use crate::ground::{COARSEST_LEVEL, Ground, GroundPageXY, PAGE_CELLS, Page, Samples};
+use crate::memory::claim;
 
 /// The most points of interest at once.
 pub const MAX_POINTS_OF_INTEREST: usize = 1024;
@@ -18,6 +19,8 @@ const HYSTERESIS: f64 = 1.25;
 const NEWCOMER_CELLS: f64 = 16.0;
 /// A whole page stores its border posts twice, and its nodes twice.
 const WHOLE_PAGE_OVERHEAD: f64 = 1.15;
+/// More than a page in reach takes in the lists that choose its level. A million pages can be in reach.
+const PLANNING_BYTES_A_PAGE: usize = 400;
 
 /// How fine the ground is wanted, how far from each point of interest.
 #[derive(Clone, Copy, Debug, SmartDefault)]
@@ -84,8 +87,9 @@ impl Interest {
             "FinestReachCells must be from 1 to {most}"
         );
         let reach = |level: u8| f64::from(tiers.finest_reach_cells << level);
-        let mut distances: Vec<_> =
-            distances(points, reach(COARSEST_LEVEL - 1) * HYSTERESIS, grid)?.into_iter().collect();
+        let distances = distances(points, reach(COARSEST_LEVEL - 1) * HYSTERESIS, grid)?;
+        claim(distances.len() * PLANNING_BYTES_A_PAGE)?;
+        let mut distances: Vec<_> = distances.into_iter().collect();
         distances.sort_unstable_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
 
         // Each step makes one page one level finer. The most pressing are granted until the budget is spent.
@@ -147,6 +151,7 @@ fn distances(points: &[WorldXY], reach: f64, grid: &TerrainGrid) -> Result<FxHas
             let (gap_x, gap_y) = (gap(x, grid.origin_x_mm, page.x), gap(y, grid.origin_y_mm, page.y));
             let distance = (gap_x * gap_x + gap_y * gap_y).sqrt();
             if distance <= reach {
+                distances.try_reserve(1)?;
                 distances
                     .entry(page)
                     .and_modify(|nearest: &mut f64| *nearest = nearest.min(distance))

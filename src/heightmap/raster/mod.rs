@@ -139,7 +139,7 @@ impl Source {
 
     /// Puts the file's name before a failure's message.
     pub fn blame(&self, failure: Error) -> Error {
-        Error::new(failure.status, format_args!("{}: {failure}", self.path.display()))
+        failure.about(format_args!("{}", self.path.display()))
     }
 
     /// Content decides, since files get renamed. Only a file with no header goes by its extension.
