@@ -137,10 +137,15 @@ fn streaming_more_than_fits() {
 }
 
 #[test]
-fn opening_a_small_pack_of_a_million_pages() {
+fn opening_and_looking_over_a_small_pack_of_a_million_pages() {
     let pack = pack_of(TerrainGrid::with_cells(MAX_WORLD_CELLS, MAX_WORLD_CELLS));
     runs_out(&world(), || Pack::new(Box::new(pack.clone())));
-    with_mebibytes(80, || Pack::new(Box::new(pack))).unwrap();
+    let pack = with_mebibytes(80, || Pack::new(Box::new(pack))).unwrap();
+
+    let world = World::streamed(pack, &Default::default()).unwrap();
+    let points = [45e3, 130e3, 215e3].map(|x| [45e3, 130e3, 215e3].map(|y| WorldXY { x, y }));
+    let tiers = GroundTiers { finest_reach_cells: 2048, ..GroundTiers::default() };
+    runs_out(&world, || world.set_interest(points.as_flattened(), &tiers));
 }
 
 #[test]

@@ -81,6 +81,20 @@ impl Twins {
         })
     }
 
+    /// A preview that leaves a trace parts the worlds at a later edit.
+    pub fn preview_on_one(&self, dice: &mut Dice<'_>) {
+        let (world, mut report) =
+            (Arc::as_ptr(&self.worlds[dice.below(2) as usize]), GroundReport::default());
+        if dice.any() {
+            let (command, limits) = (dice.command(), dice.limits());
+            unsafe { orrery_world_preview_brush(world, Some(&command), limits.as_ref(), Some(&mut report)) };
+        } else {
+            let (op, _points) = dice.feature_op();
+            unsafe { orrery_world_preview_feature_ops(world, &op, 1, Some(&mut report)) };
+        }
+        self.hash();
+    }
+
     /// One world takes the commands as a batch, and the other one by one.
     pub fn brushes(&self, dice: &mut Dice<'_>) -> bool {
         let commands: Vec<_> = (0..dice.below(5)).map(|_| dice.command()).collect();

@@ -34,7 +34,8 @@ fn run(input: &[u8]) -> bool {
             break;
         }
         match dice.below(16) {
-            0..=4 => accepted = twins.brush(dice),
+            0..=3 => accepted = twins.brush(dice),
+            4 => twins.preview_on_one(dice),
             5 => accepted = twins.brushes(dice),
             6 | 7 => accepted = twins.feature_ops(dice),
             8 => accepted = twins.feature_edit(dice),
