@@ -60,7 +60,7 @@ impl EndlessGame {
             8500..9300 => ("end stroke", self.end_stroke()),
             9300..9700 => ("undo stroke", self.on_stroke(SculptKind::UndoStroke, 1)),
             9700..9900 => ("redo stroke", self.on_stroke(SculptKind::RedoStroke, 1)),
-            9900..9970 => ("feature", self.feature_op()),
+            9900..9970 => return self.change_a_feature(player),
             9970..9990 => return self.commit_and_undo_a_feature(player),
             _ => ("stream", self.travel()),
         };
@@ -132,7 +132,8 @@ impl EndlessGame {
         self.op_on(self.next_feature, FeatureOpKind::Insert)
     }
 
-    fn feature_op(&mut self) -> Action {
+    /// Not as an `Action`, since the player would keep every edit.
+    fn change_a_feature(&mut self, player: &Player) {
         let op = if self.features.len() < MOST_FEATURES {
             let op = self.new_feature();
             self.features.push_back(op.feature.id);
@@ -143,7 +144,7 @@ impl EndlessGame {
             let oldest = self.features.pop_front().unwrap();
             self.op_on(oldest, FeatureOpKind::Remove)
         };
-        Action::Features(vec![(op, Vec::new())])
+        self.count("feature", player.world.apply_feature_ops(&[(op, &[])], ChangeCause::Commit).is_ok());
     }
 
     fn commit_and_undo_a_feature(&mut self, player: &Player) {
