@@ -51,6 +51,14 @@ TEST(Wire, APlainStepIsTheseTwentyFourBytes) {
     EXPECT_EQ(Encode(OnStroke(ESculptKind::UndoStroke, 7)), (FBytes{1, 2, 7, 0, 0, 0}));
 }
 
+TEST(Wire, APaintCarriesNoStrengthAndHalfOfAShapeCarriesBoth) {
+    const FSculptCommand Step = Raise(0, 0, 1, 1);
+    EXPECT_EQ(Encode(Paint(0, 0, 1, 1)).size(), 22U);
+    EXPECT_EQ(Encode(SetClass(0, 0, 1, 1)).size(), 22U);
+    EXPECT_EQ(Encode(With(Step, &FSculptCommand::Angle, 1)).size(), 28U);
+    EXPECT_EQ(Encode(With(Step, &FSculptCommand::Aspect, 1)).size(), 28U);
+}
+
 TEST(Wire, EveryBrushDecodesToItselfAndNoOtherLengthDecodes) {
     for (int Kind = 0; Kind <= int(EBrushKind::Restore); ++Kind) {
         const FSculptCommand Command = Elaborate(EBrushKind(Kind));

@@ -109,3 +109,14 @@ impl From<Error> for SculptRefusal {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn running_out_of_memory_is_not_taken_for_a_fault_of_the_library() {
+        let failure = Vec::<u8>::new().try_reserve(usize::MAX).unwrap_err();
+        assert_eq!(SculptRefusal::from(Error::from(failure)), SculptRefusal::OutOfMemory);
+    }
+}
