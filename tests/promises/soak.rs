@@ -99,7 +99,8 @@ fn memory_stays_flat_and_the_mirror_exact() {
     assert_eq!(mirror.first_difference(&Mirror::of(&player.world.query())), None);
     assert!(player.world.far_changes(&mut stale_cursor, &mut [GroundChange::default()]).reset.get());
 
-    let most_in_quarter = |quarter: usize| *live[quarter * ROUNDS / 4..][..ROUNDS / 4].iter().max().unwrap();
-    let growth = most_in_quarter(3).saturating_sub(most_in_quarter(1));
+    // The peaks depend on when the readers let go of their snapshots. A leak raises the floor.
+    let least_in_quarter = |quarter: usize| *live[quarter * ROUNDS / 4..][..ROUNDS / 4].iter().min().unwrap();
+    let growth = least_in_quarter(3).saturating_sub(least_in_quarter(1));
     assert!(growth < 256 << 10, "the second half of the run took {growth} more bytes");
 }
