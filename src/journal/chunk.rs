@@ -1,7 +1,7 @@
 //! A fixed run of entries that one thread appends to while others read.
 //!
-//! The `unsafe` here is what lets a read be one `memcpy`. Reading 64 entries took 83 ns this way, 110 ns with a
-//! `OnceLock` for each entry and 145 ns with atomic words; an append took 9, 14 and 22 ns.
+//! The `unsafe` here is what lets a read be one `memcpy`. Reading 64 entries takes 83 ns this way, 110 ns with a
+//! `OnceLock` for each entry and 145 ns with atomic words; an append takes 9, 14 and 22 ns.
 #![allow(unsafe_code)]
 
 use std::mem::MaybeUninit;

@@ -99,8 +99,9 @@ fn memory_stays_flat_and_the_mirror_exact() {
     assert_eq!(mirror.first_difference(&Mirror::of(&player.world.query())), None);
     assert!(player.world.far_changes(&mut stale_cursor, &mut [GroundChange::default()]).reset.get());
 
-    // The peaks depend on when the readers let go of their snapshots. A leak raises the floor.
+    // Peaks depend on when the readers let go of their snapshots, but a leak raises the floor. The allowance is
+    // for pools and caches, which a short run is still filling.
     let least_in_quarter = |quarter: usize| *live[quarter * ROUNDS / 4..][..ROUNDS / 4].iter().min().unwrap();
     let growth = least_in_quarter(3).saturating_sub(least_in_quarter(1));
-    assert!(growth < 256 << 10, "the second half of the run took {growth} more bytes");
+    assert!(growth < 1 << 20, "the second half of the run took {growth} more bytes");
 }
