@@ -233,6 +233,15 @@ TEST(Masks, AnIdComesFromContentAndSize) {
     EXPECT_NE(Here.Register(Samples.data(), 2, 2), Here.Register(Samples.data() + 1, 2, 2));
 }
 
+TEST(Masks, AssigningARegistryReplacesItsMasksWithTheOthers) {
+    const std::array<uint16_t, 2> Samples{1, 2};
+    FBrushMaskRegistry From, To;
+    const uint64_t Theirs = From.Register(&Samples[0], 1, 1), Ours = To.Register(&Samples[1], 1, 1);
+    To = From;
+    EXPECT_TRUE(To.Contains(Theirs));
+    EXPECT_FALSE(To.Contains(Ours));
+}
+
 TEST(Masks, ABadMaskIsRefusedBeforeItIsRead) {
     FBrushMaskRegistry Masks;
     const uint16_t Sample = 0;
