@@ -1,6 +1,6 @@
 //! Checkpoints and record files.
 
-use libc::{c_char, c_void};
+use std::ffi::{c_char, c_void};
 
 use super::authority::SculptRecordSink;
 use super::boundary::{

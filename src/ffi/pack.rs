@@ -1,6 +1,6 @@
 //! Opening and writing packs.
 
-use libc::{c_char, c_void};
+use std::ffi::{c_char, c_void};
 
 use super::base::TerrainBaseLayers;
 use super::boundary::{
