@@ -1,9 +1,9 @@
 //! The server's side of replication.
 
-use std::ffi::c_void;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use libc::c_void;
 use parking_lot::MutexGuard;
 
 use super::boundary::{

@@ -1,10 +1,12 @@
 //! The one place where panics stop, errors become statuses and pointers become references.
 
 use std::any::Any;
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::CStr;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
+
+use libc::c_char;
 
 use super::status::TerrainProgress;
 use crate::error::{Error, Result, TerrainStatus, ensure, error};
@@ -197,7 +199,7 @@ pub(super) unsafe fn release<T>(handle: *const T) {
 
 /// A host's `void*`, which it gave us to hand back to its callback on any thread.
 #[derive(Clone, Copy)]
-pub(super) struct HostContext(*mut c_void);
+pub(super) struct HostContext(*mut libc::c_void);
 
 // SAFETY: we never look behind the pointer, and the host is told which threads call it back.
 unsafe impl Send for HostContext {}
@@ -205,11 +207,11 @@ unsafe impl Send for HostContext {}
 unsafe impl Sync for HostContext {}
 
 impl HostContext {
-    pub fn new(context: *mut c_void) -> Self {
+    pub fn new(context: *mut libc::c_void) -> Self {
         Self(context)
     }
 
-    pub fn get(self) -> *mut c_void {
+    pub fn get(self) -> *mut libc::c_void {
         self.0
     }
 }
@@ -220,7 +222,7 @@ impl HostContext {
 /// The callback may be called with `context` for as long as the result lives.
 pub(super) unsafe fn progress(
     callback: TerrainProgress,
-    context: *mut c_void,
+    context: *mut libc::c_void,
 ) -> impl FnMut(u64, u64) -> bool {
     // SAFETY: promised by the caller.
     move |done, total| callback.is_none_or(|callback| unsafe { callback(context, done, total) }.get())

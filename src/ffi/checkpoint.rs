@@ -1,6 +1,6 @@
 //! Checkpoints and record files.
 
-use std::ffi::{c_char, c_void};
+use libc::{c_char, c_void};
 
 use super::authority::SculptRecordSink;
 use super::boundary::{

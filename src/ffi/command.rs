@@ -1,6 +1,6 @@
 //! The command check and the wire form.
 
-use std::ffi::{c_char, c_void};
+use libc::{c_char, c_void};
 
 use super::boundary::{array, attempt, buffer, or_default, required};
 use crate::bytes::Bool;

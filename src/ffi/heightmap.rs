@@ -1,6 +1,6 @@
 //! Heightmap and mask files.
 
-use std::ffi::{c_char, c_void};
+use libc::{c_char, c_void};
 
 use super::base::TerrainBaseLayers;
 use super::boundary::{self, array, into_handle, or_default, path, release, required, share, status};

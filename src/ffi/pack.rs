@@ -1,6 +1,6 @@
 //! Opening and writing packs.
 
-use std::ffi::{c_char, c_void};
+use libc::{c_char, c_void};
 
 use super::base::TerrainBaseLayers;
 use super::boundary::{

@@ -1,6 +1,6 @@
 //! A client's side of replication.
 
-use std::ffi::c_char;
+use libc::c_char;
 
 use super::boundary::{
     Exclusive, array, attempt, exclusive, into_handle, list_into, or_default, path, release, required, share,

@@ -1,6 +1,6 @@
 //! Saving and loading.
 
-use std::ffi::c_char;
+use libc::c_char;
 
 use super::boundary::{array, buffer, into_handle, object, path, release, required, retain, share, status};
 use super::query::QUERY;

@@ -1,6 +1,6 @@
 //! Words for failures, and progress through long work.
 
-use std::ffi::{c_char, c_void};
+use libc::{c_char, c_void};
 
 use crate::bytes::Bool;
 use crate::error::{TerrainStatus, last_message};

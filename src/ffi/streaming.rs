@@ -1,6 +1,6 @@
 //! Tiers, overlays and the far field.
 
-use std::ffi::c_void;
+use libc::c_void;
 
 use super::boundary::{
     array, buffer, into_handle, list_into, object, or_default, progress, release, required, retain, share,

@@ -1,7 +1,8 @@
 //! The world: creation, settings, listeners and brushes.
 
-use std::ffi::{c_char, c_void};
 use std::sync::Arc;
+
+use libc::{c_char, c_void};
 
 use super::boundary::{
     HostContext, array, attempt, buffer, into_handle, object, or_default, release, required, share, status,
