@@ -81,11 +81,41 @@ pub(crate) fn open_as_only_writer(path: &Path) -> Result<File> {
     }
 }
 
+/// Makes what was written to a file outlive a power cut, as far as its volume can.
+pub(crate) fn sync_data(file: &File) -> io::Result<()> {
+    let synced = file.sync_data();
+    #[cfg(unix)]
+    let synced = synced.or_else(|cause| fsync_if_unsupported(file, cause));
+    synced
+}
+
+/// On macOS the standard library syncs by `F_FULLFSYNC` alone, which network shares and some other volumes refuse.
+/// Any other failure stands: a second sync may report success for data that the first one lost.
+#[cfg(unix)]
+#[expect(unsafe_code, reason = "the standard library has no plain fsync on macOS")]
+fn fsync_if_unsupported(file: &File, cause: io::Error) -> io::Result<()> {
+    use std::os::fd::AsRawFd;
+
+    const UNSUPPORTED: [libc::c_int; 5] =
+        [libc::ENOTSUP, libc::EOPNOTSUPP, libc::ENOTTY, libc::EINVAL, libc::ENOSYS];
+    if !cause.raw_os_error().is_some_and(|code| UNSUPPORTED.contains(&code)) {
+        return Err(cause);
+    }
+    // SAFETY: `file` keeps the descriptor open, and fsync touches none of our memory.
+    while unsafe { libc::fsync(file.as_raw_fd()) } != 0 {
+        let cause = io::Error::last_os_error();
+        if cause.kind() != io::ErrorKind::Interrupted {
+            return Err(cause);
+        }
+    }
+    Ok(())
+}
+
 /// Makes a file that was just created, and its name, outlive a power cut.
 pub(crate) fn sync_new(file: &File, path: &Path) -> io::Result<()> {
-    file.sync_all()?;
+    sync_data(file)?;
     // Windows cannot open a folder as a file, and journals names by itself.
-    if cfg!(unix) { File::open(std::path::absolute(path)?.with_file_name("."))?.sync_all() } else { Ok(()) }
+    if cfg!(unix) { sync_data(&File::open(std::path::absolute(path)?.with_file_name("."))?) } else { Ok(()) }
 }
 
 /// The whole of a file.
