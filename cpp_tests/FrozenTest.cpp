@@ -1,5 +1,8 @@
 // Files of format 1, which every later version must open. Never write them again: add new ones beside them.
 #include "StorageSupport.h"
+#include "frozen/Matches.h"
+
+#include "Native/SculptReplication.h"
 
 #include <map>
 
@@ -48,6 +51,69 @@ TEST_F(Frozen, ASaveOfFormatOneLoadsInMemoryAndOnAPack) {
         EXPECT_EQ(How.Seq, Recorded.at("saved_seq"));
         EXPECT_EQ(World->Query().FeaturesIn({0, 0}, {300, 40}, nullptr, 0), Recorded.at("saved_features"));
     }
+}
+
+/// A map, and whether its world is on the frozen pack or in memory.
+struct ReleasedFiles : testing::TestWithParam<std::tuple<FrozenMatches::FMap, bool>> {
+    const FrozenMatches::FMap Map = std::get<0>(GetParam());
+    FTerrainWorld World;
+
+    void SetUp() override {
+        if (std::get<1>(GetParam())) {
+            ASSERT_EQ(OpenPackedWorld(PathOf(".pack").c_str(), World), kOk) << LastTerrainError();
+        } else {
+            World = FrozenMatches::MakeBase(Map.Grid);
+        }
+    }
+
+    std::string PathOf(const std::string& Ending) const {
+        return (std::filesystem::path(__FILE__).parent_path() / "frozen" / "21e30c1" / (Map.Name + Ending)).string();
+    }
+
+    void Recover(const std::string& From, bool bReplay) {
+        FrozenMatches::RegisterUsedMask(World);
+        FrozenMatches::RegisterUnusedMask(World);
+        FSculptReplayer Replayer;
+        ASSERT_EQ(FSculptReplayer::Create(World, Replayer), kOk);
+        ASSERT_EQ(Replayer.Join(PathOf(From + ".checkpoint").c_str()), kOk) << LastTerrainError();
+        if (bReplay) {
+            ASSERT_EQ(Replayer.ReplayFile(PathOf(".records").c_str()), kOk) << LastTerrainError();
+        }
+    }
+
+    void ExpectStateAt(const std::string& When) {
+        StreamEverything(World);
+        const FBytes Recorded = ReadFile(PathOf(When + ".txt"));
+        EXPECT_EQ(FrozenMatches::TakeApart(World), std::string(Recorded.begin(), Recorded.end()));
+    }
+};
+
+INSTANTIATE_TEST_SUITE_P(, ReleasedFiles, testing::Combine(testing::ValuesIn(FrozenMatches::kMaps), testing::Bool()),
+                         [](const auto& Info) {
+                             return std::string(std::get<0>(Info.param).Name) +
+                                    (std::get<1>(Info.param) ? "OnItsPack" : "InMemory");
+                         });
+
+TEST_P(ReleasedFiles, TheBaseIsTheSame) { ExpectStateAt("-start"); }
+
+TEST_P(ReleasedFiles, TheSaveLoads) {
+    ASSERT_EQ(World.Load(PathOf("-end.save").c_str()), kOk) << LastTerrainError();
+    ExpectStateAt("-end");
+}
+
+TEST_P(ReleasedFiles, TheCheckpointJoins) {
+    Recover("-middle", false);
+    ExpectStateAt("-middle");
+}
+
+TEST_P(ReleasedFiles, TheRecordsReplayFromTheStart) {
+    Recover("-start", true);
+    ExpectStateAt("-end");
+}
+
+TEST_P(ReleasedFiles, TheRecordsReplayFromTheMiddle) {
+    Recover("-middle", true);
+    ExpectStateAt("-end");
 }
 
 } // namespace
