@@ -1,6 +1,7 @@
 // Saves: what they hold, what a load does, and what is refused.
 #include "StorageSupport.h"
 
+#include <fstream>
 #include <thread>
 
 #if defined(__unix__) || defined(__APPLE__)
@@ -55,6 +56,32 @@ TEST_F(Save, ItsSizeFollowsTheEditsAndNotTheMap) {
     Apply(Large, OnStroke(ESculptKind::UndoStroke, 1));
     EXPECT_EQ(SaveOf(Large.Query()).size(), Empty);
 }
+
+#ifdef __linux__
+long ResidentMegabytes() {
+    long Size = 0, Resident = 0;
+    std::ifstream("/proc/self/statm") >> Size >> Resident;
+    return Resident * sysconf(_SC_PAGESIZE) >> 20;
+}
+
+TEST_F(Save, AVastLevelDiscTakesLittleMemoryToMakeAndToLoad) {
+    FTerrainWorld Made, Loaded;
+    ASSERT_EQ(FTerrainWorld::Create(GridOf(8192, 8192), nullptr, Made), kOk);
+    ASSERT_EQ(FTerrainWorld::Create(GridOf(8192, 8192), nullptr, Loaded), kOk);
+    FFeatureOp Op;
+    Op.Feature.Id = 1;
+    Op.Feature.Shape = EFeatureShape::Disc;
+    Op.Feature.Height_mm = 1000;
+    Op.Feature.CentreX_mm = Op.Feature.CentreY_mm = 4'096'000;
+    Op.Feature.HalfX_mm = 4'000'000;
+    const long Before = ResidentMegabytes();
+    ASSERT_EQ(Made.ApplyFeatureOps(&Op, 1), kOk);
+    ASSERT_EQ(Load(Loaded, SaveOf(Made.Query())), kOk);
+    // Heights for each of its 49,000 tiles would take 430 MB in the two worlds.
+    EXPECT_LT(ResidentMegabytes() - Before, 200);
+    EXPECT_EQ(Loaded.StateHash(), Made.StateHash());
+}
+#endif
 
 TEST_F(Save, ASnapshotIsSavedOnAnotherThreadWhileEditingGoesOn) {
     std::atomic<bool> bDone = false;

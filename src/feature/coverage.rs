@@ -2,12 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::{Feature, FeaturePoint, PlacedFeature};
+use super::{Feature, FeatureKind, FeaturePoint, PlacedFeature};
 use crate::error::{Result, ensure};
 use crate::grid::{TerrainGrid, TileRange, TileXY};
 
 /// The most tiles that a feature may reach. A tile counts once for each segment of the outline that reaches it.
 pub const MAX_FEATURE_TILES: u32 = 65_536;
+
+/// About how many of each take as long as laying one segment over one tile.
+const EDGES_PER_PASS: usize = 64;
+const SEGMENT_TESTS_PER_PASS: usize = 256;
 
 /// One axis of a grid, measured from a feature's centre.
 #[derive(Clone, Copy)]
@@ -61,6 +65,39 @@ impl PlacedFeature {
         // A moved post tilts the normals one post further out.
         let normals = if self.feature.moves_ground() { f64::from(grid.spacing_mm) } else { 0.0 };
         self.tiles_within(grid, self.feature.reach_mm() + normals)
+    }
+
+    /// Whether the feature asks the same of every post and cell of a tile, which `segments` of it reach.
+    pub(crate) fn is_level_over(&self, at: TileXY, segments: &[u16], grid: &TerrainGrid) -> bool {
+        let (feature, outline) = (&self.feature, &self.outline);
+        if !feature.moves_ground() && !feature.sets_class.get() {
+            return true;
+        }
+        if feature.kind == FeatureKind::Path || (feature.moves_ground() && outline.tilt != [0.0; 2]) {
+            return false;
+        }
+        if outline.encloses {
+            return segments.is_empty();
+        }
+        // A disc holds the tile if it holds the furthest corner.
+        let [x, y] = Axis::both(grid, outline.centre);
+        let furthest = |axis: Axis, tile: i32| axis.edge(tile).abs().max(axis.edge(tile + 1).abs());
+        let (x, y) = (furthest(x, at.x), furthest(y, at.y));
+        (x * x + y * y).sqrt() < f64::from(feature.half_x_mm)
+    }
+
+    /// The work of laying the feature over a tile. Each row of the tile is tested against every enclosing edge.
+    pub(crate) fn passes_over_tile(&self, segments: &[u16]) -> usize {
+        let edges = if self.outline.encloses { self.outline.segment_indices().len() } else { 0 };
+        segments.len().max(1) + edges / EDGES_PER_PASS
+    }
+
+    /// The most work that `coverage` does besides listing tiles, in the same unit.
+    pub(crate) fn passes_to_find_coverage(&self, grid: &TerrainGrid) -> usize {
+        let bounds = self.footprint(grid);
+        let rows = (bounds.max.y - bounds.min.y + 1) as usize;
+        let area = if self.outline.encloses { bounds.count().min(MAX_FEATURE_TILES.into()) } else { 0 };
+        self.outline.segment_indices().len() * (rows + area as usize) / SEGMENT_TESTS_PER_PASS
     }
 
     fn tiles_within(&self, grid: &TerrainGrid, margin: f64) -> TileRange {

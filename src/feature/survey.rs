@@ -73,10 +73,15 @@ pub(crate) fn survey<S: Simd, const N: usize>(
 
     // A bit for each place. Those that have an odd number of edges to their west are inside.
     let (mut enclosed, mut span) = (0u64, (f64::MAX, f64::MIN));
+    let east = xs[N - 1][GROUP - 1] - outline.centre[0];
     for crossing in outline.crossings(y) {
         span = (lesser(span.0, crossing), greater(span.1, crossing));
-        for group in 0..N {
-            enclosed ^= x_of(group).simd_gt(crossing).to_bitmask() << (GROUP * group);
+        if crossing < west {
+            enclosed = !enclosed;
+        } else if crossing < east {
+            for group in 0..N {
+                enclosed ^= x_of(group).simd_gt(crossing).to_bitmask() << (GROUP * group);
+            }
         }
     }
     reach(groups_between(span));

@@ -8,7 +8,7 @@ use crate::grid::TerrainGrid;
 
 #[derive(Clone, Copy)]
 pub(crate) struct TileAllowance {
-    /// 0 is any number.
+    /// 0 if the host has set no cap. A `FeatureBudget` holds in its place.
     most: u32,
     spent: usize,
 }

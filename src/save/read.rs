@@ -11,7 +11,7 @@ use crate::feature::{PlacedFeature, Standing};
 use crate::grid::{TerrainGrid, TileXY};
 use crate::ground::{ColdTile, GroundPageXY};
 use crate::memory::claim;
-use crate::stack::Stack;
+use crate::stack::{FeatureBudget, Sharing, Stack};
 
 /// Each edited tile's bytes, by (Y, X).
 pub(super) type PackedTiles<'a> = BTreeMap<(i32, i32), Cow<'a, [u8]>>;
@@ -30,7 +30,7 @@ impl<'a> Save<'a> {
     /// Checks the checksum, and that the save is for a world on `grid`.
     pub fn parse(bytes: &'a [u8], grid: &TerrainGrid) -> Result<Self> {
         let mut reader = SAVE.open(bytes)?;
-        let header: Header = reader.read()?;
+        let header = Header::read(&mut reader)?;
         ensure!(header.grid == *grid, OtherBase, "the save is for {}, but this world is {grid}", header.grid);
 
         let mut tiles = Vec::new();
@@ -63,12 +63,20 @@ impl<'a> Save<'a> {
     }
 
     /// The edited tiles of each page, by ascending Y, then X.
-    pub fn into_pages(self, mut allowance: TileAllowance) -> Result<BTreeMap<GroundPageXY, Vec<ColdTile>>> {
+    pub fn into_pages(
+        self,
+        mut allowance: TileAllowance,
+        mut budget: Option<FeatureBudget>,
+    ) -> Result<BTreeMap<GroundPageXY, Vec<ColdTile>>> {
         claim(self.tiles.values().map(|packed| packed.len() + 2 * LISTING_BYTES).sum())?;
         let mut tiles: BTreeMap<_, (Box<[u8]>, Vec<Standing>)> =
             self.tiles.into_iter().map(|(at, packed)| (at, (packed.into(), Vec::new()))).collect();
         for feature in &self.features {
-            for (at, segments) in allowance.spend_on(feature, &self.header.grid)? {
+            let coverage = allowance.spend_on(feature, &self.header.grid)?;
+            if let Some(budget) = &mut budget {
+                budget.spend(feature, &coverage, &self.header.grid)?;
+            }
+            for (at, segments) in coverage {
                 claim(2 * LISTING_BYTES)?;
                 let (_, features) = tiles.entry(at).or_default();
                 // Every tile's list may double at once.
@@ -78,10 +86,12 @@ impl<'a> Save<'a> {
                 features.push(Standing { feature: feature.clone(), segments: segments.into() });
             }
         }
+        let mut sharing = Sharing::default();
         let mut pages: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for ((y, x), (packed, features)) in tiles {
             claim(LISTING_BYTES + size_of_val(&features[..]))?;
-            let (at, features) = (TileXY::new(x, y), (!features.is_empty()).then(|| features.into()));
+            let at = TileXY::new(x, y);
+            let features = (!features.is_empty()).then(|| sharing.list(at, features));
             pages.entry(GroundPageXY::of(at)).or_default().push(ColdTile { at, packed, features });
         }
         Ok(pages)

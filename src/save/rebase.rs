@@ -9,6 +9,7 @@ use crate::grid::{TerrainGrid, TileRange, TileXY};
 use crate::ground::layout::{Extent, SIDE, post_index};
 use crate::ground::{HeightsPool, Layer, LayerKind, Paint, Tile};
 use crate::memory::claim;
+use crate::stack::Sharing;
 use crate::stream::cold::{Edit, pack_edit, unpack_edit};
 
 byte_enum! {
@@ -30,11 +31,12 @@ pub(crate) fn rebase(
     grid: &TerrainGrid,
     mut base_of: impl FnMut(TileXY) -> Result<Tile>,
 ) -> Result<Vec<TileXY>> {
-    let pool = &mut HeightsPool::default();
+    let (pool, mut sharing) = (&mut HeightsPool::default(), Sharing::default());
     let (mut changed, mut surviving) = (Vec::new(), BTreeMap::new());
     for (&(y, x), packed) in &*tiles {
         let (at, base) = (TileXY::new(x, y), base_of(TileXY::new(x, y))?);
-        let edit = unpack_edit(packed, &base, Extent::of(grid, at), pool)?;
+        let mut edit = unpack_edit(packed, &base, Extent::of(grid, at), pool)?;
+        sharing.share(at, &mut edit.sculpted, &base, pool);
         let is_changed = edit.made_on != base.digest();
         changed.extend(is_changed.then_some(at));
         if !is_changed || choice == ChangedBase::KeepEdits {

@@ -42,7 +42,7 @@ impl Snapshot {
     pub(crate) fn save_at(&self, seq: u64) -> Vec<u8> {
         let mut out = SAVE.start();
         let (base_identity, state_hash) = (self.base.identity(), self.state_hash());
-        write(&mut out, Header { grid: self.grid, base_identity, state_hash, seq, top_rank: self.top_rank });
+        Header { grid: self.grid, base_identity, state_hash, seq, top_rank: self.top_rank }.write(&mut out);
 
         let mut features = BTreeMap::new();
         let mut add = |at: TileXY, standing: &[Standing], pack: &dyn Fn(&mut Vec<u8>)| {

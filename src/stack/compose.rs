@@ -6,6 +6,7 @@ use triomphe::Arc;
 
 use super::cache::TileCache;
 use super::places::{GROUPS, Places};
+use super::sharing::{Sharing, share_all_layers};
 use crate::feature::{GROUP, Standing};
 use crate::grid::{TerrainGrid, TileXY, round_to_i32};
 use crate::ground::lanes::{Patch, vectorized};
@@ -65,34 +66,37 @@ impl Demands {
 pub(crate) fn compose(
     beneath: Tile,
     features: Arc<[Standing]>,
-    place: (&TerrainGrid, TileXY),
+    (grid, at): (&TerrainGrid, TileXY),
     level: Level,
     pool: &mut HeightsPool,
+    sharing: &mut Sharing,
 ) -> Tile {
     if features.is_empty() {
         return beneath;
     }
-    let demands = Demands::of(&features, place, level);
-    covered(
-        demands.heights_over(&beneath.heights, level, pool),
-        demands.classes_over(&beneath.classes),
-        beneath,
-        features,
-    )
-}
-
-fn covered(
-    heights: Arc<Heights>,
-    classes: Option<Arc<Classes>>,
-    beneath: Tile,
-    features: Arc<[Standing]>,
-) -> Tile {
-    Tile {
-        heights,
-        classes,
-        paint: beneath.paint.clone(),
-        cover: Some(Arc::new(Cover { beneath, features })),
+    // Such features ask the same of any tile, so the same ground under them needs no second survey.
+    let is_level = Extent::of(grid, at) == Extent::WHOLE
+        && features.iter().all(|Standing { feature, segments }| feature.is_level_over(at, segments, grid));
+    if is_level
+        && let Some(last) = &sharing.level_tile
+        && share_all_layers(last.sculpted(), &beneath)
+        && *last.features() == *features
+    {
+        return last.clone();
     }
+    let demands = Demands::of(&features, (grid, at), level);
+    let mut tile = Tile {
+        heights: demands.heights_over(&beneath.heights, level, pool),
+        classes: demands.classes_over(&beneath.classes),
+        paint: beneath.paint.clone(),
+        cover: None,
+    };
+    sharing.share(at, &mut tile, &beneath, pool);
+    tile.cover = Some(Arc::new(Cover { beneath, features }));
+    if is_level {
+        sharing.level_tile = Some(tile.clone());
+    }
+    tile
 }
 
 /// A tile's list of features, which is equal only to itself.
@@ -132,7 +136,8 @@ impl Recomposer {
                 classes = demands.classes_over(&beneath.classes);
             }
         }
-        covered(heights, classes, beneath, cover.features.clone())
+        let (paint, features) = (beneath.paint.clone(), cover.features.clone());
+        Tile { heights, classes, paint, cover: Some(Arc::new(Cover { beneath, features })) }
     }
 }
 

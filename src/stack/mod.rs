@@ -3,10 +3,12 @@
 //! Each tile lists the features that reach it, so the tree of tiles is the only spatial index, and an edit
 //! costs what it covers however many features there are.
 
+mod budget;
 mod cache;
 mod compose;
 mod edit;
 mod places;
+mod sharing;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -14,11 +16,14 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(crate) use budget::FeatureBudget;
+use budget::packed_bytes;
 use cache::TileCache;
 pub(crate) use compose::{Recomposer, compose};
 pub use edit::FeatureEdit;
 pub(crate) use edit::Swap;
 pub(crate) use places::Places;
+pub(crate) use sharing::Sharing;
 
 use crate::error::{Result, ensure, error};
 use crate::feature::{FeatureOp, FeatureOpKind, FeaturePoint, MAX_RANK, PlacedFeature, Standing};
@@ -111,11 +116,13 @@ impl Stack {
     }
 
     /// The new list of features of each tile that `edit` reaches, by ascending Y, then X.
+    /// If `is_budgeted`, the features that it leaves must fit a [`FeatureBudget`].
     pub fn relist(
         &self,
         edit: &FeatureEdit,
         ground: &Ground,
         grid: &TerrainGrid,
+        is_budgeted: bool,
     ) -> Result<Vec<(TileXY, Vec<Standing>)>> {
         let mut staged = Staged::on(self);
         for swap in &edit.swaps {
@@ -131,6 +138,8 @@ impl Stack {
         let coverage = |feature: &PlacedFeature| {
             feature.coverage(grid).and_then(|tiles| claim(tiles.len() * LISTING_BYTES).map(|()| tiles))
         };
+        let bytes = staged.changed.values().flatten().map(|feature| packed_bytes(feature));
+        let mut budget = is_budgeted.then(|| FeatureBudget::for_input_of(bytes.sum()));
         let mut lists: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (&id, after) in &staged.changed {
             for tile in
@@ -139,7 +148,11 @@ impl Stack {
                 lists.entry(tile).or_default();
             }
             let Some(feature) = after else { continue };
-            for (tile, segments) in coverage(feature)? {
+            let reached = coverage(feature)?;
+            if let Some(budget) = &mut budget {
+                budget.spend(feature, &reached, grid)?;
+            }
+            for (tile, segments) in reached {
                 lists
                     .entry(tile)
                     .or_default()

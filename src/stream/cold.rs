@@ -9,7 +9,7 @@ use crate::ground::{ColdTile, FinePage, GroundPageXY, HeightsPool, Layer, LayerK
 use crate::journal::GroundChangeWhat as What;
 use crate::memory::claim;
 use crate::reader::{Reader, write};
-use crate::stack::compose;
+use crate::stack::{Sharing, compose};
 
 /// More than a tile takes with every layer painted. A level one packs into 13 bytes a layer.
 const MOST_TILE_BYTES: usize = 32 << 10;
@@ -94,15 +94,27 @@ pub(crate) fn thaw(
     grid: &TerrainGrid,
     pool: &mut HeightsPool,
 ) -> Result<FinePage> {
+    thaw_sharing(base, edits, grid, pool, &mut Sharing::default())
+}
+
+/// The same for one of several pages, whose equal tiles share memory.
+pub(crate) fn thaw_sharing(
+    base: &FinePage,
+    edits: &[ColdTile],
+    grid: &TerrainGrid,
+    pool: &mut HeightsPool,
+    sharing: &mut Sharing,
+) -> Result<FinePage> {
     let mut page = base.clone();
     for &ColdTile { at, ref packed, ref features } in edits {
         let mut tile = match **packed {
             [] => base.tile(at).clone(),
             _ => unpack_edit(packed, base.tile(at), Extent::of(grid, at), pool)?.sculpted,
         };
+        sharing.share(at, &mut tile, base.tile(at), pool);
         if let Some(features) = features {
             claim(MOST_TILE_BYTES)?;
-            tile = compose(tile, features.clone(), (grid, at), Level::new(), pool);
+            tile = compose(tile, features.clone(), (grid, at), Level::new(), pool, sharing);
         }
         page.update(at, |slot| *slot = tile);
     }

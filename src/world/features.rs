@@ -11,7 +11,7 @@ use crate::feature::{FeatureOp, FeaturePoint, PlacedFeature, Standing};
 use crate::grid::TileXY;
 use crate::ground::{GroundPageXY, claim_tiles};
 use crate::journal::ChangeCause;
-use crate::stack::{FeatureEdit, compose};
+use crate::stack::{FeatureEdit, Sharing, compose};
 
 /// Ops, each with its feature's points.
 pub type FeatureOps<'a> = [(FeatureOp, &'a [FeaturePoint])];
@@ -32,7 +32,7 @@ impl World {
     /// The cut and fill that `ops` would cause. Nothing changes.
     pub fn preview_feature_ops(&self, ops: &FeatureOps<'_>) -> Result<GroundReport> {
         let turn = self.take_turn()?;
-        turn.plan_features(&turn.edit_of(ops)?, |missing| turn.borrow_pages(&missing).map(|()| true))?;
+        turn.plan_features(&turn.edit_of(ops)?, false, |missing| turn.borrow_pages(&missing).map(|()| true))?;
         Ok(turn.report())
     }
 
@@ -73,7 +73,9 @@ impl Turn<'_> {
         if edit.swaps.is_empty() {
             return Ok(Some(0));
         }
-        let Some(tiles) = self.plan_features(edit, borrow)? else { return Ok(None) };
+        // An authority and its replayers both come this way, so by default the one accepts only what the others take.
+        let is_budgeted = seq.is_some() && self.tile_allowance().is_unlimited();
+        let Some(tiles) = self.plan_features(edit, is_budgeted, borrow)? else { return Ok(None) };
         self.land_borrowed()?;
         self.writer_for(seq)?.apply_features(edit);
         self.publish(cause).map(|()| Some(tiles))
@@ -82,9 +84,10 @@ impl Turn<'_> {
     fn plan_features(
         &self,
         edit: &FeatureEdit,
+        is_budgeted: bool,
         borrow: impl FnOnce(Vec<GroundPageXY>) -> Result<bool>,
     ) -> Result<Option<u64>> {
-        let lists = self.writer().relist(edit)?;
+        let lists = self.writer().relist(edit, is_budgeted)?;
         let tiles = lists.len();
         if !borrow(self.pages_under(lists.iter().map(|&(at, _)| at.into())))? {
             return Ok(None);
@@ -94,24 +97,26 @@ impl Turn<'_> {
 }
 
 impl Writer {
-    fn relist(&self, edit: &FeatureEdit) -> Result<Vec<(TileXY, Vec<Standing>)>> {
+    fn relist(&self, edit: &FeatureEdit, is_budgeted: bool) -> Result<Vec<(TileXY, Vec<Standing>)>> {
         let snapshot = self.snapshots.working();
-        self.stack.relist(edit, &snapshot.ground, &snapshot.grid)
+        self.stack.relist(edit, &snapshot.ground, &snapshot.grid, is_budgeted)
     }
 
     fn plan_features(&mut self, lists: Vec<(TileXY, Vec<Standing>)>) -> Result<()> {
         let (snapshot, tools) = (self.snapshots.working(), &mut self.tools);
         self.plan.clear(&mut tools.pool);
+        let sharing = &mut Sharing::default();
         for (at, features) in lists {
             // Heights, and classes and lists that come to less.
             claim_tiles(2)?;
             let old = snapshot.ground.tile(at);
             let tile = compose(
                 old.sculpted().clone(),
-                features.into(),
+                sharing.list(at, features),
                 (&snapshot.grid, at),
                 tools.level,
                 &mut tools.pool,
+                sharing,
             );
             self.plan.cover_differences(&snapshot.grid, at, old, &tile);
             self.plan.changes.push(Change { at, moved: tile.moved_from(old), tile });

@@ -14,9 +14,9 @@ use crate::grid::TileXY;
 use crate::ground::{COARSEST_LEVEL, ColdTile, FinePage, GroundPageXY, HeightsPool, Page, Square, Tile};
 use crate::save::{ChangedBase, Header, Save, TileAllowance, rebase};
 use crate::snapshot::Snapshot;
-use crate::stack::Stack;
+use crate::stack::{FeatureBudget, Sharing, Stack};
 use crate::stream::coarsen;
-use crate::stream::cold::thaw;
+use crate::stream::cold::{thaw, thaw_sharing};
 
 /// What a load found in the save.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -34,6 +34,7 @@ pub(crate) struct Loading {
     changed_base: Vec<TileXY>,
     waiting: Vec<(GroundPageXY, Vec<ColdTile>)>,
     built: Vec<BuiltPage>,
+    sharing: Sharing,
 }
 
 struct BuiltPage {
@@ -79,8 +80,9 @@ impl Turn<'_> {
         } else {
             rebase(&mut save.tiles, on_changed_base, &current.grid, current.authored_tiles())?
         };
-        let waiting = save.into_pages(allowance)?.into_iter().rev().collect();
-        Ok(Loading { header, stack, changed_base, waiting, built: Vec::new() })
+        let budget = allowance.is_unlimited().then(|| FeatureBudget::for_input_of(bytes.len()));
+        let waiting = save.into_pages(allowance, budget)?.into_iter().rev().collect();
+        Ok(Loading { header, stack, changed_base, waiting, built: Vec::new(), sharing: Sharing::default() })
     }
 
     /// Makes a save that is all built the world's state, at `record_seq` if there is one.
@@ -128,7 +130,7 @@ impl Loading {
             && let Some(&(at, ref edits)) = self.waiting.last()
         {
             let (base, authored) = (current.authored_page(at)?, current.authored.page(at).clone());
-            let whole = Page::Fine(thaw(&base, edits, &current.grid, pool)?);
+            let whole = Page::Fine(thaw_sharing(&base, edits, &current.grid, pool, &mut self.sharing)?);
             let page = current.as_resident(at, whole, &Page::Fine(base))?;
             // Hashed now, so that the last step has little left to do.
             page.digest();

@@ -44,8 +44,8 @@ pub struct TerrainWorldOptions {
     pub vector_level: VectorLevel,
     /// Unused.
     pub padding: [u8; 3],
-    /// The most tiles that one save, checkpoint or patch may bring, or 0 for any number. A tile counts once if it is
-    /// edited, and once for each segment of a feature that reaches it. Set it if saves or servers are strangers'.
+    /// The most tiles that one save, checkpoint or patch may bring. A tile counts once if it is edited, and once for
+    /// each segment of a feature that reaches it. With 0, the limit grows with the input's size: see `docs/limits.md`.
     pub max_incoming_tiles: u32,
 }
 

@@ -39,6 +39,13 @@ pub fn allocations_in(work: impl FnOnce()) -> usize {
     ALLOCATIONS.get() - before
 }
 
+/// How much more memory is allocated after `work` than before.
+pub fn bytes_kept_by(work: impl FnOnce()) -> usize {
+    let before = BYTES_LEFT.get();
+    work();
+    before.saturating_sub(BYTES_LEFT.get())
+}
+
 /// Runs `work` with only this much memory free.
 pub fn with_mebibytes<T>(free: usize, work: impl FnOnce() -> T) -> T {
     BYTES_LEFT.set(free << 20);
