@@ -3,6 +3,7 @@
 use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use tempfile::NamedTempFile;
 
@@ -12,6 +13,9 @@ use crate::error::Result;
 
 /// More symbolic links in a row than any system follows.
 const MAX_LINKS: usize = 64;
+
+/// How long a rename on Windows waits for others to close the file that it replaces.
+const RENAME_PATIENCE: Duration = Duration::from_secs(2);
 
 /// A file being written aside. Whatever happens, the old file or the whole new one is at the path.
 pub(crate) struct Replacement {
@@ -45,9 +49,8 @@ impl Replacement {
     /// Syncs the new file, and puts it in place.
     pub fn commit(mut self) -> Result<()> {
         let mut file = self.take_file()?;
-        // Not `persist`, which on Windows takes neither a long path nor a target that is open for reading.
         sync_data(file.as_file())
-            .and_then(|()| fs::rename(file.path(), &self.target))
+            .and_then(|()| rename(file.path(), &self.target))
             .map_err(failed_to("write", &self.path))?;
         file.disable_cleanup(true);
         drop(file);
@@ -83,6 +86,24 @@ pub(crate) fn replace(
     drop(buffered);
     replacement.file = Some(file);
     replacement.commit()
+}
+
+/// Not tempfile's `persist`, which takes no long path on Windows.
+fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    let start = Instant::now();
+    loop {
+        match fs::rename(from, to) {
+            // Windows may refuse to replace an open file, and another save keeps its own open until it is in place.
+            Err(cause)
+                if cfg!(windows)
+                    && cause.kind() == io::ErrorKind::PermissionDenied
+                    && start.elapsed() < RENAME_PATIENCE =>
+            {
+                std::thread::sleep(Duration::from_millis(1));
+            }
+            outcome => return outcome,
+        }
+    }
 }
 
 /// The file that `path` leads to, if any. The system follows the links here, so its rules on whose to trust apply.
