@@ -1,6 +1,6 @@
 // Heightmap files through the C++ header. The formats themselves are tested in tests/heightmap.
 #include "Native/Heightmap.h"
-#include "Support.h"
+#include "StorageSupport.h"
 
 #include <cstdlib>
 #include <filesystem>
@@ -43,6 +43,31 @@ TEST_F(Heightmap, EachPresetPutsSamplesWhereItsEngineDoes) {
     EXPECT_EQ(HeightsUnder(HeightmapUnrealScale()), (std::vector{-256'000, 0, 255'992, -256'000}));
     EXPECT_EQ(HeightsUnder(HeightmapUnityScale(1000, 2)), (std::vector{2000, 502'008, 1'002'000, 2000}));
     EXPECT_EQ(HeightsUnder(HeightmapUnits(0.01, -1)), (std::vector{-1000, 326'680, 654'350, -1000}));
+}
+
+TEST_F(Heightmap, AStreamedWorldExportsTheSameBytesAsOneInMemory) {
+    // Maps that end inside a page, and on its border.
+    for (const uint32_t CellsY : {530U, 512U}) {
+        FTerrainWorld Resident = AuthoredWorld(600, CellsY);
+        FArchive Archive(Resident);
+        FTerrainWorld Streamed = Archive.Open();
+        EditEveryLayer(Resident, 500, 256);
+        ASSERT_EQ(Load(Streamed, SaveOf(Resident.Query())), kOk);
+        StreamTo(Streamed, {5, 5});
+        FHeightmapExported Written;
+        for (const char* Name : {"map.png", "map.r16", "map.tif"}) {
+            const std::string Path = PathOf(Name);
+            ASSERT_EQ(ExportHeightmap(Resident.Query(), Path.c_str(), Written), kOk);
+            const FBytes Expected = ReadFile(Path);
+            ASSERT_EQ(ExportHeightmap(Streamed.Query(), Path.c_str(), Written), kOk) << LastTerrainError();
+            EXPECT_TRUE(ReadFile(Path) == Expected) << Name;
+
+            Archive.ReadsLeft = 3;
+            EXPECT_EQ(ExportHeightmap(Streamed.Query(), Path.c_str(), Written), ETerrainStatus::Io);
+            EXPECT_TRUE(ReadFile(Path) == Expected) << Name;
+            Archive.ReadsLeft = INT32_MAX;
+        }
+    }
 }
 
 TEST_F(Heightmap, EditedGroundComesBackFromEachExport) {

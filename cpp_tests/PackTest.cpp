@@ -1,6 +1,8 @@
 // Packs: baking them, opening them, and what is refused.
 #include "StorageSupport.h"
 
+#include <thread>
+
 using namespace Support;
 
 namespace {
@@ -77,6 +79,57 @@ TEST_F(Pack, AWriterNamesWhatIsWrongAndCarriesOn) {
 TEST_F(Pack, ACancelledBakeLeavesNoFile) {
     const auto Cancel = [](void*, uint64_t, uint64_t) { return false; };
     EXPECT_EQ(BakePack(AuthoredWorld(300, 40).Query(), Path.c_str(), Cancel), ETerrainStatus::Cancelled);
+    EXPECT_EQ(Folder.FileCount(), 0);
+}
+
+TEST_F(Pack, AReaderIsReleasedOnceByItsLastUserOrByAFailure) {
+    struct FReader {
+        FBytes Bytes;
+        int Releases = 0;
+    } Reader{FArchive(AuthoredWorld(260, 20)).Bytes};
+    const FTerrainPackRead Read = [](void* Context, uint64_t Offset, uint8_t* To, size_t Count) {
+        std::copy_n(static_cast<FReader*>(Context)->Bytes.data() + Offset, Count, To);
+        return true;
+    };
+    const auto Release = [](void* Context) { ++static_cast<FReader*>(Context)->Releases; };
+    const uint64_t Size = Reader.Bytes.size();
+    ASSERT_EQ(OpenPackedWorld(Read, Release, &Reader, Size, World), kOk);
+    Apply(World, Raise(9, 9, 3, 100));
+    FGroundQuery Query = World.Query();
+    World = {};
+    EXPECT_EQ(Reader.Releases, 0);
+    FGroundOverlay Overlay;
+    EXPECT_EQ(Query.ReadOverlay({{1, 0}, 2}, Overlay), kOk);
+    Query = {};
+    EXPECT_EQ(Reader.Releases, 1);
+
+    EXPECT_EQ(OpenPackedWorld(Read, Release, &Reader, Size - 1, World), ETerrainStatus::Corrupt);
+    EXPECT_EQ(Reader.Releases, 2);
+    EXPECT_EQ(OpenPackedWorld(nullptr, Release, &Reader, Size, World), ETerrainStatus::InvalidArgument);
+    EXPECT_EQ(Reader.Releases, 3);
+    EXPECT_NE(OpenPackedWorld(Read, Release, &Reader, Size, World, {.VectorLevel = EVectorLevel{99}}), kOk);
+    EXPECT_EQ(Reader.Releases, 4);
+}
+
+TEST_F(Pack, ThreadsReadOneFileAtOnce) {
+    ASSERT_EQ(BakePack(AuthoredWorld(1024, 64).Query(), Path.c_str()), kOk);
+    ASSERT_EQ(OpenPackedWorld(Path.c_str(), World), kOk);
+    std::vector<std::thread> Workers(4);
+    for (int32_t X = 0; X < 4; ++X) {
+        Workers[X] = std::thread([X, Query = World.Query()] {
+            for (int Round = 0; Round < 2000; ++Round) {
+                FGroundOverlay Overlay;
+                ASSERT_EQ(Query.ReadOverlay({{X, 0}, 4}, Overlay), kOk) << LastTerrainError();
+            }
+        });
+    }
+    std::ranges::for_each(Workers, &std::thread::join);
+    World = {};
+}
+
+TEST_F(Pack, AStreamedWorldIsNotBakedFromItsCoarseGround) {
+    FArchive Archive(AuthoredWorld(300, 40));
+    EXPECT_EQ(BakePack(Archive.Open().Query(), Path.c_str()), ETerrainStatus::InvalidArgument);
     EXPECT_EQ(Folder.FileCount(), 0);
 }
 

@@ -4,6 +4,10 @@
 #include <map>
 #include <thread>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 using namespace Support;
 
 namespace {
@@ -44,6 +48,41 @@ struct Stream : testing::Test {
     }
 
     void Land(const FGroundOverlay& Overlay) { ASSERT_EQ(World.Land(&Overlay, 1), kOk); }
+
+    /// Sets the interest until every edited page has expired.
+    void WaitAt(FWorldXY Place) {
+        for (int Frame = 0; Frame <= 256; ++Frame) {
+            ASSERT_EQ(World.SetInterest(&Place, 1, {32}), kOk);
+        }
+    }
+};
+
+/// A flat map of 64 x 64 pages.
+struct StreamWide : testing::Test {
+    FArchive Archive{FlatPack()};
+    FTerrainWorld World = Archive.Open();
+
+    static FBytes FlatPack() {
+        const FScratchFolder Folder;
+        FTerrainPackWriter Writer;
+        EXPECT_EQ(FTerrainPackWriter::Create(GridOf(16'384, 16'384), (Folder / "pack").c_str(), Writer), kOk);
+        EXPECT_EQ(Writer.FillRest(0), kOk);
+        EXPECT_EQ(Writer.Finish(), kOk);
+        return ReadFile(Folder / "pack");
+    }
+
+    static FWorldXY Middle(int Page) { return {Page % 64 * 256.0 + 128, std::floor(Page / 64.0) * 256 + 128}; }
+    static FSculptCommand Dig(int Page) { return Hard(Raise(Middle(Page).X, Middle(Page).Y, 3, -100)); }
+    bool IsFine(int Page) const { return DetailAt(World, Middle(Page).X, Middle(Page).Y) == 0; }
+    void LeaveRoomForThreeEditedPages() { ASSERT_EQ(World.SetInterest(nullptr, 0, {.BudgetBytes = 1'800'000}), kOk); }
+
+    int FinePages() const {
+        int Count = 0;
+        for (int Page = 0; Page < 64 * 64; ++Page) {
+            Count += int(IsFine(Page));
+        }
+        return Count;
+    }
 };
 
 TEST_F(Stream, WantedOverlaysComeNearestFirstAreReadOnAnyThreadAndLandInOnePublish) {
@@ -78,8 +117,11 @@ TEST_F(Stream, EveryPointOfInterestIsServedAndASmallBudgetGoesToTheNearestGround
     ASSERT_EQ(World.Stream(Players, 2, {512, 0, 1'000'000}), kOk);
     EXPECT_EQ(DetailAt(World, 100, 100) + DetailAt(World, 1150, 400), 0);
     EXPECT_GT(DetailAt(World, 600, 100), 2);
-    ASSERT_EQ(World.Stream(Players, 2, {512, 0, 0}), kOk);
-    EXPECT_EQ(DetailAt(World, 100, 100), kCoarsestLevel);
+    const uint64_t Revision = World.Query().Revision();
+    EXPECT_EQ(World.Stream(Players, 2, {512, 0, 600'000}), ETerrainStatus::TooLarge);
+    EXPECT_EQ(World.SetInterest(Players, 2, {512, 0, 0}), ETerrainStatus::TooLarge);
+    EXPECT_TRUE(LastErrorHas("2 pages under the points of interest"));
+    EXPECT_EQ(World.Query().Revision(), Revision);
 
     const FWorldXY Lost{std::numeric_limits<double>::quiet_NaN(), 0};
     EXPECT_EQ(World.SetInterest(&Lost, 1), ETerrainStatus::InvalidArgument);
@@ -88,7 +130,7 @@ TEST_F(Stream, EveryPointOfInterestIsServedAndASmallBudgetGoesToTheNearestGround
 
 TEST_F(Stream, PacingOverTheEdgeOfATierReadsAndPublishesNothing) {
     // Each tier's edge for page (2, 0), and a page's own border, with memory to spare and without.
-    for (const size_t Budget : {size_t{1} << 30, size_t{900'000}}) {
+    for (const size_t Budget : {size_t{1} << 30, size_t{1'000'000}}) {
         for (const double Edge : {448, 384, 256, 512}) {
             const auto Pace = [&](int Laps) {
                 for (int Step = 0; Step < 2 * Laps; ++Step) {
@@ -141,6 +183,7 @@ TEST_F(Stream, AFiveMetrePitSurvivesDistanceASaveAndALoadOnEveryLevelThatSamples
     };
     Apply(World, Raise(512, 512, 6, -5000));
     for (const double X : {512, 900, 1299, 9000, 1299, 512, 9000}) {
+        StreamNothing(World);
         StreamTo(World, {X, 512});
         ExpectPit(World);
     }
@@ -200,6 +243,7 @@ TEST_F(Stream, AFailedReadChangesNothingAndCanBeTriedAgain) {
         [&] { return Load(World, Saved) == kOk; },
     };
     for (const auto& Call : Calls) {
+        StreamNothing(World);
         StreamTo(World, {0, 0});
         const std::pair Before{World.Query().Revision(), World.StateHash()};
         Archive.ReadsLeft = 1;
@@ -232,7 +276,7 @@ TEST_F(Stream, FarEntriesCarryOnlyTheLevelsFinerThanTheCoarserOverlay) {
     EXPECT_EQ(LevelsOf(EChangeCause::Commit, [&] { Insert(World, Plate(1, 112, 112, 2, 2, 0)); }).back(),
               kFarAllLevels);
     const FWorldXY Away{256 + 110, 100};
-    EXPECT_EQ(LevelsOf(EChangeCause::Residency, [&] { World.SetInterest(&Away, 1, {32}); }), (FLevels{0, 0b11}));
+    EXPECT_EQ(LevelsOf(EChangeCause::Residency, [&] { WaitAt(Away); }), (FLevels{0, 0b11}));
 }
 
 TEST_F(Stream, FarTilesAreEveryNthPostWithABorderAndExactWhereTheGroundIsThatFine) {
@@ -307,5 +351,154 @@ TEST_F(Stream, QueriesAgreeAndLeaveNoCrackWhereLevelsMeet) {
         }
     }
 }
+
+TEST_F(Stream, AHeightRangeHoldsTheTrueOneAtEveryLevel) {
+    for (FTerrainWorld* Each : {&Resident, &World}) {
+        Apply(*Each, Hard(Raise(777, 333, 2, -40'000)));
+        Insert(*Each, Plate(1, 1100, 85, 2, 2, 60'000));
+    }
+    StreamNothing(World);
+    for (const bool bSomeAreFine : {false, true}) {
+        if (bSomeAreFine) {
+            StreamTo(World, {100, 100}, 64);
+        }
+        std::mt19937 Random(3);
+        for (int Step = 0; Step < 2000; ++Step) {
+            const auto Below = [&](uint32_t Count) { return uint32_t(Random() % Count); };
+            const uint32_t Most = Step % 2 == 0 ? 20 : 500, Width = 1 + Below(Most), Height = 1 + Below(Most);
+            const FGroundRect Posts{int32_t(Below(kCellsX + 2 - Width)), int32_t(Below(kCellsY + 2 - Height)), Width,
+                                    Height};
+            FGroundHeightRange True, Found;
+            ASSERT_EQ(Resident.Query().HeightRange(Posts, True), kOk);
+            ASSERT_EQ(World.Query().HeightRange(Posts, Found), kOk);
+            ASSERT_TRUE(Found.Min_mm <= True.Min_mm && True.Max_mm <= Found.Max_mm) << Step;
+            if (bSomeAreFine && Posts.X + Width <= 256 && Posts.Y + Height <= 256) {
+                ASSERT_TRUE(Found.Min_mm == True.Min_mm && True.Max_mm == Found.Max_mm) << Step;
+            }
+        }
+    }
+}
+
+TEST_F(Stream, ALoadDuringTheReadsLeavesNoPointOnCoarseGround) {
+    Apply(Resident, Raise(100, 100, 5, 700));
+    const FBytes Saved = SaveOf(Resident.Query());
+    std::function<void()> LoadSave = [&] { EXPECT_EQ(Load(World, Saved), kOk); };
+    const auto Progress = [](void* Call, uint64_t, uint64_t) {
+        (*static_cast<std::function<void()>*>(Call))();
+        return true;
+    };
+    const FWorldXY Player{100, 100};
+    ASSERT_EQ(World.Stream(&Player, 1, {32}, Progress, &LoadSave), kOk);
+    EXPECT_EQ(DetailAt(World, 100, 100), 0);
+    EXPECT_EQ(PostAt(World, 100, 100), PostAt(Resident, 100, 100));
+}
+
+TEST_F(StreamWide, EachPointGetsItsOwnPageBeforeAnyGetsMore) {
+    std::vector<FWorldXY> Points(20);
+    for (int Index = 0; Index < 20; ++Index) {
+        Apply(World, Dig(4000 + Index));
+        Points[Index] = Middle(Index * 131);
+    }
+    ASSERT_EQ(World.Stream(Points.data(), Points.size(), {.BudgetBytes = size_t{20} * 305'000}), kOk);
+    EXPECT_TRUE(std::ranges::all_of(Points, [&](FWorldXY Point) { return DetailAt(World, Point.X, Point.Y) == 0; }));
+    EXPECT_EQ(FinePages(), 20);
+}
+
+TEST_F(StreamWide, PagesThatOthersDigAreReadOnceAndGoWhenTheyStop) {
+    const FWorldXY Player = Middle(4095);
+    int Reads = 0;
+    for (int Frame = 0; Frame < 4; ++Frame) {
+        ASSERT_EQ(World.Stream(&Player, 1), kOk);
+        for (int Other = 0; Other < 63; ++Other) {
+            // On a corner, where a step needs four pages.
+            const FWorldXY Place = Middle(Other / 21 * 192 + Other % 21 * 3);
+            Apply(World, Raise(Place.X + 128, Place.Y + 128, 3, -50));
+        }
+        Reads = Frame == 0 ? Archive.Reads.load() : Reads;
+    }
+    EXPECT_EQ(Archive.Reads, Reads);
+    for (int Frame = 0; Frame <= 256; ++Frame) {
+        ASSERT_EQ(World.Stream(nullptr, 0), kOk);
+    }
+    EXPECT_EQ(FinePages(), 0);
+}
+
+TEST_F(StreamWide, EditedPagesAreBoundedOnAHostThatNeverSetsInterest) {
+    for (int Page = 0; Page < 400; ++Page) {
+        Apply(World, Dig(Page));
+    }
+    EXPECT_LE(FinePages(), 276);
+    EXPECT_TRUE(IsFine(399) && IsFine(200) && !IsFine(0));
+    EXPECT_EQ(PostAt(World, 128, 128), -100);
+}
+
+TEST_F(StreamWide, TheLeastRecentlyEditedPageGoesFirstAndARefusalEvictsNothing) {
+    LeaveRoomForThreeEditedPages();
+    for (const int Page : {0, 1, 2, 0}) {
+        Apply(World, Dig(Page));
+    }
+    const uint64_t Revision = World.Query().Revision();
+    FGroundReport Report;
+    ASSERT_EQ(World.PreviewBrush(Dig(9), nullptr, Report), ESculptRefusal::None);
+    ASSERT_EQ(World.PreviewBrush(Dig(1), nullptr, Report), ESculptRefusal::None);
+    Archive.ReadsLeft = 0;
+    ASSERT_EQ(World.ApplyBrush(Dig(8)), ESculptRefusal::PageUnreadable);
+    Archive.ReadsLeft = INT32_MAX;
+    EXPECT_EQ(World.Query().Revision(), Revision);
+
+    const auto Entries = EntriesOf(World, Dig(3));
+    ASSERT_EQ(Entries.size(), 3U);
+    EXPECT_TRUE(Entries[0].Cause == EChangeCause::Stream && Entries[1].Cause == EChangeCause::Residency &&
+                Entries[2].Cause == EChangeCause::Sculpt);
+    EXPECT_TRUE(IsFine(0) && !IsFine(1) && IsFine(2) && IsFine(3));
+}
+
+TEST_F(StreamWide, AnEditLargerThanTheBudgetKeepsItsPagesUntilTheNext) {
+    LeaveRoomForThreeEditedPages();
+    const FSculptCommand Batch[] = {Dig(0), Dig(1), Dig(2), Dig(3), Dig(4), Dig(5)};
+    ASSERT_EQ(World.ApplyBrushes(Batch, 6), 6U);
+    EXPECT_EQ(FinePages(), 6);
+    Apply(World, Dig(5));
+    EXPECT_EQ(FinePages(), 3);
+
+    // One that the host fetches for, a page a frame.
+    const FSculptCommand Wide = Raise(5000, 5000, 300, -100);
+    FGroundPageRequest Request;
+    for (int Frame = 0; World.OverlaysFor(Wide, nullptr, &Request, 1) > 0; ++Frame) {
+        ASSERT_LT(Frame, 16);
+        FGroundOverlay Overlay;
+        ASSERT_EQ(World.Query().ReadOverlay(Request, Overlay), kOk);
+        ASSERT_EQ(World.Land(&Overlay, 1), kOk);
+        LeaveRoomForThreeEditedPages();
+    }
+    Archive.ReadsLeft = 0;
+    Apply(World, Wide);
+}
+
+#ifdef __GLIBC__
+TEST_F(StreamWide, FeaturesThatAreLeftBehindDoNotGrowTheProcess) {
+    if (mallinfo2().uordblks == 0) {
+        GTEST_SKIP() << "a sanitizer has replaced the allocator, and holds freed memory back";
+    }
+    const auto ResidentMiB = [] {
+        std::ifstream Status("/proc/self/status");
+        std::string Word;
+        while (Status >> Word && Word != "VmRSS:") {
+        }
+        int64_t KiB = 0;
+        EXPECT_TRUE(Status >> KiB);
+        return KiB / 1024;
+    };
+    malloc_trim(0);
+    const int64_t Before = ResidentMiB();
+    const FWorldXY Player = Middle(0);
+    for (int Index = 0; Index < 64; ++Index) {
+        const FWorldXY Place = Middle(Index / 8 * 512 + Index % 8 * 8 + 260);
+        Insert(World, Plate(Index + 1, Place.X, Place.Y, 400, 400, 1000));
+        ASSERT_EQ(World.Stream(&Player, 1, {.BudgetBytes = size_t{16} << 20}), kOk);
+    }
+    EXPECT_LT(ResidentMiB() - Before, 64);
+}
+#endif
 
 } // namespace

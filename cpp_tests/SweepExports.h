@@ -149,6 +149,8 @@ inline const FExport kExports[] = {
     EXPORT(orrery_world_open_pack_abi1, S.Props.Pack.c_str(), Optional(&S.WorldOptions), S.Out(orrery_world_release)),
     EXPORT(orrery_world_open_pack_reader_abi1, ReadPack, Fixed(&S.Props), S.Props.PackBytes.size(),
            Optional(&S.WorldOptions), S.Out(orrery_world_release)),
+    EXPORT(orrery_world_open_pack_owned_reader_abi1, ReadPack, nullptr, Fixed(&S.Props), S.Props.PackBytes.size(),
+           Optional(&S.WorldOptions), S.Out(orrery_world_release)),
     EXPORT(orrery_query_bake_pack, S.Query(), S.Props.Written.c_str(), Optional(CarryOn), nullptr),
     EXPORT(orrery_pack_writer_create_abi1, &S.Grid, S.Props.Written.c_str(), S.Out(orrery_pack_writer_release)),
     EXPORT(orrery_pack_writer_add_page, S.PackWriter(), 0, 0, S.Room(), Optional(S.Room())),

@@ -35,7 +35,8 @@ struct FGroundTiers {
     uint32_t FinestReachCells = 256;
     /// Unused.
     uint32_t Padding = 0;
-    /// The most memory for overlays. If the tiers need more, they all draw in together. Edits come on top.
+    /// The most memory for overlays. The page under each point comes first, then pages that edits use, with up to 5/8
+    /// of it. If the tiers need more than is left, they all draw in together.
     size_t BudgetBytes = 134'217'728;
 };
 

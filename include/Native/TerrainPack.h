@@ -15,6 +15,9 @@ struct OrreryPackWriter;
 /// Fills `Out` with `Size` bytes of a pack from `Offset` on, or returns false. Any thread may call it, and several at once.
 using FTerrainPackRead = bool(*)(void *Context, uint64_t Offset, uint8_t *Out, size_t Size);
 
+/// Says that a pack's `Read` will not be called again. It runs on the thread that lets go of the pack last.
+using FTerrainPackRelease = void(*)(void *Context);
+
 extern "C" {
 
 /// `OpenPackedWorld`, from a file.
@@ -28,6 +31,14 @@ ETerrainStatus orrery_world_open_pack_reader_abi1(FTerrainPackRead Read,
                                                   uint64_t Size,
                                                   const FTerrainWorldOptions *Options,
                                                   const OrreryWorld **Out);
+
+/// `OpenPackedWorld`, through a callback whose context the pack owns. `OnRelease` may be null.
+ETerrainStatus orrery_world_open_pack_owned_reader_abi1(FTerrainPackRead Read,
+                                                        FTerrainPackRelease OnRelease,
+                                                        void *Context,
+                                                        uint64_t Size,
+                                                        const FTerrainWorldOptions *Options,
+                                                        const OrreryWorld **Out);
 
 /// `BakePack`.
 ETerrainStatus orrery_query_bake_pack(const OrrerySnapshot *Query,

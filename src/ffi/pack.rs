@@ -27,10 +27,23 @@ type PackWriter = Exclusive<Option<stream::PackWriter>>;
 pub type TerrainPackRead =
     Option<unsafe extern "C" fn(context: *mut c_void, offset: u64, out: *mut u8, size: usize) -> Bool>;
 
+/// Says that a pack's `Read` will not be called again. It runs on the thread that lets go of the pack last.
+pub type TerrainPackRelease = Option<unsafe extern "C" fn(context: *mut c_void)>;
+
 struct HostSource {
-    read: unsafe extern "C" fn(*mut c_void, u64, *mut u8, usize) -> Bool,
+    read: TerrainPackRead,
+    release: TerrainPackRelease,
     context: HostContext,
     size: u64,
+}
+
+impl Drop for HostSource {
+    fn drop(&mut self) {
+        if let Some(release) = self.release {
+            // SAFETY: the host keeps the callback and its context valid until this call.
+            unsafe { release(self.context.get()) }
+        }
+    }
 }
 
 impl PackSource for HostSource {
@@ -39,8 +52,9 @@ impl PackSource for HostSource {
     }
 
     fn read_at(&self, offset: u64, out: &mut [u8]) -> Result<()> {
+        let read = required(self.read, "Read")?;
         // SAFETY: the host keeps the callback and its context valid while the world or any snapshot of it lives.
-        let was_read = unsafe { (self.read)(self.context.get(), offset, out.as_mut_ptr(), out.len()) };
+        let was_read = unsafe { read(self.context.get(), offset, out.as_mut_ptr(), out.len()) };
         ensure!(was_read.get(), Io, "the host could not read {} bytes at {offset}", out.len());
         Ok(())
     }
@@ -87,8 +101,24 @@ pub unsafe extern "C" fn orrery_world_open_pack_reader_abi1(
     options: Option<&TerrainWorldOptions>,
     out: Option<&mut *const World>,
 ) -> TerrainStatus {
+    // SAFETY: the caller's callback.
+    unsafe { orrery_world_open_pack_owned_reader_abi1(read, None, context, size, options, out) }
+}
+
+/// `OpenPackedWorld`, through a callback whose context the pack owns. `OnRelease` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn orrery_world_open_pack_owned_reader_abi1(
+    read: TerrainPackRead,
+    on_release: TerrainPackRelease,
+    context: *mut c_void,
+    size: u64,
+    options: Option<&TerrainWorldOptions>,
+    out: Option<&mut *const World>,
+) -> TerrainStatus {
     status(|| {
-        let source = HostSource { read: required(read, "Read")?, context: HostContext::new(context), size };
+        // Made before any check, so that every failure releases the context.
+        let source = HostSource { read, release: on_release, context: HostContext::new(context), size };
+        required(read, "Read")?;
         open_world(options, out, Pack::new(Box::new(source))?)
     })
 }

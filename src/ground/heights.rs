@@ -16,7 +16,10 @@ pub const MAX_HEIGHT_MM: i32 = 50_000_000;
 pub(crate) type Posts = [i32; POSTS];
 
 /// The heights of a tile's posts in millimetres, with their exact bounds.
-#[repr(C, align(32))]
+///
+/// It is aligned no more than `malloc` aligns. glibc does not reuse the gap of a freed over-aligned block for another
+/// of its size, so with 32 a process that streams keeps growing.
+#[repr(C, align(16))]
 pub(crate) struct Heights {
     posts: Posts,
     bounds: Bounds,

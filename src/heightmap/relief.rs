@@ -7,7 +7,6 @@ use super::posts::{PostRows, write_png};
 use crate::command::HOLE_CLASS;
 use crate::error::Result;
 use crate::file::failed_to;
-use crate::query::GroundRect;
 use crate::snapshot::Snapshot;
 
 /// A unit vector to the light, which is up and to the left as on a printed map.
@@ -27,25 +26,28 @@ pub fn render_relief(snapshot: &Snapshot, path: &Path, progress: Progress<'_>) -
     let run_mm = (snapshot.grid().spacing_mm as f32).min(relief_mm / LEAST_RELIEF / width.max(height) as f32);
 
     write_png(path, size, (png::ColorType::Rgba, png::BitDepth::Eight), &[], |out| {
-        let mut here = rows.read(0)?.to_vec();
-        let (mut above, mut pixels) = (here.clone(), Vec::new());
         let mut classes = vec![0; width as usize - 1];
+        let mut here = rows.read_with_classes(0, &mut classes)?.to_vec();
+        let (mut above, mut classes_below, mut pixels) = (here.clone(), classes.clone(), Vec::new());
         for y in 0..height {
-            let below = if y + 1 < height { rows.read(y + 1)?.to_vec() } else { here.clone() };
+            let below = if y + 1 < height {
+                rows.read_with_classes(y + 1, &mut classes_below)?.to_vec()
+            } else {
+                here.clone()
+            };
             let rows_apart = if y == 0 || y + 1 == height { 1.0 } else { 2.0 };
-            // A post is drawn as the cell that it is the first corner of, or on the far rims as the cell before.
-            let cells = GroundRect { x: 0, y: y.min(height - 2) as i32, width: width - 1, height: 1 };
-            snapshot.copy_classes(cells, &mut classes[..])?;
             pixels.clear();
             pixels.extend((0..here.len()).map(|x| {
                 let (west, east) = (x.saturating_sub(1), (x + 1).min(here.len() - 1));
                 let slope_x = (here[east] - here[west]) as f32 / ((east - west) as f32 * run_mm);
                 let slope_y = (below[x] - above[x]) as f32 / (rows_apart * run_mm);
                 let colour = shade((here[x] - bounds.low) as f32 / relief_mm, slope_x, slope_y);
+                // A post is drawn as the cell that it is the first corner of, or on the far rims as the cell before.
                 if classes[x.min(classes.len() - 1)] == HOLE_CLASS { [0; 4] } else { colour }
             }));
             out.write_all(pixels.as_flattened()).map_err(failed_to("write", path))?;
             above = std::mem::replace(&mut here, below);
+            std::mem::swap(&mut classes, &mut classes_below);
         }
         Ok(())
     })

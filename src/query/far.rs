@@ -54,6 +54,11 @@ impl Snapshot {
 
     /// The level that answers at this place come from: 0 for every post, up to 5 for every 32nd. `None` off the map.
     pub fn detail_at(&self, place: WorldXY) -> Option<u8> {
-        Some(self.ground.page(GroundPageXY::of(Spot::of(self.ground.frame(), place)?.tile())).level())
+        Some(self.ground.page(self.page_at(place)?).level())
+    }
+
+    /// The page that answers for a place. `None` off the map.
+    pub(crate) fn page_at(&self, place: WorldXY) -> Option<GroundPageXY> {
+        Some(GroundPageXY::of(Spot::of(self.ground.frame(), place)?.tile()))
     }
 }

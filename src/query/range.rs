@@ -10,7 +10,7 @@ use crate::error::{Result, ensure};
 use crate::grid::{Rect, WorldXY};
 use crate::ground::lanes::{Patch, counting, vectorized};
 use crate::ground::layout::{EAST, SIDE};
-use crate::ground::{Bounds, FAN, Posts, Rank};
+use crate::ground::{Bounds, FAN, Page, Posts, Rank};
 use crate::snapshot::Snapshot;
 
 /// A range of heights, both ends included.
@@ -25,6 +25,8 @@ pub struct GroundHeightRange {
 
 impl Snapshot {
     /// The range of a rectangle of posts, those in holes included.
+    ///
+    /// A coarse page counts with all of its true posts, so the range holds the true one whatever is resident.
     pub fn height_range(&self, posts: GroundRect) -> Result<GroundHeightRange> {
         self.check_posts(posts)?;
         let GroundRect { x, y, width, height } = posts;
@@ -93,15 +95,14 @@ struct Survey<'a> {
 impl Survey<'_> {
     /// Takes in `cells`, which lie in one node.
     fn node(&mut self, rank: Rank, cells: Rect) {
+        if rank == Rank::Page && self.take_coarse_page(cells) {
+            return;
+        }
         let side = rank.cells() / FAN as u32;
         let bounds = self.snapshot.ground.child_bounds(rank, tile_of(cells.min_x as u32, cells.min_y as u32));
         let bounds_of = |part: Rect| bounds.get(rank.child_index(part.min_x as u32, part.min_y as u32));
-        // A coarse page knows its own bounds, but not its tiles'.
-        let are_exact = rank != Rank::Page
-            || self.snapshot.ground.resident_tile(tile_of(cells.min_x as u32, cells.min_y as u32)).is_some();
-        let is_whole = |part: &Rect| {
-            are_exact && (part.max_x - part.min_x).min(part.max_y - part.min_y) == side as i32 - 1
-        };
+        let is_whole =
+            |part: &Rect| (part.max_x - part.min_x).min(part.max_y - part.min_y) == side as i32 - 1;
         // Whole children come first: what they show often makes the others not worth opening.
         for part in squares(cells, side).filter(is_whole) {
             self.found = self.found.union(bounds_of(part));
@@ -115,12 +116,23 @@ impl Survey<'_> {
         }
     }
 
+    /// If `cells` lie in a coarse page, takes in all of it: it knows its true bounds, but not its tiles'.
+    #[inline]
+    fn take_coarse_page(&mut self, cells: Rect) -> bool {
+        let page = self.snapshot.ground.page_of(tile_of(cells.min_x as u32, cells.min_y as u32));
+        let Page::Coarse(page) = page else { return false };
+        self.found = self.found.union(page.bounds);
+        true
+    }
+
     fn tile(&mut self, cells: Rect) {
+        if self.take_coarse_page(cells) {
+            return;
+        }
         let at = tile_of(cells.min_x as u32, cells.min_y as u32);
         let patch = Patch::of(self.posts, at);
-        let bounds = self
-            .snapshot
-            .read_tile(at, |tile| vectorized!(Level::new(), bounds_in(tile.heights().posts(), patch)));
+        let posts = self.snapshot.ground.tile(at).heights.posts();
+        let bounds = vectorized!(Level::new(), bounds_in(posts, patch));
         self.found = self.found.union(bounds);
     }
 }

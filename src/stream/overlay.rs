@@ -20,6 +20,14 @@ pub struct Overlay {
     pub(crate) base_identity: u64,
 }
 
+impl Overlay {
+    /// Whether it is finer than `current`, and has the same edits.
+    pub(crate) fn refines(&self, current: &Page) -> bool {
+        self.page.level() < current.level()
+            && self.made_from.as_ref().is_some_and(|made_from| current.has_the_edits_of(made_from))
+    }
+}
+
 /// Reads the page that `current` stands for at the requested level.
 pub(crate) fn read_overlay(pack: &Pack, current: &Page, request: GroundPageRequest) -> Result<Overlay> {
     let GroundPageRequest { page: at, level, .. } = request;

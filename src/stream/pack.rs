@@ -1,12 +1,11 @@
 //! Reads a pack. `docs/formats.md` has the layout.
 
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use parking_lot::Mutex;
 
 use super::cold::unpack_layers;
 use crate::error::{Result, ensure, error};
@@ -51,7 +50,7 @@ impl PackSource for Vec<u8> {
 }
 
 struct PackFile {
-    file: Mutex<File>,
+    file: File,
     path: PathBuf,
     size: u64,
 }
@@ -62,11 +61,29 @@ impl PackSource for PackFile {
     }
 
     fn read_at(&self, offset: u64, out: &mut [u8]) -> Result<()> {
-        let mut file = self.file.lock();
-        file.seek(SeekFrom::Start(offset))
-            .and_then(|_| file.read_exact(out))
-            .map_err(failed_to("read", &self.path))
+        read_exact_at(&self.file, offset, out).map_err(failed_to("read", &self.path))
     }
+}
+
+/// Each read names its own offset, so threads share the file with no lock.
+#[cfg(unix)]
+fn read_exact_at(file: &File, offset: u64, out: &mut [u8]) -> io::Result<()> {
+    std::os::unix::fs::FileExt::read_exact_at(file, out, offset)
+}
+
+#[cfg(windows)]
+fn read_exact_at(file: &File, offset: u64, out: &mut [u8]) -> io::Result<()> {
+    struct At<'a>(&'a File, u64);
+
+    impl io::Read for At<'_> {
+        fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+            let count = std::os::windows::fs::FileExt::seek_read(self.0, out, self.1)?;
+            self.1 += count as u64;
+            Ok(count)
+        }
+    }
+
+    io::Read::read_exact(&mut At(file, offset), out)
 }
 
 /// One page in the index. Its levels lie one after another in the file, finest first.
@@ -116,7 +133,7 @@ impl Pack {
         let failed = failed_to("open", path);
         let file = File::open(path).map_err(failed)?;
         let size = file.metadata().map_err(failed)?.len();
-        Self::new(Box::new(PackFile { file: Mutex::new(file), path: path.into(), size }))
+        Self::new(Box::new(PackFile { file, path: path.into(), size }))
     }
 
     /// Reads and checks the index, which holds the coarsest level.

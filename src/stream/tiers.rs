@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use smart_default::SmartDefault;
 
+use super::edit_pages::PageBytes;
 use crate::error::{Result, ensure};
 use crate::grid::{TerrainGrid, WorldXY};
 use crate::ground::{COARSEST_LEVEL, Ground, GroundPageXY, PAGE_CELLS, Page, Samples};
@@ -31,9 +32,17 @@ pub struct GroundTiers {
     pub finest_reach_cells: u32,
     /// Unused.
     pub padding: u32,
-    /// The most memory for overlays. If the tiers need more, they all draw in together. Edits come on top.
+    /// The most memory for overlays. The page under each point comes first, then pages that edits use, with up to 5/8
+    /// of it. If the tiers need more than is left, they all draw in together.
     #[default(134_217_728)]
     pub budget_bytes: usize,
+}
+
+impl GroundTiers {
+    /// The share of the budget for pages that edits use. By default it holds four bare pages for each of 64 players.
+    fn edit_bytes(&self) -> usize {
+        self.budget_bytes / 8 * 5
+    }
 }
 
 /// A page, and the level that it is wanted at.
@@ -60,19 +69,25 @@ impl GroundPageRequest {
 }
 
 /// The level that each page near a point of interest is wanted at. Every other page is wanted at the coarsest.
-#[derive(Default)]
+#[derive(SmartDefault)]
 pub(crate) struct Interest {
     nearest_first: Vec<GroundPageRequest>,
     levels: FxHashMap<GroundPageXY, u8>,
+    /// The most memory for pages that edits use.
+    #[default(GroundTiers::default().edit_bytes())]
+    pub edit_bytes: usize,
 }
 
 impl Interest {
+    /// `page_at` finds the page under a point, and `edit_pages` gives the pages that edits keep within a budget.
     pub fn new(
         points: &[WorldXY],
         tiers: &GroundTiers,
         ground: &Ground,
         base: &Ground,
         grid: &TerrainGrid,
+        page_at: impl Fn(WorldXY) -> Option<GroundPageXY>,
+        edit_pages: impl FnOnce(usize) -> PageBytes,
     ) -> Result<Self> {
         let most = MAX_REACH_CELLS >> (COARSEST_LEVEL - 1);
         ensure!(
@@ -92,9 +107,23 @@ impl Interest {
         let mut distances: Vec<_> = distances.into_iter().collect();
         distances.sort_unstable_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
 
+        let underfoot = points.iter().filter_map(|&point| page_at(point));
+        let mut paid_for: PageBytes = underfoot.map(|page| (page, bytes_at(base.page(page), 0))).collect();
+        let least: usize = paid_for.values().sum();
+        ensure!(
+            least <= tiers.budget_bytes,
+            TooLarge,
+            "the {} pages under the points of interest need {least} bytes, and BudgetBytes is {}",
+            paid_for.len(),
+            tiers.budget_bytes
+        );
+        let mut levels: FxHashMap<_, _> = paid_for.keys().map(|&page| (page, 0)).collect();
+        let edit_bytes = tiers.edit_bytes().min(tiers.budget_bytes - least);
+        paid_for.extend(edit_pages(edit_bytes));
+
         // Each step makes one page one level finer. The most pressing are granted until the budget is spent.
         let mut steps = Vec::new();
-        for &(page, distance) in &distances {
+        for &(page, distance) in distances.iter().filter(|(page, _)| !levels.contains_key(page)) {
             let held = ground.page(page).level();
             for level in (0..COARSEST_LEVEL).rev() {
                 let (reach, handicap) = if held <= level {
@@ -109,10 +138,11 @@ impl Interest {
             }
         }
         steps.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (mut levels, mut spent) = (FxHashMap::default(), 0);
+        let mut spent: usize = paid_for.values().sum();
         for (_, page, level) in steps {
-            let base = base.page(page);
-            spent += bytes_at(base, level) - bytes_at(base, level + 1);
+            if !paid_for.contains_key(&page) {
+                spent += bytes_at(base.page(page), level) - bytes_at(base.page(page), level + 1);
+            }
             if spent > tiers.budget_bytes {
                 break;
             }
@@ -120,7 +150,7 @@ impl Interest {
         }
         let request =
             |(page, _): (GroundPageXY, f64)| Some(GroundPageRequest::new(page, *levels.get(&page)?));
-        Ok(Self { nearest_first: distances.into_iter().filter_map(request).collect(), levels })
+        Ok(Self { nearest_first: distances.into_iter().filter_map(request).collect(), levels, edit_bytes })
     }
 
     /// The requests that `ground` does not meet yet, nearest first.
@@ -163,7 +193,7 @@ fn distances(points: &[WorldXY], reach: f64, grid: &TerrainGrid) -> Result<FxHas
 }
 
 /// The most that a page's overlay takes. The coarsest level is always there, and is not counted.
-fn bytes_at(base: &Page, level: u8) -> usize {
+pub(crate) fn bytes_at(base: &Page, level: u8) -> usize {
     let byte_planes = if let Page::Coarse(page) = base { page.samples.byte_planes() } else { 0 };
     let bytes = Samples::side_at(level).pow(2) * (size_of::<i32>() + byte_planes);
     match level {

@@ -1,21 +1,25 @@
 //! Pages coming and going: for the host's points of interest, and for edits that need them whole.
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
 use super::World;
 use super::turn::Turn;
 use super::writer::Writer;
 use crate::command::{SculptCommand, SculptLimits};
 use crate::error::{Result, ensure};
 use crate::grid::{TileRange, WorldXY};
-use crate::ground::{COARSEST_LEVEL, GroundPageXY, Page, Square};
+use crate::ground::{COARSEST_LEVEL, GroundPageXY, Heights, Page, Square};
 use crate::journal::ChangeCause;
 use crate::snapshot::Snapshot;
-use crate::stream::{GroundPageRequest, GroundTiers, Interest, Overlay, coarsen};
+use crate::stream::{GroundPageRequest, GroundTiers, Interest, Overlay, bytes_at, coarsen};
 
 impl World {
     /// Says where fine ground is wanted. Pages that are finer than that now go coarser, in one publish.
     pub fn set_interest(&self, points: &[WorldXY], tiers: &GroundTiers) -> Result<()> {
         let turn = self.take_turn()?;
-        let interest = turn.newest().interest_in(points, tiers)?;
+        let interest = turn.writer().interest_in(points, tiers)?;
         turn.adopt_interest(interest)
     }
 
@@ -23,7 +27,7 @@ impl World {
     pub fn wanted_overlays(&self) -> Vec<GroundPageRequest> {
         let guarded = self.guarded.lock();
         let writer = guarded.writer.borrow();
-        writer.interest.missing_from(&writer.snapshots.newest().ground)
+        writer.interest.load().missing_from(&writer.snapshots.newest().ground)
     }
 
     /// The pages that must be read before `command` can be applied. A command that will be refused needs none.
@@ -56,35 +60,64 @@ impl World {
         tiers: &GroundTiers,
         mut progress: impl FnMut(u64, u64) -> bool,
     ) -> Result<()> {
-        let snapshot = self.take_turn()?.newest();
-        let interest = snapshot.interest_in(points, tiers)?;
+        let turn = self.take_turn()?;
+        let (snapshot, interest) = (turn.newest(), turn.writer().interest_in(points, tiers)?);
+        drop(turn);
         let wanted = interest.missing_from(&snapshot.ground);
         let read = (1..).zip(&wanted).map(|(done, &request)| {
             let overlay = snapshot.read_overlay(request)?;
             ensure!(progress(done, wanted.len() as u64), Cancelled, "streaming was cancelled");
             Ok(overlay)
         });
-        let overlays = read.collect::<Result<Vec<_>>>()?;
+        let mut overlays = read.collect::<Result<Vec<_>>>()?;
+        let read_at = snapshot.revision;
         drop(snapshot);
         let turn = self.take_turn()?;
+        if turn.newest().revision != read_at {
+            turn.newest().read_what_is_still_missing(&interest, &mut overlays)?;
+        }
         turn.adopt_interest(interest)?;
         turn.land(overlays.iter()).map(drop)
     }
 }
 
 impl Snapshot {
-    /// A world that is all in memory wants nothing.
-    fn interest_in(&self, points: &[WorldXY], tiers: &GroundTiers) -> Result<Interest> {
-        match self.pack {
-            Some(_) => Interest::new(points, tiers, &self.ground, &self.base.ground, &self.grid),
-            None => Ok(Interest::default()),
+    /// Makes up for overlays that went stale, and pages that went coarser, while `overlays` were being read.
+    fn read_what_is_still_missing(&self, interest: &Interest, overlays: &mut Vec<Overlay>) -> Result<()> {
+        overlays.retain(|overlay| overlay.refines(self.ground.page(overlay.at)));
+        let read: FxHashSet<_> = overlays.iter().map(|overlay| overlay.at).collect();
+        for request in interest.missing_from(&self.ground) {
+            if !read.contains(&request.page) {
+                overlays.push(self.read_overlay(request)?);
+            }
         }
+        Ok(())
+    }
+
+    /// The memory that a page takes at level 0: its base, and the heights that edits and features lay over it.
+    fn bytes_of_whole_page(&self, at: GroundPageXY) -> usize {
+        let own_heights = |at| {
+            let (tile, base) = (self.ground.resident_tile(at)?, self.authored.resident_tile(at)?);
+            let pairs = [(tile, tile.sculpted()), (tile.sculpted(), base)];
+            Some(
+                pairs
+                    .iter()
+                    .filter(|(over, under)| !triomphe::Arc::ptr_eq(&over.heights, &under.heights))
+                    .count(),
+            )
+        };
+        let copies: usize = at.tiles(&self.grid).iter().filter_map(own_heights).sum();
+        bytes_at(self.base.ground.page(at), 0) + copies * size_of::<Heights>()
     }
 }
 
 impl Turn<'_> {
     fn adopt_interest(&self, interest: Interest) -> Result<()> {
         self.writer().adopt_interest(interest);
+        self.publish_evictions()
+    }
+
+    fn publish_evictions(&self) -> Result<()> {
         if !self.writer().snapshots.has_draft() {
             return Ok(());
         }
@@ -109,6 +142,7 @@ impl Turn<'_> {
         if pages.is_empty() {
             return Ok(());
         }
+        self.writer().edit_pages.stop_waiting();
         let snapshot = self.newest();
         // The writer is not borrowed during a read, since that may be the host's callback.
         let overlays: Vec<_> = pages
@@ -121,11 +155,21 @@ impl Turn<'_> {
         Ok(())
     }
 
-    /// Publishes the borrowed pages, as an edit must before it applies its plan.
+    /// Publishes the borrowed pages, as an accepted edit must before it applies its plan, and then evicts the least
+    /// recently edited pages that are past their budget. The edit's own pages stay, so its plan still holds.
     #[inline]
     pub fn land_borrowed(&self) -> Result<()> {
-        let has_borrowed = self.writer().has_borrowed_pages;
-        if has_borrowed { self.publish(ChangeCause::Stream) } else { Ok(()) }
+        if self.writer().has_borrowed_pages {
+            self.publish(ChangeCause::Stream)?;
+        }
+        let mut writer = self.writer();
+        // Evictions are a publish of their own, so they wait while earlier steps are in the draft.
+        if !writer.edit_pages.accept_plan() || writer.snapshots.has_draft() {
+            return Ok(());
+        }
+        writer.evict_edit_pages();
+        drop(writer);
+        self.publish_evictions()
     }
 }
 
@@ -137,26 +181,58 @@ impl Writer {
             return Vec::new();
         }
         let read = written.into_iter().map(|tiles| tiles.grown(1).intersection(snapshot.grid.tiles()));
-        let mut pages: Vec<_> = read
-            .flat_map(GroundPageXY::under)
-            .filter(|&page| snapshot.ground.page(page).level() > 0)
-            .collect();
+        let mut pages: Vec<_> = read.flat_map(GroundPageXY::under).collect();
         pages.sort_unstable();
         pages.dedup();
+        let is_missing = |page: &GroundPageXY| snapshot.ground.page(*page).level() > 0;
+        self.edit_pages.plan(&pages, pages.iter().any(is_missing));
+        pages.retain(is_missing);
         pages
     }
 
+    /// A world that is all in memory wants nothing.
+    fn interest_in(&mut self, points: &[WorldXY], tiers: &GroundTiers) -> Result<Interest> {
+        let snapshot = self.snapshots.newest();
+        if snapshot.pack.is_none() {
+            return Ok(Interest::default());
+        }
+        Interest::new(
+            points,
+            tiers,
+            &snapshot.ground,
+            &snapshot.base.ground,
+            &snapshot.grid,
+            |point| snapshot.page_at(point),
+            |budget| self.edit_pages.newest_within(budget, |page| snapshot.bytes_of_whole_page(page)),
+        )
+    }
+
     fn adopt_interest(&mut self, interest: Interest) {
-        let snapshot = self.snapshots.newest().clone();
-        self.interest = interest;
+        let snapshot = self.snapshots.newest();
+        self.edit_pages.next_frame(interest.edit_bytes, |page| snapshot.bytes_of_whole_page(page));
+        self.interest.store(Arc::new(interest));
         self.refined.retain(|&page| snapshot.ground.page(page).level() < COARSEST_LEVEL);
-        let too_fine = self
-            .refined
-            .iter()
-            .filter(|&&page| snapshot.ground.page(page).level() < self.interest.level_of(page));
-        for at in too_fine.copied().collect::<Vec<_>>() {
+        self.coarsen_unwanted(self.refined.iter().copied().collect());
+    }
+
+    #[cold]
+    fn evict_edit_pages(&mut self) {
+        let (snapshot, budget) = (self.snapshots.newest(), self.interest.load().edit_bytes);
+        let mut evicted = self.edit_pages.evict(budget, |page| snapshot.bytes_of_whole_page(page));
+        evicted.sort_unstable();
+        self.coarsen_unwanted(evicted);
+    }
+
+    /// Takes each of these pages to the level that it is wanted at, if it is finer and no edit keeps it.
+    fn coarsen_unwanted(&mut self, mut pages: Vec<GroundPageXY>) {
+        let (snapshot, interest) = (self.snapshots.newest().clone(), self.interest.load_full());
+        pages.retain(|&at| {
+            let level = snapshot.ground.page(at).level();
+            level < interest.level_of(at) && !(level == 0 && self.edit_pages.keeps(at))
+        });
+        for at in pages {
             let (page, level, coarsest) =
-                (snapshot.ground.page(at), self.interest.level_of(at), snapshot.base.ground.page(at));
+                (snapshot.ground.page(at), interest.level_of(at), snapshot.base.ground.page(at));
             let is_unedited = level == COARSEST_LEVEL && page.digest() == coarsest.digest();
             let coarser = if is_unedited {
                 coarsest.clone()
@@ -170,9 +246,7 @@ impl Writer {
     /// False if the page is already as fine, or has been edited since the overlay was read.
     fn land(&mut self, overlay: &Overlay) -> bool {
         let snapshot = self.snapshots.working();
-        let current = snapshot.ground.page(overlay.at);
-        let is_of_use = overlay.page.level() < current.level()
-            && overlay.made_from.as_ref().is_some_and(|made_from| current.has_the_edits_of(made_from));
+        let is_of_use = overlay.refines(snapshot.ground.page(overlay.at));
         if is_of_use {
             let base = overlay
                 .base

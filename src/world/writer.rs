@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use arc_swap::ArcSwap;
+
 use super::draft::Snapshots;
 use super::plan::Plan;
 use super::{GroundNotice, TerrainWorldOptions};
@@ -15,7 +17,7 @@ use crate::journal::{ChangeCause, FarChange, GroundChangeWhat, Log, Publish};
 use crate::save::TileAllowance;
 use crate::snapshot::Snapshot;
 use crate::stack::Stack;
-use crate::stream::{Interest, Pack};
+use crate::stream::{EditPages, Interest, Pack};
 
 pub(super) struct Writer {
     pub snapshots: Snapshots,
@@ -29,7 +31,9 @@ pub(super) struct Writer {
     /// Whether the draft has pages that were read for an edit and have not landed.
     pub has_borrowed_pages: bool,
     pub tile_allowance: TileAllowance,
-    pub interest: Interest,
+    /// Shared, so that asking what is wanted needs no lock.
+    pub interest: Arc<ArcSwap<Interest>>,
+    pub edit_pages: EditPages,
     /// Every page that may be finer than the coarsest level.
     pub refined: BTreeSet<GroundPageXY>,
 }
@@ -65,13 +69,19 @@ impl Writer {
             unpublished: Unpublished::default(),
             has_borrowed_pages: false,
             tile_allowance: TileAllowance::new(options.max_incoming_tiles),
-            interest: Interest::default(),
+            interest: Arc::default(),
+            edit_pages: EditPages::default(),
             refined: BTreeSet::new(),
         })
     }
 
     /// Forgets whatever has been applied and not published.
     pub fn start_afresh(&mut self) {
+        self.edit_pages.forget_plan();
+        self.discard_draft();
+    }
+
+    fn discard_draft(&mut self) {
         self.snapshots.discard_draft();
         self.has_borrowed_pages = false;
         let Unpublished { changed, moved, far_changes, feature_tiles } = &mut self.unpublished;
@@ -107,7 +117,7 @@ impl Writer {
             (snapshot.revision, snapshot.seq, snapshot.top_rank) = (revision, seq, self.stack.top_rank);
             self.log.refresh(&mut snapshot.journal);
         });
-        self.start_afresh();
+        self.discard_draft();
         Ok(Some(GroundNotice { revision, changed, cause, ..GroundNotice::default() }))
     }
 }

@@ -1,9 +1,12 @@
 //! Exports come back as the same ground.
 
+use orrery_terrain_core::command::HOLE_CLASS;
 use orrery_terrain_core::error::{Result, TerrainStatus};
 use orrery_terrain_core::grid::TerrainGrid;
-use orrery_terrain_core::ground::Base;
+use orrery_terrain_core::ground::{Base, BaseLayers};
 use orrery_terrain_core::heightmap::*;
+use orrery_terrain_core::stream::{Pack, PackWriter};
+use orrery_terrain_core::world::World;
 
 use crate::support::*;
 
@@ -90,4 +93,23 @@ fn an_export_that_fails_leaves_the_old_file() {
     for name in ["a.png", "a.r16", "a.tif"] {
         refused(name, fitted, false, TerrainStatus::Cancelled, "cancelled");
     }
+}
+
+#[test]
+fn a_streamed_world_is_drawn_as_one_in_memory() {
+    let grid = TerrainGrid::with_cells(40, 600);
+    let heights_mm: Vec<_> = (0..41 * 601).map(|post| post * 1013 % 9001).collect();
+    let holes: Vec<_> = (0..40 * 600).map(|cell| if cell % 7 == 0 { HOLE_CLASS } else { 0 }).collect();
+    let mut layers = BaseLayers::new(grid).unwrap();
+    layers.set_classes(&holes).unwrap();
+    let base = Base::from_heights(grid, &heights_mm).unwrap().with_layers(layers).unwrap();
+    let pack = file("a.pack", []);
+    PackWriter::bake(&base, &pack.path, |_, _| true).unwrap();
+    let streamed = World::streamed(Pack::open(&pack.path).unwrap(), &Default::default()).unwrap();
+    let [drawn, expected] = [streamed.query(), snapshot_of(base)].map(|snapshot| {
+        let picture = file("a.png", []);
+        render_relief(&snapshot, &picture.path, &mut |_, _| true).unwrap();
+        std::fs::read(&picture.path).unwrap()
+    });
+    assert!(drawn == expected);
 }

@@ -77,7 +77,8 @@ public:
         return orrery_query_paints_at(Native(), Places, Count, Out);
     }
 
-    // Height ranges, in millimetres. Posts in holes count.
+    // Height ranges, in millimetres. Posts in holes count. A coarse page counts with all of its true posts, so a
+    // range always holds the true one, and is exact at level 0.
 
     /// The lowest and highest post of a rectangle that lies on the map.
     ETerrainStatus HeightRange(const FGroundRect& Posts, FGroundHeightRange& Out) const {

@@ -17,6 +17,15 @@ inline ETerrainStatus OpenPackedWorld(FTerrainPackRead Read, void* Context, uint
     });
 }
 
+/// The same, and the pack owns `Context`. `Release` is called exactly once: before this returns if it fails, and
+/// otherwise when the last world, query, checkpoint, authority or replayer that can read the pack is destroyed.
+inline ETerrainStatus OpenPackedWorld(FTerrainPackRead Read, FTerrainPackRelease Release, void* Context, uint64_t Size,
+                                      FTerrainWorld& Out, const FTerrainWorldOptions& Options = {}) {
+    return Out.CreateWith([&](const OrreryWorld** Made) {
+        return orrery_world_open_pack_owned_reader_abi1(Read, Release, Context, Size, &Options, Made);
+    });
+}
+
 /// Writes the base of a world that is in memory as a pack. Edits are no part of it: they belong in a save.
 inline ETerrainStatus BakePack(const FGroundQuery& Query, const char* Utf8Path, FTerrainProgress Progress = nullptr,
                                void* Context = nullptr) {
