@@ -206,9 +206,9 @@ private:
     void Build() {
         const FFeaturePoint Corners[] = {
             {Span(-5), Span(-3)}, {Span(6), Span(-4)}, {Span(1), 0}, {Span(4), Span(5)}, {Span(-4), Span(3)}};
-        std::vector<FFeaturePoint> Road;
+        std::vector<FFeaturePoint> Road(20);
         for (int Index = 0; Index < 20; ++Index) {
-            Road.push_back({Span(Index * 3), Span(Index % 4 * 0.7), Index * -150, uint32_t(Index % 3 * 1400)});
+            Road[Index] = {Span(Index * 3), Span(Index % 4 * 0.7), Index * -150, uint32_t(Index % 3 * 1400)};
         }
         for (int Shape = 0; Shape <= int(EFeatureShape::Polygon); ++Shape) {
             FFeature Plate = Feature(1 + Shape, EFeatureKind::Plate, EFeatureShape(Shape), 80.4 + Shape * 17, 30.3, 5);
