@@ -453,6 +453,15 @@ TEST_F(StreamWide, TheLeastRecentlyEditedPageGoesFirstAndARefusalEvictsNothing) 
     EXPECT_TRUE(IsFine(0) && !IsFine(1) && IsFine(2) && IsFine(3));
 }
 
+TEST_F(StreamWide, AnEditsOwnHeightsCountAgainstTheBudget) {
+    LeaveRoomForThreeEditedPages();
+    for (const int Page : {0, 2, 4}) {
+        Apply(World, Raise(Middle(Page).X, Middle(Page).Y, 90, -900));
+    }
+    LeaveRoomForThreeEditedPages();
+    EXPECT_EQ(FinePages(), 2);
+}
+
 TEST_F(StreamWide, AnEditLargerThanTheBudgetKeepsItsPagesUntilTheNext) {
     LeaveRoomForThreeEditedPages();
     const FSculptCommand Batch[] = {Dig(0), Dig(1), Dig(2), Dig(3), Dig(4), Dig(5)};

@@ -103,6 +103,10 @@ impl EditPages {
         let evicted =
             self.entries.extract_if(|page, entry| entry.edit != self.edit && !kept.contains_key(page));
         let evicted = evicted.map(|(page, _)| page).collect();
+        // The newest edit has yet to add its tiles, so its pages must be measured again.
+        for entry in self.entries.values_mut().filter(|entry| entry.edit == self.edit) {
+            entry.bytes = None;
+        }
         self.may_be_over_budget = self.entries.len() > kept.len();
         evicted
     }
