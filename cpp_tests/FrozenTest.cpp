@@ -72,7 +72,6 @@ struct ReleasedFiles : testing::TestWithParam<std::tuple<FrozenMatches::FMap, bo
 
     void Recover(const std::string& From, bool bReplay) {
         FrozenMatches::RegisterUsedMask(World);
-        FrozenMatches::RegisterUnusedMask(World);
         FSculptReplayer Replayer;
         ASSERT_EQ(FSculptReplayer::Create(World, Replayer), kOk);
         ASSERT_EQ(Replayer.Join(PathOf(From + ".checkpoint").c_str()), kOk) << LastTerrainError();
@@ -99,6 +98,11 @@ TEST_P(ReleasedFiles, TheBaseIsTheSame) { ExpectStateAt("-start"); }
 TEST_P(ReleasedFiles, TheSaveLoads) {
     ASSERT_EQ(World.Load(PathOf("-end.save").c_str()), kOk) << LastTerrainError();
     ExpectStateAt("-end");
+}
+
+TEST_P(ReleasedFiles, TheCheckpointLoadsWithNoMasks) {
+    ASSERT_EQ(World.Load(PathOf("-middle.checkpoint").c_str()), kOk) << LastTerrainError();
+    ExpectStateAt("-middle");
 }
 
 TEST_P(ReleasedFiles, TheCheckpointJoins) {

@@ -40,7 +40,11 @@ public:
                 RunPlayer(Players[Index], Index);
             }
             if (Tick == kPlayTicks / 2) {
-                Apply(Players[0].World, Paint(100, 70, 2, 9));
+                // One client gets a damaged step. It has every record before it, so the good copy comes too late.
+                Players[0].CatchUp(Server);
+                EXPECT_EQ(Server.Authority.ApplyBrush(Raise(100, 70, 2, 90)), ERefusal::None);
+                Players[0].Receive(Tampered(Server.Records[Server.Authority.Seq()]));
+                EXPECT_EQ(Players[0].Replayer.Apply(), EStatus::Ok);
             }
         }
     }
@@ -171,6 +175,6 @@ TEST(Match, EveryHonestClientEndsOnTheServersHash) {
     for (const FPlayer& Player : Match.Players) {
         EXPECT_EQ(Player.World.StateHash(), Match.Server.World.StateHash());
         EXPECT_EQ(Player.Predicted.StateHash(), Match.Server.World.StateHash());
-        EXPECT_EQ(Player.Divergences, &Player == &Match.Players[0] ? 1 : 0) << "only the corrupted tile is noticed";
+        EXPECT_EQ(Player.Divergences, &Player == &Match.Players[0] ? 1 : 0) << "only the damaged step is noticed";
     }
 }

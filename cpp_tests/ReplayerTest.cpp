@@ -66,7 +66,9 @@ TEST(Replayer, AFullBufferDropsTheFurthestRecordsAndListsThem) {
 TEST(Replayer, AWildPositionMakesABoundedGapThatAJoinForgets) {
     FServer Server;
     FClient Client(Server);
-    Client.Receive(FBytes(12, 0xFF));
+    FBytes Wild = Server.Records[Server.Accept(Raise(9, 9, 3, 100))];
+    std::fill_n(Wild.begin(), 6, 0xFF);
+    Client.Receive(Wild);
     EXPECT_EQ(Client.Missing(), (FGaps{{1, 65'536}}));
     ASSERT_EQ(Client.Join(Server), EStatus::Ok);
     EXPECT_EQ(Client.Replayer.State(), EState::CaughtUp);
@@ -98,7 +100,7 @@ TEST(Replayer, ItNamesThePagesThatItNeedsAndReadsNone) {
         FGroundPageRequest Request;
         ASSERT_EQ(Client.Replayer.NeededOverlays(&Request, 1), 1U);
         EXPECT_EQ(Request.Page.X, PageX);
-        ASSERT_EQ(Client.World.SetInterest(nullptr, 0), EStatus::Ok);
+        ASSERT_EQ(Client.World.SetInterest(nullptr, 0, {.BudgetBytes = 0}), EStatus::Ok);
         FGroundOverlay Overlay;
         ASSERT_EQ(Client.World.Query().ReadOverlay(Request, Overlay), EStatus::Ok);
         ASSERT_EQ(Client.World.Land(&Overlay, 1), EStatus::Ok);
@@ -195,7 +197,9 @@ TEST(Replayer, DivergenceIsReportedAtANamedSeqAndMendedByJoining) {
     FClient Client(Server);
     FDice Dice(4);
     Server.Play(Dice, 20);
-    Apply(Client.World, Paint(10, 10, 1, 9));
+    Client.CatchUp(Server);
+    Client.Receive(Tampered(Server.Records[Server.Accept(Raise(9, 9, 3, 100))]));
+    ASSERT_EQ(Client.Replayer.Apply(), EStatus::Ok);
     const uint64_t Check = Server.Authority.RecordHash();
     Server.Play(Dice, 5);
     Client.Hear(Server);
@@ -231,9 +235,11 @@ TEST(Replayer, ADamagedRecordNeverGoesUnnoticed) {
         const int At = 6 + Dice.Below(Record.size() - 6);
         Record[At] ^= static_cast<uint8_t>(1 + Dice.Below(255));
         Record.resize(Dice.OneIn(8) ? At + 2 : Record.size());
-        Client.Receive(Record);
+        const bool bTaken = Client.Replayer.Receive(Record.data(), Record.size()) == EStatus::Ok;
         const EStatus Status = Client.Replayer.Apply();
-        if (Status == EStatus::Ok) {
+        if (!bTaken || Client.Replayer.State() == EState::NeedsJoin) {
+            ++Noticed;
+        } else if (Status == EStatus::Ok) {
             ASSERT_EQ(Client.World.StateHash(), Server.World.StateHash());
         } else {
             ASSERT_EQ(Status, EStatus::Diverged);
@@ -331,7 +337,7 @@ TEST(LateJoin, AClientWithOtherAssetsIsToldWhichBeforeAnythingApplies) {
     FBytes Newer(Checkpoint.Data(), Checkpoint.Data() + Checkpoint.Size());
     ++Newer[8];
     EXPECT_EQ(Maskless.Replayer.Join(Newer.data(), Newer.size()), EStatus::Unsupported);
-    EXPECT_TRUE(LastErrorHas("format 2"));
+    EXPECT_TRUE(LastErrorHas("format 3"));
     EXPECT_EQ(Maskless.Join(Server), EStatus::Ok);
 }
 

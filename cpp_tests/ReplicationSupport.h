@@ -31,6 +31,12 @@ inline FBytes Encode(const FSculptCommand& Command) {
     return Bytes;
 }
 
+/// A Raise step's record, as if the link had changed the lowest byte of its strength.
+inline FBytes Tampered(FBytes Record) {
+    Record.at(28) ^= 0x40U;
+    return Record;
+}
+
 inline FBytes ReadFile(const std::string& Path) {
     std::ifstream File(Path, std::ios::binary);
     return {std::istreambuf_iterator<char>(File), {}};

@@ -163,7 +163,8 @@ inline void StreamTo(FTerrainWorld& World, FWorldXY Place, uint32_t ReachCells =
 }
 
 inline void StreamEverything(FTerrainWorld& World) { StreamTo(World, {0, 0}, 2048); }
-inline void StreamNothing(FTerrainWorld& World) { ASSERT_EQ(World.Stream(nullptr, 0), kOk); }
+/// With no budget, recently edited pages go too.
+inline void StreamNothing(FTerrainWorld& World) { ASSERT_EQ(World.Stream(nullptr, 0, {.BudgetBytes = 0}), kOk); }
 
 inline int DetailAt(const FTerrainWorld& World, double X, double Y) {
     uint8_t Level = 0;

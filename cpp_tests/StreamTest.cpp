@@ -1,6 +1,7 @@
 // Streaming: tiers, edits on ground that is not resident, failed reads and the far field.
 #include "StorageSupport.h"
 
+#include <future>
 #include <map>
 #include <thread>
 
@@ -211,6 +212,20 @@ TEST_F(Stream, AnEditLandsItsPagesFirstAndCanHaveThemFetchedBeforehand) {
     ASSERT_EQ(Entries.size(), 2U);
     EXPECT_TRUE(Entries[0].Cause == EChangeCause::Stream && Entries[1].Cause == EChangeCause::Sculpt);
     EXPECT_EQ(Entries[0].Revision + 1, Entries[1].Revision);
+}
+
+TEST_F(Stream, WantedOverlaysDoesNotWaitForAnEdit) {
+    const FWorldXY Player{100, 100};
+    ASSERT_EQ(World.SetInterest(&Player, 1, {64}), kOk);
+    std::future<size_t> Count;
+    std::function<void()> DuringEdit = [&] {
+        Count = std::async(std::launch::async, [&] { return World.WantedOverlays(nullptr, 0); });
+        EXPECT_EQ(Count.wait_for(std::chrono::seconds(10)), std::future_status::ready);
+    };
+    const FGroundOverlay Overlay = Read(Wanted().at(0));
+    World.AddListener([](void* Call, const auto*) { (*static_cast<std::function<void()>*>(Call))(); }, &DuringEdit);
+    Land(Overlay);
+    EXPECT_EQ(Count.get(), Wanted().size());
 }
 
 TEST_F(Stream, AnOverlayReadBeforeAnEditOrALoadNeverUndoesIt) {

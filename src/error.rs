@@ -37,7 +37,7 @@ byte_enum! {
         Cancelled = 13,
         /// The feature's shape or settings make no sense.
         BadFeature = 14,
-        /// The change does not fit the features that are there now.
+        /// The change does not fit the features, or the records, that are there now.
         Conflict = 15,
         /// The data was made for other ground.
         OtherBase = 16,
@@ -49,8 +49,10 @@ byte_enum! {
         Diverged = 19,
         /// Another call on the same object is still running.
         Busy = 20,
-        /// Predicted ground cannot be edited.
+        /// This world is predicted ground, or an authority or a replayer owns it.
         ReadOnly = 21,
+        /// The records belong to another run of the server.
+        OtherRun = 22,
     }
 }
 

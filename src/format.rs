@@ -19,7 +19,16 @@ impl Format {
         [&self.magic[..], &self.version.to_le_bytes()].concat()
     }
 
+    /// The version that these bytes are in.
+    pub fn version_of(&self, bytes: &[u8]) -> Result<u32> {
+        self.read_start(&mut Reader::new(bytes))
+    }
+
     pub fn check_start(&self, reader: &mut Reader<'_>) -> Result<()> {
+        self.read_start(reader).map(drop)
+    }
+
+    fn read_start(&self, reader: &mut Reader<'_>) -> Result<u32> {
         let Self { name, version: newest, .. } = self;
         let start: [u8; START_BYTES as usize] =
             reader.read().map_err(|failure| failure.about(format_args!("the {name} is cut short")))?;
@@ -32,7 +41,7 @@ impl Format {
             "the {name} is in format {version}, newer than this library's {newest}"
         );
         ensure!(version != 0, Corrupt, "the {name} is damaged: there is no format 0");
-        Ok(())
+        Ok(version)
     }
 
     /// Ends bytes that began with `start` with a checksum of them all.

@@ -110,10 +110,12 @@ enum class ESculptRefusal : uint8_t {
     TooManyPending = 29,
     /// Another call on the same object is still running.
     Busy = 30,
-    /// Predicted ground cannot be edited.
+    /// This ground takes edits only through its server.
     ReadOnly = 31,
     /// There is not enough memory.
     OutOfMemory = 32,
+    /// That stroke is too large to undo or redo.
+    StrokeTooLarge = 33,
 };
 
 /// What a record asks for. Kinds from 128 up are patches, which only an authority makes.

@@ -1,6 +1,7 @@
 // Multiplayer ground: the server's authority, a client's replayer, late join, prediction and recovery.
 // Stability: Experimental. A minor version may change it, with a line in the changelog.
-// Threads: any thread, and one call at a time on each authority, replayer or record file. A second call is refused as Busy.
+// Threads: any thread, and one call at a time on each authority, replayer or record file. A second call is refused as Busy,
+// but for the questions that each class names.
 
 #pragma once
 
@@ -16,14 +17,14 @@ struct OrreryRecordFile;
 struct OrreryReplayer;
 
 /// The bytes at the start of each piece that say where it belongs.
-constexpr const size_t kCheckpointPieceHeaderBytes = 24;
+constexpr const size_t kCheckpointPieceHeaderBytes = 28;
 
 /// The most steps that may wait for the server at once.
 constexpr const size_t kMaxPredictedSteps = 128;
 
 /// What a replayer is waiting for.
 enum class ESculptReplayState : uint8_t {
-    /// It needs a checkpoint before it can apply anything.
+    /// It needs a checkpoint: it has had none, or the server has restarted from other ground.
     NeedsJoin = 0,
     /// It has applied every record that it has heard of.
     CaughtUp = 1,
@@ -43,8 +44,9 @@ enum class ESculptReplayState : uint8_t {
 struct FSculptAuthorityOptions {
     /// How many of the newest records' bytes are kept for `CopyRecord`.
     size_t BacklogBytes = 4'194'304;
-    /// Players may not bring the number of edited tiles past this. Each takes about 4.5 kB, and more if painted.
-    uint32_t MaxEditedTiles = 65'536;
+    /// Players may not bring the number of tiles that differ from the base past this. A resident one takes about
+    /// 4.5 kB, and more if painted. The default is a square of 32,768 cells.
+    uint32_t MaxEditedTiles = 1'048'576;
     /// No record is longer; a larger patch becomes several. At least 128.
     uint32_t MaxRecordBytes = 1024;
 };
@@ -58,7 +60,8 @@ struct FSculptRules {
     FSculptLimits Limits = {};
     /// A bit for each `EBrushKind` that may be used. All but `Restore`, which would let the same earth be dug twice.
     uint32_t AllowedBrushes = 0x1FF;
-    /// Work is counted in tiles under a brush, and at least 1 a command. A player can save up one second of it.
+    /// How much work a player may cause in a second: 1 for each tile under a brush and at least 1 a command, 64 for
+    /// each page that is read, and 1 for each 128 bytes of an undo. It also sets how fast a player may spread to new ground.
     uint32_t WorkPerSecond = 1000;
     /// How far from the player a brush may be centred. 0 is any distance.
     uint32_t Reach_mm = 0;

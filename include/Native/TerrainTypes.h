@@ -44,7 +44,7 @@ enum class ETerrainStatus : uint8_t {
     Cancelled = 13,
     /// The feature's shape or settings make no sense.
     BadFeature = 14,
-    /// The change does not fit the features that are there now.
+    /// The change does not fit the features, or the records, that are there now.
     Conflict = 15,
     /// The data was made for other ground.
     OtherBase = 16,
@@ -56,8 +56,10 @@ enum class ETerrainStatus : uint8_t {
     Diverged = 19,
     /// Another call on the same object is still running.
     Busy = 20,
-    /// Predicted ground cannot be edited.
+    /// This world is predicted ground, or an authority or a replayer owns it.
     ReadOnly = 21,
+    /// The records belong to another run of the server.
+    OtherRun = 22,
 };
 
 /// An edit tile. Tile t covers cells `[t * TileCells, (t + 1) * TileCells)`.

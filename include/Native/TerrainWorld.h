@@ -130,10 +130,10 @@ size_t orrery_world_apply_brushes(const OrreryWorld *World,
                                   ESculptRefusal *OutRefusals);
 
 /// `FTerrainWorld::SetFarData`.
-void orrery_world_set_far_data(const OrreryWorld *World, bool bOn);
+ETerrainStatus orrery_world_set_far_data(const OrreryWorld *World, bool bOn);
 
 /// `FTerrainWorld::SetRecordSeq`.
-void orrery_world_set_record_seq(const OrreryWorld *World, uint64_t Seq);
+ETerrainStatus orrery_world_set_record_seq(const OrreryWorld *World, uint64_t Seq);
 
 /// `FTerrainWorld::FarChanges`.
 void orrery_world_far_changes(const OrreryWorld *World,

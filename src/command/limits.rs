@@ -3,9 +3,11 @@
 use smart_default::SmartDefault;
 
 use crate::bytes::Bool;
+use crate::error::Result;
+use crate::reader::{Reader, write};
 
 /// What an authority lets one command do. The defaults suit a public server: hand tools and paint only.
-#[derive(Clone, Copy, Debug, SmartDefault, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[derive(Clone, Copy, Debug, SmartDefault, PartialEq, Eq)]
 #[repr(C)]
 pub struct SculptLimits {
     /// The largest radius of any brush but a stamp.
@@ -59,4 +61,49 @@ impl SculptLimits {
         paint_ground_class: Bool::TRUE,
         paint_holes: Bool::TRUE,
     };
+
+    /// What `write` appends.
+    pub(crate) const BYTES: usize = 36;
+
+    /// The stored form, which stays as it is when the record's layout changes.
+    pub(crate) fn write(&self, out: &mut Vec<u8>) {
+        let Self {
+            max_radius_mm,
+            max_strength_mm,
+            max_stamp_radius_mm,
+            max_stamp_height_mm,
+            max_stamp_tiles,
+            keep_out_margin_mm,
+            max_dig_mm,
+            max_pile_mm,
+            max_paint_layer,
+            stamps,
+            paint_ground_class,
+            paint_holes,
+        } = *self;
+        write(
+            out,
+            [max_radius_mm, max_strength_mm, max_stamp_radius_mm, max_stamp_height_mm, max_stamp_tiles],
+        );
+        write(out, [keep_out_margin_mm, max_dig_mm, max_pile_mm]);
+        write(out, max_paint_layer);
+        write(out, [stamps, paint_ground_class, paint_holes].map(|flag| u8::from(flag.get())));
+    }
+
+    pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Self> {
+        Ok(Self {
+            max_radius_mm: reader.read()?,
+            max_strength_mm: reader.read()?,
+            max_stamp_radius_mm: reader.read()?,
+            max_stamp_height_mm: reader.read()?,
+            max_stamp_tiles: reader.read()?,
+            keep_out_margin_mm: reader.read()?,
+            max_dig_mm: reader.read()?,
+            max_pile_mm: reader.read()?,
+            max_paint_layer: reader.read()?,
+            stamps: reader.read()?,
+            paint_ground_class: reader.read()?,
+            paint_holes: reader.read()?,
+        })
+    }
 }

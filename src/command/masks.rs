@@ -91,13 +91,6 @@ impl MaskRegistry {
         self.masks.read().get(&id).cloned()
     }
 
-    /// Every mask's id, in order.
-    pub fn ids(&self) -> Vec<u64> {
-        let mut ids: Vec<_> = self.masks.read().keys().copied().collect();
-        ids.sort_unstable();
-        ids
-    }
-
     /// Makes this registry hold exactly the masks of `other`.
     pub fn assign(&self, other: &Self) {
         let masks = other.masks.read().clone();

@@ -68,10 +68,12 @@ byte_enum! {
         TooManyPending = 29,
         /// Another call on the same object is still running.
         Busy = 30,
-        /// Predicted ground cannot be edited.
+        /// This ground takes edits only through its server.
         ReadOnly = 31,
         /// There is not enough memory.
         OutOfMemory = 32,
+        /// That stroke is too large to undo or redo.
+        StrokeTooLarge = 33,
     }
 }
 

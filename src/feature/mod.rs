@@ -9,8 +9,6 @@ mod survey;
 
 use std::sync::Arc;
 
-use twox_hash::XxHash3_64;
-
 pub use coverage::{MAX_FEATURE_TILES, feature_footprint};
 pub(crate) use outline::Outline;
 pub use record::*;
@@ -33,7 +31,8 @@ pub struct PlacedFeature {
 }
 
 impl PlacedFeature {
-    pub(crate) fn new(feature: &Feature, points: &[FeaturePoint], rank: u64) -> Result<Self> {
+    /// Checks a feature, and gives it a rank.
+    pub fn new(feature: &Feature, points: &[FeaturePoint], rank: u64) -> Result<Self> {
         ensure!(
             rank <= MAX_RANK,
             BadFeature,
@@ -41,8 +40,7 @@ impl PlacedFeature {
             feature.id
         );
         let (feature, points) = rules::validated(feature, points)?;
-        let of_points = XxHash3_64::oneshot(bytemuck::cast_slice(points));
-        let digest = XxHash3_64::oneshot_with_seed(of_points, bytemuck::bytes_of(&feature));
+        let digest = bytes::digest_of(&feature, points);
         Ok(Self { outline: Outline::new(&feature, points), feature, points: points.into(), rank, digest })
     }
 

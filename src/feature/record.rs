@@ -1,6 +1,5 @@
 //! The feature record and the enums in it.
 
-use bytemuck::{Pod, Zeroable};
 use smart_default::SmartDefault;
 
 use crate::bytes::{Bool, byte_enum};
@@ -54,7 +53,7 @@ byte_enum! {
 }
 
 /// A polygon's corner or a path's point, measured from the feature's centre and height, before it is turned.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C)]
 pub struct FeaturePoint {
     /// Along X.
@@ -68,12 +67,12 @@ pub struct FeaturePoint {
 }
 
 /// A C++ caller's `const FFeaturePoint*`. Rust callers leave it null, and pass a slice beside the record.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
 pub struct PointsAddress(pub(crate) usize);
 
 /// A shape that stands over the sculpted ground without changing it. By default, a level plate with batters.
-#[derive(Clone, Copy, Debug, SmartDefault, PartialEq, Eq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, SmartDefault, PartialEq, Eq)]
 #[repr(C)]
 pub struct Feature {
     /// The caller's name for it. Not 0.

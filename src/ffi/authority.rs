@@ -7,19 +7,19 @@ use libc::c_void;
 use parking_lot::MutexGuard;
 
 use super::boundary::{
-    Exclusive, HostContext, array, buffer, exclusive, into_handle, or_default, release, required, share,
-    status,
+    Exclusive, HostContext, array, buffer, exclusive, into_handle, object, or_default, release, required,
+    share, status,
 };
 use super::command::refusal;
 use super::feature_edit::{FeatureEditDirection, directed, ops_with_points};
-use super::replayer::{REPLAYER, Replayer};
+use super::replayer::Replayer;
 use super::world::WORLD;
 use crate::bytes::Bool;
 use crate::command::{SculptCommand, SculptLimits, SculptRefusal};
 use crate::error::{Result, TerrainStatus};
 use crate::feature::FeatureOp;
 use crate::grid::WorldXY;
-use crate::replication::{self, Checkpoint, Request, SculptAuthorityOptions, SculptRules};
+use crate::replication::{self, Checkpoint, Log, Request, SculptAuthorityOptions, SculptRules};
 use crate::stack::FeatureEdit;
 use crate::world::{GroundReport, World};
 
@@ -28,6 +28,8 @@ const AUTHORITY: &str = "FSculptAuthority";
 /// What an `FSculptAuthority` holds.
 pub struct Authority {
     calls: Exclusive<replication::Authority>,
+    /// Answers questions while a call runs.
+    log: Arc<Log>,
     /// A call goes on after one of its callbacks has destroyed the wrapper, and must then leave the sink alone.
     released: Arc<AtomicBool>,
 }
@@ -76,13 +78,13 @@ impl Authority {
             (required(sink, "Sink")?, HostContext::new(context), required(out, "Out")?);
         let released = Arc::new(AtomicBool::new(false));
         let is_released = released.clone();
-        let calls = Exclusive::new(make(Box::new(move |seq, record| {
+        let authority = make(Box::new(move |seq, record| {
             if !is_released.load(Ordering::Relaxed) {
                 // SAFETY: promised by the caller.
                 unsafe { sink(context.get(), seq, record.as_ptr(), record.len()) }
             }
-        }))?);
-        *out = into_handle(Self { calls, released });
+        }))?;
+        *out = into_handle(Self { log: authority.log().clone(), calls: Exclusive::new(authority), released });
         Ok(())
     }
 
@@ -129,7 +131,7 @@ pub unsafe extern "C" fn orrery_authority_resume(
     out: Option<&mut *const Authority>,
 ) -> TerrainStatus {
     status(|| {
-        let (replayer, options) = (exclusive(replayer, REPLAYER)?, required(options, "Options")?);
+        let (replayer, options) = (Replayer::lock(replayer)?, required(options, "Options")?);
         // SAFETY: the caller's callback.
         unsafe {
             Authority::start(sink, context, out, |sink| {
@@ -144,7 +146,9 @@ pub unsafe extern "C" fn orrery_authority_resume(
 pub unsafe extern "C" fn orrery_authority_release(authority: *const Authority) {
     // SAFETY: the caller's handle.
     unsafe {
-        authority.as_ref().inspect(|authority| authority.released.store(true, Ordering::Relaxed));
+        if let Some(authority) = authority.as_ref() {
+            authority.released.store(true, Ordering::Relaxed);
+        }
         release(authority);
     }
 }
@@ -191,8 +195,12 @@ pub unsafe extern "C" fn orrery_authority_submit_reported(
         }?;
         Ok(verdict.map(|accepted| seq = accepted))
     });
-    out_seq.into_iter().for_each(|out| *out = seq);
-    out_report.into_iter().for_each(|out| *out = moved.filter(|_| seq != 0).unwrap_or_default());
+    if let Some(out) = out_seq {
+        *out = seq;
+    }
+    if let Some(out) = out_report {
+        *out = moved.filter(|_| seq != 0).unwrap_or_default();
+    }
     verdict
 }
 
@@ -244,14 +252,14 @@ pub unsafe extern "C" fn orrery_authority_apply_feature_edit(
 /// `FSculptAuthority::Seq`.
 #[unsafe(no_mangle)]
 pub extern "C" fn orrery_authority_seq(authority: Option<&Authority>) -> u64 {
-    or_default(|| Ok(Authority::lock(authority)?.seq()))
+    or_default(|| Ok(object(authority, AUTHORITY)?.log.seq()))
 }
 
 /// `FSculptAuthority::RecordHash`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_authority_record_hash(authority: *const Authority) -> u64 {
     // SAFETY: the caller's handle.
-    or_default(|| unsafe { Authority::edit(authority, replication::Authority::record_hash) })
+    or_default(|| unsafe { Authority::edit(authority, replication::Authority::record_hash) }?)
 }
 
 /// `FSculptAuthority::CopyRecord`.
@@ -263,20 +271,22 @@ pub unsafe extern "C" fn orrery_authority_copy_record(
     capacity: usize,
 ) -> usize {
     or_default(|| {
-        let authority = Authority::lock(authority)?;
-        let record = authority.record(seq).unwrap_or_default();
         // SAFETY: the caller's buffer.
-        if let Some(out) = unsafe { buffer(out, capacity, "Out") }?.get_mut(..record.len()) {
-            out.copy_from_slice(record);
-        }
-        Ok(record.len())
+        let out = unsafe { buffer(out, capacity, "Out") }?;
+        Ok(object(authority, AUTHORITY)?.log.with_record(seq, |record| {
+            let record = record.unwrap_or_default();
+            if let Some(out) = out.get_mut(..record.len()) {
+                out.copy_from_slice(record);
+            }
+            record.len()
+        }))
     })
 }
 
 /// `FSculptAuthority::Checkpoint`. The caller releases the result.
 #[unsafe(no_mangle)]
 pub extern "C" fn orrery_authority_checkpoint(authority: Option<&Authority>) -> *const Checkpoint {
-    or_default(|| Ok(into_handle(Authority::lock(authority)?.checkpoint())))
+    or_default(|| Ok(into_handle(object(authority, AUTHORITY)?.log.checkpoint()?)))
 }
 
 /// `FSculptAuthority::RemovePlayer`.

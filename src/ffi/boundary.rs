@@ -159,21 +159,6 @@ pub(super) unsafe fn share<T>(handle: *const T, class: &str) -> Result<Arc<T>> {
     }
 }
 
-/// Runs `call` on an object that takes one call at a time, and that a callback may destroy meanwhile.
-///
-/// # Safety
-/// As for `retain`.
-#[inline(always)]
-pub(super) unsafe fn with_exclusive<T, R>(
-    handle: *const Exclusive<T>,
-    class: &str,
-    call: impl FnOnce(&mut T) -> Result<R>,
-) -> Result<R> {
-    // SAFETY: promised by the caller.
-    let held = unsafe { share(handle, class) }?;
-    call(&mut *exclusive(Some(&held), class)?)
-}
-
 /// Makes a handle, which owns one reference.
 pub(super) fn into_handle<T>(value: impl Into<Arc<T>>) -> *const T {
     Arc::into_raw(value.into())

@@ -132,6 +132,6 @@ pub unsafe extern "C" fn orrery_record_file_read_abi1(
             record_seq(record).map(|seq| unsafe { sink(context, seq, record.as_ptr(), record.len()) })
         };
         // SAFETY: the caller's text.
-        replication::RecordFile::read(unsafe { path(utf8_path) }?, take).map(drop)
+        replication::RecordFile::read(unsafe { path(utf8_path) }?, take)
     })
 }

@@ -2,22 +2,51 @@
 
 use libc::c_char;
 
+use std::sync::Arc;
+
+use parking_lot::MutexGuard;
+
 use super::boundary::{
-    Exclusive, array, attempt, exclusive, into_handle, list_into, or_default, path, release, required, share,
-    status, with_exclusive,
+    Exclusive, array, attempt, exclusive, into_handle, list_into, object, or_default, path, release,
+    required, share, status,
 };
 use super::command::refusal;
 use super::world::{WORLD, world_handle};
 use crate::command::{SculptCommand, SculptLimits, SculptRefusal};
-use crate::error::TerrainStatus;
-use crate::file::read_file;
-use crate::replication::{self, SculptReplayState, SculptReplayerOptions, SculptSeqRange};
+use crate::error::{Result, TerrainStatus};
+use crate::replication::{self, ReplayProgress, SculptReplayState, SculptReplayerOptions, SculptSeqRange};
 use crate::stream::GroundPageRequest;
 use crate::world::World;
 
-pub(super) const REPLAYER: &str = "FSculptReplayer";
+const REPLAYER: &str = "FSculptReplayer";
 
-pub(super) type Replayer = Exclusive<replication::Replayer>;
+/// What an `FSculptReplayer` holds.
+pub struct Replayer {
+    calls: Exclusive<replication::Replayer>,
+    /// Answers questions while a call runs.
+    progress: Arc<ReplayProgress>,
+}
+
+impl Replayer {
+    #[inline(always)]
+    pub(super) fn lock(handle: Option<&Self>) -> Result<MutexGuard<'_, replication::Replayer>> {
+        exclusive(handle.map(|replayer| &replayer.calls), REPLAYER)
+    }
+
+    /// Runs a call whose callbacks may destroy the replayer.
+    ///
+    /// # Safety
+    /// `handle` is the caller's.
+    #[inline(always)]
+    unsafe fn edit<T>(
+        handle: *const Self,
+        call: impl FnOnce(&mut replication::Replayer) -> Result<T>,
+    ) -> Result<T> {
+        // SAFETY: promised by the caller.
+        let held = unsafe { share(handle, REPLAYER) }?;
+        call(&mut *Self::lock(Some(&held))?)
+    }
+}
 
 /// `FSculptReplayer::Create`.
 #[unsafe(no_mangle)]
@@ -29,7 +58,9 @@ pub unsafe extern "C" fn orrery_replayer_create(
     status(|| {
         // SAFETY: the caller's handle.
         let (world, out) = (unsafe { share(world, WORLD) }?, required(out, "Out")?);
-        *out = into_handle(Replayer::new(replication::Replayer::new(world, required(options, "Options")?)));
+        let replayer = replication::Replayer::new(world, required(options, "Options")?)?;
+        *out =
+            into_handle(Replayer { progress: replayer.progress().clone(), calls: Exclusive::new(replayer) });
         Ok(())
     })
 }
@@ -49,9 +80,7 @@ pub unsafe extern "C" fn orrery_replayer_join(
     size: usize,
 ) -> TerrainStatus {
     // SAFETY: the caller's handle and bytes.
-    status(|| unsafe {
-        with_exclusive(replayer, REPLAYER, |replayer| replayer.join(array(data, size, "Data")?))
-    })
+    status(|| unsafe { Replayer::edit(replayer, |replayer| replayer.join(array(data, size, "Data")?)) })
 }
 
 /// `FSculptReplayer::Join`, from a file.
@@ -61,9 +90,7 @@ pub unsafe extern "C" fn orrery_replayer_join_file(
     utf8_path: *const c_char,
 ) -> TerrainStatus {
     // SAFETY: the caller's handle and text.
-    status(|| unsafe {
-        with_exclusive(replayer, REPLAYER, |replayer| replayer.join(&read_file(path(utf8_path)?)?))
-    })
+    status(|| unsafe { Replayer::edit(replayer, |replayer| replayer.join_file(path(utf8_path)?)) })
 }
 
 /// `FSculptReplayer::ReceivePiece`.
@@ -75,7 +102,7 @@ pub unsafe extern "C" fn orrery_replayer_receive_piece(
 ) -> TerrainStatus {
     // SAFETY: the caller's handle and bytes.
     status(|| unsafe {
-        with_exclusive(replayer, REPLAYER, |replayer| replayer.receive_piece(array(piece, size, "Piece")?))
+        Replayer::edit(replayer, |replayer| replayer.receive_piece(array(piece, size, "Piece")?))
     })
 }
 
@@ -87,14 +114,14 @@ pub unsafe extern "C" fn orrery_replayer_receive(
     size: usize,
 ) -> TerrainStatus {
     // SAFETY: the caller's bytes.
-    status(|| exclusive(replayer, REPLAYER)?.receive(unsafe { array(record, size, "Record") }?))
+    status(|| Replayer::lock(replayer)?.receive(unsafe { array(record, size, "Record") }?))
 }
 
 /// `FSculptReplayer::Apply`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_replayer_apply(replayer: *const Replayer, most_work: u64) -> TerrainStatus {
     // SAFETY: the caller's handle.
-    status(|| unsafe { with_exclusive(replayer, REPLAYER, |replayer| replayer.apply(most_work)) })
+    status(|| unsafe { Replayer::edit(replayer, |replayer| replayer.apply(most_work)) })
 }
 
 /// `FSculptReplayer::ReplayFile`.
@@ -104,21 +131,19 @@ pub unsafe extern "C" fn orrery_replayer_replay_file(
     utf8_path: *const c_char,
 ) -> TerrainStatus {
     // SAFETY: the caller's handle and text.
-    status(|| unsafe {
-        with_exclusive(replayer, REPLAYER, |replayer| replayer.replay_file(path(utf8_path)?))
-    })
+    status(|| unsafe { Replayer::edit(replayer, |replayer| replayer.replay_file(path(utf8_path)?)) })
 }
 
 /// `FSculptReplayer::Seq`.
 #[unsafe(no_mangle)]
 pub extern "C" fn orrery_replayer_seq(replayer: Option<&Replayer>) -> u64 {
-    or_default(|| Ok(exclusive(replayer, REPLAYER)?.seq()))
+    or_default(|| Ok(object(replayer, REPLAYER)?.progress.seq()))
 }
 
 /// `FSculptReplayer::State`.
 #[unsafe(no_mangle)]
 pub extern "C" fn orrery_replayer_state(replayer: Option<&Replayer>) -> SculptReplayState {
-    attempt(|| Ok(exclusive(replayer, REPLAYER)?.state())).unwrap_or_else(|failure| match failure.status {
+    attempt(|| Ok(Replayer::lock(replayer)?.state())).unwrap_or_else(|failure| match failure.status {
         TerrainStatus::Busy => SculptReplayState::Busy,
         _ => SculptReplayState::NeedsJoin,
     })
@@ -138,7 +163,7 @@ pub unsafe extern "C" fn orrery_replayer_missing(
     capacity: usize,
 ) -> usize {
     // SAFETY: the caller's buffer.
-    or_default(|| unsafe { list_into(exclusive(replayer, REPLAYER)?.missing(), out, capacity) })
+    or_default(|| unsafe { list_into(object(replayer, REPLAYER)?.progress.missing(), out, capacity) })
 }
 
 /// `FSculptReplayer::NeededOverlays`.
@@ -149,11 +174,9 @@ pub unsafe extern "C" fn orrery_replayer_needed_overlays(
     capacity: usize,
 ) -> usize {
     or_default(|| {
-        let replayer = exclusive(replayer, REPLAYER)?;
+        let pages = object(replayer, REPLAYER)?.progress.needed_pages();
         // SAFETY: the caller's buffer.
-        unsafe {
-            list_into(replayer.needed_pages().iter().copied().map(GroundPageRequest::whole), out, capacity)
-        }
+        unsafe { list_into(pages.into_iter().map(GroundPageRequest::whole), out, capacity) }
     })
 }
 
@@ -165,7 +188,7 @@ pub extern "C" fn orrery_replayer_predicted_world(
 ) -> TerrainStatus {
     status(|| {
         let out = required(out, "Out")?;
-        *out = world_handle(exclusive(replayer, REPLAYER)?.predicted()?);
+        *out = world_handle(Replayer::lock(replayer)?.predicted()?);
         Ok(())
     })
 }
@@ -181,8 +204,7 @@ pub unsafe extern "C" fn orrery_replayer_predict(
     refusal(|| {
         let (command, out) = (required(command, "Command")?, required(out_ticket, "OutTicket")?);
         // SAFETY: the caller's handle.
-        let ticket =
-            unsafe { with_exclusive(replayer, REPLAYER, |replayer| Ok(replayer.predict(command, limits))) }?;
+        let ticket = unsafe { Replayer::edit(replayer, |replayer| Ok(replayer.predict(command, limits))) }?;
         Ok(ticket.map(|ticket| *out = ticket))
     })
 }
@@ -195,5 +217,5 @@ pub unsafe extern "C" fn orrery_replayer_settle(
     seq: u64,
 ) -> TerrainStatus {
     // SAFETY: the caller's handle.
-    status(|| unsafe { with_exclusive(replayer, REPLAYER, |replayer| replayer.settle(ticket, seq)) })
+    status(|| unsafe { Replayer::edit(replayer, |replayer| replayer.settle(ticket, seq)) })
 }

@@ -71,7 +71,9 @@ pub unsafe extern "C" fn orrery_world_create_abi1(
 pub unsafe extern "C" fn orrery_world_release(world: *const World) {
     // SAFETY: the caller's handle.
     unsafe {
-        world.as_ref().inspect(|world| world.drop_host_handle());
+        if let Some(world) = world.as_ref() {
+            world.drop_host_handle();
+        }
         release(world);
     }
 }
@@ -155,14 +157,14 @@ pub unsafe extern "C" fn orrery_world_apply_brushes(
 
 /// `FTerrainWorld::SetFarData`.
 #[unsafe(no_mangle)]
-pub extern "C" fn orrery_world_set_far_data(world: Option<&World>, on: Bool) {
-    or_default(|| object(world, WORLD).map(|world| world.set_far_data(on.get())))
+pub extern "C" fn orrery_world_set_far_data(world: Option<&World>, on: Bool) -> TerrainStatus {
+    status(|| object(world, WORLD)?.set_far_data(on.get()))
 }
 
 /// `FTerrainWorld::SetRecordSeq`.
 #[unsafe(no_mangle)]
-pub extern "C" fn orrery_world_set_record_seq(world: Option<&World>, seq: u64) {
-    or_default(|| object(world, WORLD).map(|world| world.set_record_seq(seq)))
+pub extern "C" fn orrery_world_set_record_seq(world: Option<&World>, seq: u64) -> TerrainStatus {
+    status(|| object(world, WORLD)?.set_record_seq(seq))
 }
 
 /// `FTerrainWorld::FarChanges`.

@@ -6,7 +6,7 @@
 mod change;
 mod stroke;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
@@ -41,7 +41,8 @@ struct Stroke {
 pub(crate) struct History {
     budget: usize,
     strokes: FxHashMap<u32, Stroke>,
-    oldest_first: VecDeque<u32>,
+    /// By number.
+    oldest_first: BTreeMap<u64, u32>,
     /// The strokes that hold whole tiles, by number.
     unsealed: BTreeMap<u64, u32>,
     strokes_begun: u64,
@@ -79,8 +80,8 @@ impl History {
             return;
         }
         let stroke = self.strokes.entry(id).or_insert_with(|| {
-            self.oldest_first.push_back(id);
             self.strokes_begun += 1;
+            self.oldest_first.insert(self.strokes_begun, id);
             Stroke { state: State::Open, number: self.strokes_begun, changes: Changes::default() }
         });
         if stroke.state == State::Forgotten {
@@ -167,16 +168,44 @@ impl History {
             self.update(id, |changes, scratch| changes.seal(scratch, pool));
         }
         while self.open_bytes + self.packed_bytes + self.strokes.len() * STROKE_OVERHEAD > self.budget
-            && let Some(id) = self.oldest_first.pop_front()
+            && let Some((_, &id)) = self.oldest_first.first_key_value()
         {
-            self.update(id, |changes, _| *changes = Changes::default());
-            match self.strokes.get_mut(&id) {
-                Some(stroke) if stroke.state == State::Open => {
-                    stroke.state = State::Forgotten;
-                    self.oldest_first.push_back(id);
-                }
-                _ => _ = self.strokes.remove(&id),
+            match self.strokes.get(&id) {
+                Some(stroke) if stroke.state == State::Open => self.forget(id),
+                _ => self.discard(id),
             }
+        }
+    }
+
+    /// Forgets the oldest of one player's strokes, given newest first, until they fit one of `shares` equal parts of
+    /// the budget. Otherwise one player could push out everyone's history.
+    pub fn keep_to_share(&mut self, newest_first: impl Iterator<Item = u32>, shares: usize) {
+        let mut bytes = 0;
+        for id in newest_first {
+            let Some(Stroke { changes, .. }) = self.strokes.get(&id) else { continue };
+            let held = changes.open_bytes + changes.packed_bytes;
+            bytes += held;
+            if held > 0 && bytes > self.budget / shares {
+                self.forget(id);
+            }
+        }
+    }
+
+    /// Drops a stroke's changes, and remembers that it had some.
+    fn forget(&mut self, id: u32) {
+        self.discard(id);
+        self.strokes_begun += 1;
+        self.oldest_first.insert(self.strokes_begun, id);
+        let stroke =
+            Stroke { state: State::Forgotten, number: self.strokes_begun, changes: Changes::default() };
+        self.strokes.insert(id, stroke);
+    }
+
+    /// Drops all trace of a stroke.
+    pub fn discard(&mut self, id: u32) {
+        self.update(id, |changes, _| *changes = Changes::default());
+        if let Some(stroke) = self.strokes.remove(&id) {
+            self.oldest_first.remove(&stroke.number);
         }
     }
 }

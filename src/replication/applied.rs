@@ -1,7 +1,9 @@
 //! Applies one record to a world.
 
+use super::limits_table::LimitsTable;
 use super::prediction::Prediction;
-use super::record::{self, LimitsTable, Part, Payload};
+use super::record::{Header, Part, Payload};
+use super::rules::PAGE_READ_WORK;
 use crate::command::{SculptCommand, SculptKind, SculptRefusal};
 use crate::error::{Error, Result, TerrainStatus, ensure, error};
 use crate::grid::TileRange;
@@ -15,7 +17,6 @@ const SLACK_TILES: u64 = 4;
 /// What the records so far have set up.
 #[derive(Default)]
 pub(super) struct Applied {
-    pub seq: u64,
     pub limits: LimitsTable,
     /// The parts so far of a payload that spans records.
     pub parts: Vec<u8>,
@@ -35,18 +36,20 @@ impl Applied {
     /// Returns the work done, or `None` if the record waits for pages. Sculpts are left unpublished.
     #[inline]
     pub fn apply(&mut self, turn: &Turn<'_>, record: &[u8], leeway: Leeway) -> Result<Option<u64>> {
-        let (seq, slot, payload) = record::split(record)?;
-        let work = match Part::of(payload) {
-            None => self.apply_payload(turn, (seq, slot), payload, leeway.read_pages)?,
+        let (header, payload) = Header::split(record)?;
+        if header.begins_run() {
+            self.limits = LimitsTable::default();
+        }
+        let work = match Part::of(&header, payload) {
+            None => self.apply_payload(turn, &header, payload, leeway.read_pages)?,
             Some(part @ Part { is_last: false, .. }) => {
                 self.add_part(&part, leeway.patch_bytes)?;
-                self.seq = seq;
                 return Ok(Some(1));
             }
             Some(last) => {
                 self.add_part(&last, leeway.patch_bytes)?;
                 let mut whole = std::mem::take(&mut self.parts);
-                let work = self.apply_payload(turn, (seq, slot), &whole, leeway.read_pages);
+                let work = self.apply_payload(turn, &header, &whole, leeway.read_pages);
                 // The record may be tried again.
                 whole.truncate(whole.len() - last.bytes.len());
                 self.parts = whole;
@@ -54,7 +57,7 @@ impl Applied {
             }
         };
         if work.is_some() {
-            (self.seq, self.parts) = (seq, Vec::new());
+            self.parts = Vec::new();
         }
         Ok(work)
     }
@@ -81,11 +84,12 @@ impl Applied {
     fn apply_payload(
         &mut self,
         turn: &Turn<'_>,
-        (seq, slot): (u64, u16),
+        header: &Header,
         payload: &[u8],
         read_pages: bool,
     ) -> Result<Option<u64>> {
         // Pages land in a publish of their own, so what is pending goes out first.
+        let (&Header { seq, slot, moved_nothing, .. }, mut read_work) = (header, 0);
         let mut may_go_on = |missing: Vec<GroundPageXY>| -> Result<bool> {
             if missing.is_empty() {
                 return Ok(true);
@@ -95,13 +99,14 @@ impl Applied {
                 return Ok(false);
             }
             turn.publish(ChangeCause::Sculpt)?;
+            read_work = missing.len() as u64 * PAGE_READ_WORK;
             // Any fault in the pack is this machine's, and no sign that its ground differs.
             turn.borrow_pages(&missing).map(|()| true).map_err(|failure| match failure.status {
                 TerrainStatus::OutOfMemory => failure,
                 _ => error!(Io, "{failure}"),
             })
         };
-        match Payload::parse(payload, &turn.grid())? {
+        match Payload::parse(header, payload, &turn.grid())? {
             Payload::Command(command) if command.kind == SculptKind::EndStroke => return Ok(Some(1)),
             Payload::Command(command) => {
                 ensure!(
@@ -110,12 +115,19 @@ impl Applied {
                     "an undo is sent as a patch, never as itself"
                 );
                 let limits = self.limits.get(slot)?;
-                if !may_go_on(turn.pages_for(&command, limits))? {
-                    return Ok(None);
+                if !moved_nothing {
+                    if !may_go_on(turn.pages_for(&command, limits))? {
+                        return Ok(None);
+                    }
+                    turn.plan_sculpt_on_whole_pages(&command, limits)
+                        .map_err(|refusal| refused(&command, refusal))?;
                 }
-                turn.plan_sculpt_on_whole_pages(&command, limits)
-                    .map_err(|refusal| refused(&command, refusal))?;
-                self.prediction.iter_mut().for_each(|prediction| prediction.confirm(&command, seq));
+                if let Some(prediction) = &mut self.prediction {
+                    prediction.confirm(&command, seq);
+                }
+                if moved_nothing {
+                    return Ok(Some(1));
+                }
             }
             Payload::Tiles(patch) => {
                 turn.tile_allowance().spend(patch.tiles.len())?;
@@ -134,7 +146,7 @@ impl Applied {
                 turn.publish(ChangeCause::Sculpt)?;
                 let tiles =
                     turn.apply_feature_edit_if(&turn.edit_to(features), cause, Some(seq), may_go_on)?;
-                return Ok(tiles.map(|tiles| tiles + 1));
+                return Ok(tiles.map(|tiles| tiles + read_work + 1));
             }
             Payload::Limits(limits) => return self.limits.set(slot, limits).map(|()| Some(1)),
             Payload::Hash(expected) => {
@@ -152,7 +164,7 @@ impl Applied {
         if are_far_apart(pending, planned) {
             turn.publish(ChangeCause::Sculpt)?;
         }
-        let work = turn.planned_work().max(1);
+        let work = turn.planned_work().max(1) + read_work;
         turn.apply_without_history(seq)?;
         Ok(Some(work))
     }

@@ -6,32 +6,33 @@ use bytemuck::{Pod, Zeroable};
 
 use super::Checkpoint;
 use super::record::check_of;
+use super::run::RunId;
 use crate::error::{Result, ensure};
-use crate::memory::claim;
 use crate::reader::Reader;
 
 /// The bytes at the start of each piece that say where it belongs.
-pub const CHECKPOINT_PIECE_HEADER_BYTES: usize = 24;
+pub const CHECKPOINT_PIECE_HEADER_BYTES: usize = 28;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C)]
+#[repr(C, packed)]
 struct Header {
-    /// Of the rest of the piece. Without it, one damaged position would outrank every good checkpoint.
+    /// Of the rest of the piece.
     check: u32,
     /// Part of the checkpoint's checksum, mixed with the size of the pieces.
     cut: u32,
+    run: u32,
     seq: u64,
     count: u32,
     index: u32,
 }
 
+const MIN_PIECE_BYTES: usize = 48;
 const CHECK_BYTES: usize = size_of::<u32>();
 
 impl Checkpoint {
     /// How many pieces of at most `piece_bytes` the checkpoint makes.
     pub fn piece_count(&self, piece_bytes: usize) -> Result<usize> {
-        let least = 2 * CHECKPOINT_PIECE_HEADER_BYTES;
-        ensure!(piece_bytes >= least, OutOfRange, "a piece takes at least {least} bytes");
+        ensure!(piece_bytes >= MIN_PIECE_BYTES, OutOfRange, "a piece takes at least {MIN_PIECE_BYTES} bytes");
         let count = self.bytes().len().div_ceil(piece_bytes - CHECKPOINT_PIECE_HEADER_BYTES);
         ensure!(u32::try_from(count).is_ok(), TooLarge, "the checkpoint would make {count} pieces");
         Ok(count)
@@ -45,6 +46,7 @@ impl Checkpoint {
         let header = Header {
             check: 0,
             cut: checksum ^ out.len() as u32,
+            run: self.run().0,
             seq: self.seq(),
             count: count as u32,
             index: index as u32,
@@ -60,48 +62,59 @@ impl Checkpoint {
     }
 }
 
-/// The pieces received so far. Memory follows what has arrived, and never what a header claims.
-#[derive(Default)]
-pub(super) struct Assembly {
+/// The pieces of one checkpoint that have arrived. Memory follows them, and never what a header claims.
+struct Partial {
     of: Header,
     pieces: BTreeMap<u32, Box<[u8]>>,
 }
 
+/// Checkpoints on their way in, in the order that they began. There are several, so that late pieces of one that the server
+/// has given up on cannot spoil the one that it is sending.
+#[derive(Default)]
+pub(super) struct Assembly {
+    partials: Vec<Partial>,
+}
+
 impl Assembly {
-    /// Returns the whole checkpoint when this was its last piece. Pieces from before position `from` are ignored.
-    pub fn add(&mut self, piece: &[u8], from: u64) -> Result<Option<Vec<u8>>> {
+    const MAX_PARTIALS: usize = 3;
+
+    /// Returns the whole checkpoint when this was its last piece. `is_wanted` sees its run and its position.
+    pub fn add(&mut self, piece: &[u8], is_wanted: impl Fn(RunId, u64) -> bool) -> Result<Option<Vec<u8>>> {
         let mut reader = Reader::new(piece);
         let header: Header = reader.read()?;
-        ensure!(
-            header.check == check_of(&piece[CHECK_BYTES..]),
-            Corrupt,
-            "a piece of a checkpoint is damaged"
-        );
-        ensure!(
-            header.index < header.count,
-            Corrupt,
-            "a piece is number {} of {}",
-            header.index,
-            header.count
-        );
-        if self.of.seq < from {
-            *self = Self::default();
-        }
-        if header.seq < from.max(self.of.seq) {
+        let Header { check, count, index, .. } = header;
+        ensure!(check == check_of(&piece[CHECK_BYTES..]), Corrupt, "a piece of a checkpoint is damaged");
+        ensure!(index < count, Corrupt, "a piece is number {index} of {count}");
+        self.retain(&is_wanted);
+        if !is_wanted(RunId(header.run), header.seq) {
             return Ok(None);
         }
         let of = Header { check: 0, index: 0, ..header };
-        if of != self.of {
-            *self = Self { of, pieces: BTreeMap::new() };
-        }
-        claim(piece.len() + size_of::<[Header; 2]>())?;
-        self.pieces.insert(header.index, reader.rest().into());
-        if self.pieces.len() < header.count as usize {
+        let place = self.partials.iter().position(|partial| partial.of == of).unwrap_or_else(|| {
+            if self.partials.len() == Self::MAX_PARTIALS {
+                self.partials.remove(0);
+            }
+            self.partials.push(Partial { of, pieces: BTreeMap::new() });
+            self.partials.len() - 1
+        });
+        let pieces = &mut self.partials[place].pieces;
+        let (share, mut copy) = (reader.rest(), Vec::new());
+        copy.try_reserve_exact(share.len())?;
+        copy.extend_from_slice(share);
+        pieces.insert(index, copy.into());
+        if pieces.len() < count as usize {
             return Ok(None);
         }
         let mut whole = Vec::new();
-        whole.try_reserve_exact(self.pieces.values().map(|piece| piece.len()).sum())?;
-        std::mem::take(self).pieces.into_values().for_each(|piece| whole.extend_from_slice(&piece));
+        whole.try_reserve_exact(pieces.values().map(|piece| piece.len()).sum())?;
+        std::mem::take(pieces).into_values().for_each(|piece| whole.extend_from_slice(&piece));
+        // The server has given up on those that it began earlier.
+        self.partials.drain(..=place);
         Ok(Some(whole))
+    }
+
+    /// Lets go of the checkpoints that a join has made needless.
+    pub fn retain(&mut self, is_wanted: impl Fn(RunId, u64) -> bool) {
+        self.partials.retain(|partial| is_wanted(RunId(partial.of.run), partial.of.seq));
     }
 }

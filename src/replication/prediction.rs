@@ -75,6 +75,11 @@ impl Prediction {
         found.and_then(|index| self.pending.remove(index));
     }
 
+    /// A server that has restarted will answer none of them.
+    pub fn drop_all(&mut self) {
+        self.pending.clear();
+    }
+
     pub fn drop_through(&mut self, applied: u64) {
         self.pending.retain(|step| step.seq.is_none_or(|seq| seq > applied));
     }

@@ -1,111 +1,153 @@
-//! A file of records that survives its writer being killed. `docs/formats.md` has the layout.
+//! A file of records that survives its writer being killed. Recovery reaches every record that it accepts.
 
 use std::fs::File;
-use std::io::{BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use super::record::{check_of, record_seq};
-use crate::error::{Result, ensure, error};
-use crate::file::{failed_to, open_as_only_writer, sync_new};
-use crate::format::{Format, START_BYTES};
-use crate::memory::zeroed;
-use crate::reader::{Reader, write};
+use super::frames::{self, FRAME_BYTES, RECORD_FILE, frame_of, sync_mark_at};
+use super::record::Header;
+use super::route::{self, Span};
+use super::run::RunId;
+use crate::error::{Result, ensure};
+use crate::file::{failed_to, open_as_only_writer, sync_data, sync_new};
 
-const RECORD_FILE: Format = Format { magic: *b"ORRYRECS", version: 1, name: "record file" };
-
-/// A record's length, a check on that length, and a check on the record.
-type Frame = [u32; 3];
-
-fn frame_of(record: &[u8]) -> Frame {
-    let length = record.len() as u32;
-    [length, check_of(&length.to_le_bytes()), check_of(record)]
-}
+/// The most bytes that wait in memory while the disk refuses them.
+const MAX_UNWRITTEN_BYTES: usize = 64 << 20;
 
 /// A record file, open for appending.
 pub struct RecordFile {
     file: File,
     path: PathBuf,
-    /// Where the last whole record ends.
+    /// Every record taken so far, written or not.
+    spans: Vec<Span>,
+    /// Where the last whole frame ends.
     end: u64,
-    /// Set while what follows `end` may be a torn record.
+    /// Frames that belong at `end`. Those of a failed write stay here, so that later records leave no gap.
+    unwritten: Vec<u8>,
+    /// Set while the file may go on past `end`.
     is_torn: bool,
+    /// The system may have dropped what it could not sync, and would not say so again.
+    has_failed_sync: bool,
 }
 
 impl RecordFile {
     /// Opens the file at `path`, or starts it, and keeps other writers out until it is dropped.
-    /// A torn last record is cut off by the next append.
+    /// Whatever follows the last whole record is cut off by the next append.
     pub fn open(path: &Path) -> Result<Self> {
-        let (mut file, failed) = (open_as_only_writer(path)?, failed_to("start", path));
-        if file.metadata().map_err(failed)?.len() == 0 {
-            file.write_all(&RECORD_FILE.start()).and_then(|()| sync_new(&file, path)).map_err(failed)?;
-        }
-        let end = Self::read(path, |_| Ok(()))?;
-        Ok(Self { file, path: path.into(), end, is_torn: true })
-    }
-
-    /// Hands the record to the operating system, so that it outlives this process.
-    pub fn append(&mut self, record: &[u8]) -> Result<()> {
-        ensure!(u32::try_from(record.len()).is_ok(), TooLarge, "no record has {} bytes", record.len());
-        // One entry that is no record would make the rest of the file unreadable.
-        record_seq(record)?;
-        let mut framed = Vec::new();
-        framed.try_reserve_exact(size_of::<Frame>() + record.len())?;
-        write(&mut framed, frame_of(record));
-        framed.extend_from_slice(record);
-        let failed = failed_to("write", &self.path);
-        if std::mem::replace(&mut self.is_torn, true) {
-            self.file
-                .set_len(self.end)
-                .and_then(|()| self.file.seek(SeekFrom::Start(self.end)))
+        let file = open_as_only_writer(path)?;
+        let (spans, extent) = Self::scan(path)?;
+        let failed = failed_to("start", path);
+        let is_torn = file.metadata().map_err(failed)?.len() > extent.end;
+        let mut this = Self {
+            file,
+            path: path.into(),
+            spans,
+            end: extent.end,
+            unwritten: Vec::new(),
+            is_torn,
+            has_failed_sync: false,
+        };
+        if extent.format != Some(RECORD_FILE.version) {
+            this.file
+                .write_all(&RECORD_FILE.start())
+                .and_then(|()| sync_new(&this.file, path))
                 .map_err(failed)?;
         }
-        self.file.write_all(&framed).map_err(failed)?;
-        (self.end, self.is_torn) = (self.end + framed.len() as u64, false);
-        Ok(())
+        this.file.seek(SeekFrom::Start(this.end)).map_err(failed)?;
+        // In format 1, damage to any record but the last was a fault. It stays one.
+        if extent.format == Some(1) {
+            this.sync()?;
+        }
+        Ok(this)
+    }
+
+    /// Hands the record to the operating system, so that it outlives this process. A repeat is ignored.
+    /// If the write fails, the record is kept, and written by the next append or sync that can.
+    pub fn append(&mut self, record: &[u8]) -> Result<()> {
+        ensure!(record.len() < u32::MAX as usize, TooLarge, "no record has {} bytes", record.len());
+        let (header, _) = Header::split(record)?;
+        if self.is_new(&header)? {
+            // The disk may have recovered, and then there is room again.
+            if self.unwritten.len() > MAX_UNWRITTEN_BYTES {
+                self.flush()?;
+            }
+            self.unwritten.try_reserve(FRAME_BYTES + record.len())?;
+            self.unwritten.extend_from_slice(&frame_of(record));
+            self.unwritten.extend_from_slice(record);
+            route::extend(&mut self.spans, &header);
+        }
+        self.flush()
+    }
+
+    /// False for a repeat. Refuses a record that a replay of this file could not get to.
+    fn is_new(&self, &Header { run, seq, .. }: &Header) -> Result<bool> {
+        let path = self.path.display();
+        let Some(span) = self.spans.last().filter(|span| span.run == run) else {
+            let has_ended = self.spans.iter().any(|span| span.run == run);
+            ensure!(
+                !has_ended,
+                OtherRun,
+                "record {seq} is from a run that a later one has followed in {path}"
+            );
+            return Ok(true);
+        };
+        // Two records of format 1 can have one position, and differ.
+        if run != RunId::UNNAMED && (span.first_seq..=span.last_seq).contains(&seq) {
+            return Ok(false);
+        }
+        let next = span.last_seq + 1;
+        ensure!(
+            seq == next,
+            Conflict,
+            "{path} needs record {next} next, not {seq}: save a checkpoint, and start a new file"
+        );
+        Ok(true)
     }
 
     /// Waits until every record is on the disk, so that it outlives a power cut too.
-    pub fn sync(&self) -> Result<()> {
-        self.file.sync_data().map_err(failed_to("sync", &self.path))
+    pub fn sync(&mut self) -> Result<()> {
+        self.flush()?;
+        let synced = sync_data(&self.file);
+        self.has_failed_sync = synced.is_err();
+        synced.map_err(failed_to("sync", &self.path))?;
+        // The records are safe whether or not the mark is written now.
+        self.unwritten.extend_from_slice(&sync_mark_at(self.end));
+        self.flush().or(Ok(()))
     }
 
-    /// Gives `take` each whole record of the file at `path`, and returns where the last one ends.
-    ///
-    /// A torn last record is no fault. Damage with records after it is.
-    pub fn read(path: &Path, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<u64> {
-        let failed = failed_to("read", path);
-        let file = File::open(path).map_err(failed)?;
-        let size = file.metadata().map_err(failed)?.len();
-        // Its writer was killed as it started the file.
-        if size == 0 {
-            return Ok(0);
-        }
-        let mut file = BufReader::new(file.take(size));
-        let mut next = |count: u64| -> Result<Vec<u8>> {
-            let mut bytes = zeroed(count as usize)?;
-            file.read_exact(&mut bytes).map(|()| bytes).map_err(failed)
-        };
-        RECORD_FILE.check_start(&mut Reader::new(&next(size.min(START_BYTES))?))?;
+    fn flush(&mut self) -> Result<()> {
+        ensure!(
+            !self.has_failed_sync,
+            Io,
+            "{} could not be synced, and may have lost records: save a checkpoint, and start a new file",
+            self.path.display()
+        );
+        self.write_unwritten().map_err(failed_to("write", &self.path))
+    }
 
-        let (mut end, frame_bytes) = (START_BYTES, size_of::<Frame>() as u64);
-        while size - end >= frame_bytes {
-            let frame: Frame = Reader::new(&next(frame_bytes)?).read()?;
-            if frame[1] == check_of(&frame[0].to_le_bytes()) {
-                if u64::from(frame[0]) > size - end - frame_bytes {
-                    break;
-                }
-                let record = next(frame[0].into())?;
-                if frame == frame_of(&record) {
-                    take(&record)?;
-                    end += frame_bytes + record.len() as u64;
-                    continue;
-                }
-            }
-            // After a power cut, a file can be longer than what reached the disk, and the rest reads as zeros.
-            let more = file.bytes().find(|byte| !matches!(byte, Ok(0))).transpose().map_err(failed)?;
-            return more
-                .map_or(Ok(end), |_| Err(error!(Corrupt, "{} is damaged at byte {end}", path.display())));
+    fn write_unwritten(&mut self) -> io::Result<()> {
+        if std::mem::replace(&mut self.is_torn, true) {
+            self.file.set_len(self.end)?;
+            // Or a power cut could bring the old bytes back, after the new ones.
+            sync_data(&self.file)?;
+            self.file.seek(SeekFrom::Start(self.end))?;
         }
-        Ok(end)
+        self.file.write_all(&self.unwritten)?;
+        (self.end, self.is_torn) = (self.end + self.unwritten.len() as u64, false);
+        self.unwritten.clear();
+        Ok(())
+    }
+
+    /// Gives `take` each whole record of the file at `path`. Damage past the last sync ends the file, and is no fault.
+    pub fn read(path: &Path, take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        frames::read(path, take).map(drop)
+    }
+
+    pub(super) fn scan(path: &Path) -> Result<(Vec<Span>, frames::Extent)> {
+        let mut spans = Vec::new();
+        let note =
+            |record: &[u8]| Header::split(record).map(|(header, _)| route::extend(&mut spans, &header));
+        let extent = frames::read(path, note)?;
+        Ok((spans, extent))
     }
 }

@@ -3,25 +3,26 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use parking_lot::{Mutex, MutexGuard};
 use smart_default::SmartDefault;
 
 use super::applied::{Applied, Leeway};
-use super::checkpoint;
-use super::inbox::{Inbox, RECORD_OVERHEAD, SculptSeqRange};
+use super::checkpoint::LogState;
+use super::inbox::Inbox;
 use super::pieces::Assembly;
 use super::prediction::Prediction;
-use super::record::{LimitsTable, MAX_SEQ, record_seq};
+use super::queue::SculptSeqRange;
+use super::record::{Header, MAX_SEQ, SAFE_PAYLOAD_BYTES};
 use super::record_file::RecordFile;
+use super::route::{self, route};
+use super::run::{Run, RunId};
 use crate::bytes::{Bool, byte_enum};
 use crate::command::{SculptCommand, SculptLimits, SculptRefusal, Verdict};
 use crate::error::{Error, Result, TerrainStatus, ensure, error};
+use crate::file::read_file;
 use crate::ground::GroundPageXY;
-use crate::memory::claim;
 use crate::save::ChangedBase;
-use crate::world::{Loading, World};
-
-/// The default of `buffer_bytes`. A patch this long is taken even with a smaller buffer.
-const LEAST_PATCH_LIMIT: usize = 16 << 20;
+use crate::world::{Loading, Owner, World};
 
 /// Settings of one replayer.
 #[derive(Clone, Copy, Debug, SmartDefault)]
@@ -43,7 +44,7 @@ pub struct SculptReplayerOptions {
 byte_enum! {
     /// What a replayer is waiting for.
     pub enum SculptReplayState {
-        /// It needs a checkpoint before it can apply anything.
+        /// It needs a checkpoint: it has had none, or the server has restarted from other ground.
         NeedsJoin = 0,
         /// It has applied every record that it has heard of.
         CaughtUp = 1,
@@ -60,186 +61,273 @@ byte_enum! {
     }
 }
 
+/// Where a replayer stands. Any thread or callback may ask, while another call on the replayer runs too.
+#[derive(Default)]
+pub struct ReplayProgress(Mutex<Inbox>);
+
+impl ReplayProgress {
+    /// The position of the newest record applied.
+    pub fn seq(&self) -> u64 {
+        self.0.lock().applied
+    }
+
+    /// The records to ask the server for again.
+    pub fn missing(&self) -> Vec<SculptSeqRange> {
+        self.0.lock().missing().collect()
+    }
+
+    /// The pages that the last `apply` stopped for.
+    pub fn needed_pages(&self) -> Vec<GroundPageXY> {
+        self.0.lock().needed_pages.clone()
+    }
+}
+
 /// Keeps a world in step with a server's log.
 pub struct Replayer {
-    world: Arc<World>,
+    owner: Owner,
     options: SculptReplayerOptions,
     /// Why records cannot be applied until the next join.
     halted: Option<Error>,
-    inbox: Inbox,
+    progress: Arc<ReplayProgress>,
     assembly: Assembly,
-    /// A checkpoint that `apply` has still to load, and its limits.
-    joining: Option<(Loading, LimitsTable)>,
+    /// A checkpoint that `apply` has still to load.
+    joining: Option<(Loading, LogState)>,
     log: Applied,
 }
 
 impl Replayer {
-    /// A replayer that buffers records until it is given a checkpoint.
-    pub fn new(world: Arc<World>, options: &SculptReplayerOptions) -> Self {
-        let halted = Some(error!(NotJoined, "the replayer has not been given a checkpoint"));
-        Self {
-            world,
+    /// A replayer that buffers records until it is given a checkpoint. The world then takes no other edits.
+    pub fn new(world: Arc<World>, options: &SculptReplayerOptions) -> Result<Self> {
+        let owner = world.take_turn()?.take_over(world.clone());
+        Ok(Self {
+            owner,
             options: *options,
-            halted,
-            inbox: Inbox::default(),
+            halted: Some(error!(NotJoined, "the replayer has not been given a checkpoint")),
+            progress: Arc::default(),
             assembly: Assembly::default(),
             joining: None,
             log: Applied::default(),
-        }
+        })
+    }
+
+    /// Where it stands.
+    pub fn progress(&self) -> &Arc<ReplayProgress> {
+        &self.progress
     }
 
     /// The position of the newest record applied.
     pub fn seq(&self) -> u64 {
-        self.log.seq
+        self.progress.seq()
+    }
+
+    #[inline]
+    fn inbox(&self) -> MutexGuard<'_, Inbox> {
+        self.progress.0.lock()
     }
 
     /// What it is waiting for.
     pub fn state(&self) -> SculptReplayState {
+        let inbox = self.inbox();
         match &self.halted {
+            _ if self.owner.check().is_err() => SculptReplayState::NeedsJoin,
             _ if self.joining.is_some() => SculptReplayState::Ready,
             Some(why) if why.status == TerrainStatus::NotJoined => SculptReplayState::NeedsJoin,
             Some(_) => SculptReplayState::Diverged,
-            None if !self.log.needed_pages.is_empty() => SculptReplayState::NeedsPages,
-            None if self.inbox.has(self.seq() + 1) => SculptReplayState::Ready,
-            None if self.inbox.furthest > self.seq() => SculptReplayState::NeedsRecords,
+            None if !inbox.needed_pages.is_empty() => SculptReplayState::NeedsPages,
+            None if inbox.has_next() => SculptReplayState::Ready,
+            None if inbox.is_behind() => SculptReplayState::NeedsRecords,
             None => SculptReplayState::CaughtUp,
         }
     }
 
-    /// Loads a checkpoint. One of another base or version, or that needs a mask, is refused and changes nothing.
+    fn set_halted(&mut self, why: Option<Error>) {
+        self.halted = why;
+        self.inbox().is_following = self.halted.is_none() && self.joining.is_none();
+    }
+
+    /// Loads a running server's checkpoint. One of another base or a newer version, or whose run has used a mask that
+    /// this machine lacks, is refused and changes nothing.
     pub fn join(&mut self, bytes: &[u8]) -> Result<()> {
-        let (limits, save) = checkpoint::open(bytes, self.world.masks())?;
-        let turn = self.world.take_turn()?;
+        let (log, save) = LogState::open(bytes, Some(self.owner.world().masks()))?;
+        self.begin_join(log, save)
+    }
+
+    /// Loads a stored checkpoint, whatever masks and command version its server had.
+    pub fn join_file(&mut self, path: &Path) -> Result<()> {
+        let bytes = read_file(path)?;
+        let (log, save) = LogState::open(&bytes, None)?;
+        self.begin_join(log, save)
+    }
+
+    fn begin_join(&mut self, log: LogState, save: &[u8]) -> Result<()> {
+        self.owner.take_back()?;
+        let turn = self.owner.take_turn()?;
         let mut loading = turn.begin_load(save, ChangedBase::Refuse)?;
         ensure!(loading.seq() < MAX_SEQ, Corrupt, "no log has a position {}", loading.seq());
         if self.options.join_in_steps.get() {
-            self.joining = Some((loading, limits));
+            self.joining = Some((loading, log));
+            self.inbox().is_following = false;
             return Ok(());
         }
         loading.build(&turn, u64::MAX)?;
         drop(turn);
-        self.finish_join(loading, limits)
+        self.finish_join(loading, log)
     }
 
     /// A page that cannot be read, or a lack of memory, leaves the checkpoint to be tried again.
-    fn go_on_joining(&mut self, most_work: u64) -> Result<()> {
+    fn go_on_joining(&mut self, max_work: u64) -> Result<()> {
         let Some((loading, _)) = &mut self.joining else { return Ok(()) };
-        let outcome = loading.build(&self.world.take_turn()?, most_work);
-        outcome.inspect_err(|failure| _ = self.joining.take_if(|_| !may_pass(failure)))?;
-        let built = self.joining.take_if(|(loading, _)| loading.is_built());
-        built.map_or(Ok(()), |(loading, limits)| self.finish_join(loading, limits))
+        let mut outcome = loading.build(&self.owner.take_turn()?, max_work);
+        if outcome.as_ref().is_err_and(|failure| !is_retryable(failure)) {
+            self.joining = None;
+        } else if let Some((loading, log)) = self.joining.take_if(|(loading, _)| loading.is_built()) {
+            outcome = self.finish_join(loading, log);
+        }
+        self.inbox().is_following = self.halted.is_none() && self.joining.is_none();
+        outcome
     }
 
-    fn finish_join(&mut self, loading: Loading, limits: LimitsTable) -> Result<()> {
-        let seq = loading.seq();
-        self.world.take_turn()?.finish_load(loading, Some(seq))?;
-        self.log = Applied { seq, limits, prediction: self.log.prediction.take(), ..Applied::default() };
-        self.halted = None;
-        self.inbox.restart_at(seq);
-        self.show_prediction(true)
+    fn finish_join(&mut self, loading: Loading, log: LogState) -> Result<()> {
+        let (run, seq) = (log.run, loading.seq());
+        self.owner.take_turn()?.finish_load(loading, Some(seq))?;
+        self.log =
+            Applied { limits: log.limits, prediction: self.log.prediction.take(), ..Applied::default() };
+        let mut inbox = self.progress.0.lock();
+        let was_in = inbox.run_id();
+        inbox.restart_at(run, seq);
+        self.assembly.retain(|of_run, at| inbox.is_news((run.id, seq), (of_run, at)));
+        drop(inbox);
+        self.set_halted(None);
+        self.show_prediction(was_in, true)
     }
 
     /// Takes one piece of a checkpoint, and joins when it has them all.
     pub fn receive_piece(&mut self, piece: &[u8]) -> Result<()> {
-        // A stray repeat must not take a replayer that is doing well back in time.
-        let from = match &self.joining {
-            Some((loading, _)) => loading.seq() + 1,
-            None if self.halted.is_some() => 0,
-            None => self.seq() + 1,
+        let inbox = self.progress.0.lock();
+        let position = match &self.joining {
+            Some((loading, log)) => Some((log.run.id, loading.seq())),
+            None => inbox.run_id().filter(|_| self.halted.is_none()).map(|run| (run, inbox.applied)),
         };
-        self.assembly.add(piece, from)?.map_or(Ok(()), |bytes| self.join(&bytes))
+        let is_wanted = |run, seq| position.is_none_or(|position| inbox.is_news(position, (run, seq)));
+        let whole = self.assembly.add(piece, is_wanted)?;
+        drop(inbox);
+        whole.map_or(Ok(()), |bytes| self.join(&bytes))
     }
 
     /// Takes a record, in any order. A repeat is ignored.
     #[inline]
-    pub fn receive(&mut self, bytes: &[u8]) -> Result<()> {
-        let seq = record_seq(bytes)?;
-        if seq > self.seq() {
-            claim(bytes.len() + RECORD_OVERHEAD)?;
-            self.inbox.insert(seq, bytes.into(), self.room_for_records());
+    pub fn receive(&mut self, record: &[u8]) -> Result<()> {
+        let (header, _) = Header::split(record)?;
+        let room = self.options.buffer_bytes.saturating_sub(self.log.parts.len());
+        let mut inbox = self.inbox();
+        let was_in = inbox.run_id();
+        inbox.receive(&header, record, room);
+        let is_unusual = inbox.is_stranded() || inbox.run_id() != was_in;
+        drop(inbox);
+        if is_unusual { self.notice_restart(was_in) } else { Ok(()) }
+    }
+
+    /// Halts if the server has restarted somewhere that records cannot reach.
+    fn notice_restart(&mut self, was_in: Option<RunId>) -> Result<()> {
+        if self.halted.is_none() && self.inbox().is_stranded() {
+            self.set_halted(Some(error!(
+                NotJoined,
+                "the server has restarted, and its checkpoint is needed"
+            )));
         }
-        Ok(())
+        self.show_prediction(was_in, false)
     }
 
-    #[inline]
-    fn room_for_records(&self) -> usize {
-        self.options.buffer_bytes.saturating_sub(self.log.parts.len())
-    }
-
-    /// The records to ask the server for again.
-    pub fn missing(&self) -> impl Iterator<Item = SculptSeqRange> {
-        self.inbox.missing(self.seq()).filter(|_| self.halted.is_none() && self.joining.is_none())
-    }
-
-    /// The pages that the last `apply` stopped for.
-    pub fn needed_pages(&self) -> &[GroundPageXY] {
-        &self.log.needed_pages
-    }
-
-    /// Applies waiting records until about `most_work` tiles have been worked on.
-    pub fn apply(&mut self, most_work: u64) -> Result<()> {
+    /// Applies waiting records until about `max_work` tiles have been worked on.
+    pub fn apply(&mut self, max_work: u64) -> Result<()> {
         if self.joining.is_some() {
-            self.go_on_joining(most_work)?;
+            self.go_on_joining(max_work)?;
             // A call with a budget has spent it.
-            if most_work != u64::MAX {
+            if max_work != u64::MAX {
                 return Ok(());
             }
         }
-        let patch_bytes = self.options.buffer_bytes.max(LEAST_PATCH_LIMIT);
-        self.apply_waiting(most_work, Leeway { read_pages: self.options.read_pages.get(), patch_bytes })
+        let patch_bytes = self.options.buffer_bytes.max(SAFE_PAYLOAD_BYTES);
+        self.apply_waiting(max_work, Leeway { read_pages: self.options.read_pages.get(), patch_bytes })
     }
 
-    fn apply_waiting(&mut self, most_work: u64, leeway: Leeway) -> Result<()> {
+    fn apply_waiting(&mut self, max_work: u64, leeway: Leeway) -> Result<()> {
         match &self.halted {
-            Some(why) if why.status == TerrainStatus::NotJoined => return Ok(()),
+            Some(why) if why.status == TerrainStatus::NotJoined => return self.owner.check(),
             Some(why) => return Err(why.clone()),
-            None => self.log.needed_pages.clear(),
+            None => {}
         }
-        let (turn, mut work, mut outcome) = (self.world.take_turn()?, 0, Ok(()));
-        while work < most_work
-            && let Some(record) = self.inbox.take(self.log.seq + 1)
+        let (turn, mut work, mut outcome) = (self.owner.take_turn()?, 0, Ok(()));
+        let mut inbox = self.progress.0.lock();
+        let was_in = inbox.run_id();
+        while work < max_work
+            && let Some(record) = inbox.take_next()
         {
-            match self.log.apply(&turn, &record, leeway) {
+            // Listeners run meanwhile, and may ask where the replayer stands.
+            match MutexGuard::unlocked(&mut inbox, || self.log.apply(&turn, &record, leeway)) {
                 Ok(Some(done)) => work += done,
                 stopped => {
-                    outcome = stopped
-                        .map(drop)
-                        .map_err(|failure| failure.about(format_args!("record {}", self.log.seq + 1)));
-                    self.inbox.insert(self.log.seq + 1, record, self.options.buffer_bytes);
+                    let seq = inbox.applied + 1;
+                    outcome =
+                        stopped.map(drop).map_err(|failure| failure.about(format_args!("record {seq}")));
+                    // The record may be what is damaged, and then the next join asks for it again.
+                    if outcome.as_ref().err().is_none_or(is_retryable) {
+                        inbox.put_back(record);
+                    }
                     break;
                 }
             }
+            inbox.advance();
         }
+        inbox.needed_pages = std::mem::take(&mut self.log.needed_pages);
+        drop(inbox);
         turn.publish_sculpts()?;
         drop(turn);
         if let Err(failure) = &mut outcome
-            && !may_pass(failure)
+            && !is_retryable(failure)
         {
             failure.status = TerrainStatus::Diverged;
-            self.halted = Some(failure.clone());
-            // The record may be what is damaged, so the next join asks for it again.
-            self.inbox.take(self.log.seq + 1);
+            self.set_halted(Some(failure.clone()));
         }
-        self.show_prediction(false).and(outcome)
+        self.notice_restart(was_in).and(outcome)
     }
 
-    /// Applies every record of a record file that comes after [`Self::seq`].
+    /// Applies the records of a file that lead from here to the newest ground in it.
     pub fn replay_file(&mut self, path: &Path) -> Result<()> {
         self.go_on_joining(u64::MAX)?;
-        self.halted.clone().map_or(Ok(()), Err)?;
+        let (world, run, seq) = self.position()?;
+        let other_run =
+            || error!(OtherRun, "{} ends in a run that does not follow from this checkpoint", path.display());
+        let (spans, _) = RecordFile::scan(path)?;
+        let ends = route(&spans, &run, seq, world.state_hash()).ok_or_else(other_run)?;
         // The file is this machine's own, and no later checkpoint can stand in for a patch that is refused.
-        let leeway = Leeway { read_pages: true, patch_bytes: usize::MAX };
+        let (leeway, mut seen) = (Leeway { read_pages: true, patch_bytes: usize::MAX }, Vec::new());
         RecordFile::read(path, |record| {
-            let (seq, next) = (record_seq(record)?, self.seq() + 1);
+            let (header @ Header { seq, .. }, _) = Header::split(record)?;
+            route::extend(&mut seen, &header);
+            if ends.get(seen.len() - 1).is_none_or(|&end| seq > end) {
+                return Ok(());
+            }
+            if self.inbox().run_id() != Some(header.run) {
+                let Some(origin) = header.origin.filter(|origin| origin.start_hash == world.state_hash())
+                else {
+                    // What has been replayed is not where the server was, so nothing may resume from it.
+                    self.set_halted(Some(other_run()));
+                    return Err(other_run());
+                };
+                self.inbox().restart_at(Run { id: header.run, origin }, seq.saturating_sub(1));
+            }
+            let next = self.seq() + 1;
             ensure!(
                 seq <= next,
                 Corrupt,
                 "record {next} is needed, but {} goes on from {seq}",
                 path.display()
             );
-            self.receive(record).and_then(|()| self.apply_waiting(u64::MAX, leeway))
+            self.receive(record)?;
+            self.apply_waiting(u64::MAX, leeway)?;
+            self.halted.clone().map_or(Ok(()), Err)
         })
-        .map(drop)
     }
 
     /// The confirmed ground with this client's pending steps on top. It has a journal of its own, and takes no edits.
@@ -250,8 +338,8 @@ impl Replayer {
     /// Shows a brush step on the predicted ground at once, and returns a ticket for `settle`.
     pub fn predict(&mut self, command: &SculptCommand, limits: Option<&SculptLimits>) -> Verdict<u64> {
         let may_read = self.options.read_pages.get();
-        SculptRefusal::PageUnreadable.unless(may_read || self.world.pages_for(command, limits).is_empty())?;
         let (prediction, confirmed) = self.prediction()?;
+        SculptRefusal::PageUnreadable.unless(may_read || confirmed.pages_for(command, limits).is_empty())?;
         prediction.predict(confirmed, command, limits)
     }
 
@@ -259,35 +347,45 @@ impl Replayer {
     pub fn settle(&mut self, ticket: u64, seq: u64) -> Result<()> {
         let applied = self.seq();
         self.prediction()?.0.settle(ticket, seq, applied);
-        self.show_prediction(false)
+        self.show_prediction(None, false)
+    }
+
+    /// The world, and where in which run it stands. An error unless it is following a log.
+    fn position(&self) -> Result<(Arc<World>, Run, u64)> {
+        self.owner.check()?;
+        ensure!(self.joining.is_none(), NotJoined, "a checkpoint is still being loaded");
+        self.halted.clone().map_or(Ok(()), Err)?;
+        let inbox = self.inbox();
+        Ok((self.owner.world().clone(), inbox.run.unwrap_or_default(), inbox.applied))
     }
 
     /// What an authority needs to carry on from here. A payload that was cut off part-way never happened.
-    pub(super) fn handover(&self) -> Result<(Arc<World>, u64, LimitsTable)> {
-        ensure!(self.joining.is_none(), NotJoined, "a checkpoint is still being loaded");
-        self.halted.clone().map_or(Ok(()), Err)?;
-        ensure!(
-            self.inbox.furthest <= self.seq(),
-            NotJoined,
-            "record {} has not been applied",
-            self.seq() + 1
-        );
-        Ok((self.world.clone(), self.seq(), self.log.limits.clone()))
+    pub(super) fn handover(&self) -> Result<(Arc<World>, RunId, u64)> {
+        let (world, run, seq) = self.position()?;
+        ensure!(!self.inbox().is_behind(), NotJoined, "record {} has not been applied", seq + 1);
+        Ok((world, run.id, seq))
     }
 
     fn prediction(&mut self) -> Result<(&mut Prediction, &World)> {
-        let prediction = self.log.prediction.take().map_or_else(|| Prediction::new(&self.world), Ok)?;
-        Ok((self.log.prediction.insert(prediction), &self.world))
+        let world = self.owner.world();
+        let prediction = self.log.prediction.take().map_or_else(|| Prediction::new(world), Ok)?;
+        Ok((self.log.prediction.insert(prediction), world))
     }
 
-    fn show_prediction(&mut self, reset: bool) -> Result<()> {
+    /// `was_in` is the run in which the pending steps were sent, if that may have changed.
+    fn show_prediction(&mut self, was_in: Option<RunId>, reset: bool) -> Result<()> {
         let Some(prediction) = &mut self.log.prediction else { return Ok(()) };
-        prediction.drop_through(self.log.seq);
-        prediction.catch_up(&self.world, reset)
+        let inbox = self.progress.0.lock();
+        if was_in.is_some() && was_in != inbox.run_id() {
+            prediction.drop_all();
+        }
+        prediction.drop_through(inbox.applied);
+        drop(inbox);
+        prediction.catch_up(self.owner.world(), reset)
     }
 }
 
 /// A read may go through when tried again, a mask may be registered, and memory freed. Nothing else can be mended.
-fn may_pass(failure: &Error) -> bool {
+fn is_retryable(failure: &Error) -> bool {
     matches!(failure.status, TerrainStatus::Io | TerrainStatus::MissingMask | TerrainStatus::OutOfMemory)
 }

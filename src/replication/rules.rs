@@ -6,6 +6,9 @@ use crate::bytes::Bool;
 use crate::command::{SculptCommand, SculptKind, SculptLimits, SculptRefusal, Verdict};
 use crate::grid::WorldXY;
 
+/// Reading a page from the pack costs as much work as the tiles in it.
+pub(super) const PAGE_READ_WORK: u64 = 64;
+
 /// What one player may do with the tool in hand. The defaults suit a public server.
 #[derive(Clone, Copy, Debug, SmartDefault)]
 #[repr(C)]
@@ -15,7 +18,8 @@ pub struct SculptRules {
     /// A bit for each `EBrushKind` that may be used. All but `Restore`, which would let the same earth be dug twice.
     #[default(0x1FF)]
     pub allowed_brushes: u32,
-    /// Work is counted in tiles under a brush, and at least 1 a command. A player can save up one second of it.
+    /// How much work a player may cause in a second: 1 for each tile under a brush and at least 1 a command, 64 for
+    /// each page that is read, and 1 for each 128 bytes of an undo. It also sets how fast a player may spread to new ground.
     #[default(1000)]
     pub work_per_second: u32,
     /// How far from the player a brush may be centred. 0 is any distance.
@@ -50,8 +54,9 @@ pub struct SculptAuthorityOptions {
     /// How many of the newest records' bytes are kept for `CopyRecord`.
     #[default(4_194_304)]
     pub backlog_bytes: usize,
-    /// Players may not bring the number of edited tiles past this. Each takes about 4.5 kB, and more if painted.
-    #[default(65_536)]
+    /// Players may not bring the number of tiles that differ from the base past this. A resident one takes about
+    /// 4.5 kB, and more if painted. The default is a square of 32,768 cells.
+    #[default(1_048_576)]
     pub max_edited_tiles: u32,
     /// No record is longer; a larger patch becomes several. At least 128.
     #[default(1024)]

@@ -1,11 +1,13 @@
 //! The save format: what has been edited, against the identity of its base. `docs/formats.md` has the layout.
 
 mod allowance;
+mod checkpoint;
 mod read;
 mod rebase;
 mod write;
 
 pub(crate) use allowance::TileAllowance;
+pub(crate) use checkpoint::{CHECKPOINT, CheckpointParts, save_in};
 pub(crate) use read::Save;
 pub use rebase::ChangedBase;
 pub(crate) use rebase::rebase;

@@ -27,22 +27,11 @@ impl Snapshot {
         Replacement::write_whole(path, &self.save())
     }
 
-    /// The tiles that take memory of their own, though some may have come back to the base's values.
-    pub(crate) fn edited_tiles(&self) -> Vec<TileXY> {
-        let mut tiles = Vec::new();
-        self.ground.for_each_unshared_tile(&self.authored, |at, _, _| tiles.push(at));
-        self.ground.for_each_unshared_page(&self.authored, |_, page, _| {
-            if let Page::Coarse(page) = page {
-                tiles.extend(page.edits().iter().map(|tile| tile.at));
-            }
-        });
-        tiles
-    }
-
     pub(crate) fn save_at(&self, seq: u64) -> Vec<u8> {
         let mut out = SAVE.start();
         let (base_identity, state_hash) = (self.base.identity(), self.state_hash());
-        Header { grid: self.grid, base_identity, state_hash, seq, top_rank: self.top_rank }.write(&mut out);
+        Header { grid: self.grid, base_identity, state_hash, seq, top_rank: self.stack.top_rank }
+            .write(&mut out);
 
         let mut features = BTreeMap::new();
         let mut add = |at: TileXY, standing: &[Standing], pack: &dyn Fn(&mut Vec<u8>)| {

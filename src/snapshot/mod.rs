@@ -8,6 +8,7 @@ use crate::error::{Result, ensure, error};
 use crate::grid::{Revision, TerrainGrid};
 use crate::ground::{Base, Ground, digest_of};
 use crate::journal::JournalView;
+use crate::stack::Stack;
 use crate::stream::{GroundPageRequest, Overlay, Pack, read_overlay};
 
 /// The ground as of one publish. It never changes, any thread may read it, and it may outlive its world.
@@ -23,8 +24,7 @@ pub struct Snapshot {
     pub(crate) journal: JournalView,
     pub(crate) revision: Revision,
     pub(crate) seq: u64,
-    /// No feature has ever had a higher rank.
-    pub(crate) top_rank: u64,
+    pub(crate) stack: Arc<Stack>,
 }
 
 impl Snapshot {
@@ -39,7 +39,7 @@ impl Snapshot {
             journal,
             revision: 0,
             seq: 0,
-            top_rank: 0,
+            stack: Arc::default(),
         }
     }
 
@@ -54,6 +54,11 @@ impl Snapshot {
         let page = request.page;
         ensure!(page.is_on(&self.grid), OutOfRange, "page ({}, {}) is off the map", page.x, page.y);
         read_overlay(self.streamed_from()?, self.ground.page(page), request)
+    }
+
+    /// Whether the base is read from a pack.
+    pub fn is_streamed(&self) -> bool {
+        self.pack.is_some()
     }
 
     /// The authored ground.

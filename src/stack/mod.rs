@@ -10,11 +10,11 @@ mod edit;
 mod places;
 mod sharing;
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rpds::HashTrieMapSync;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 pub(crate) use budget::FeatureBudget;
 use budget::packed_bytes;
@@ -43,27 +43,28 @@ pub(crate) struct KeepOutQuestion {
     pub found: Option<Vec<u64>>,
 }
 
-/// The writer's list of features by id.
-#[derive(Default)]
+/// The places near any feature, tile by tile. It must be emptied when the stack changes.
+pub(crate) type KeepOutCache = TileCache<KeepOutQuestion, PostSet>;
+
+/// The features by id. Snapshots share all of it that an edit did not change.
+#[derive(Clone, Default)]
 pub(crate) struct Stack {
-    by_id: FxHashMap<u64, Arc<PlacedFeature>>,
+    by_id: HashTrieMapSync<u64, Arc<PlacedFeature>, FxBuildHasher>,
     /// No feature has ever had a higher rank.
     pub top_rank: u64,
-    /// The places near any feature. Any edit empties it.
-    pub kept_out: RefCell<TileCache<KeepOutQuestion, PostSet>>,
 }
 
 impl Stack {
     /// The stack that a save describes.
     pub fn of(features: &[Arc<PlacedFeature>], top_rank: u64) -> Result<Self> {
-        let by_id: FxHashMap<_, _> =
+        let by_id: HashTrieMapSync<_, _, _> =
             features.iter().map(|placed| (placed.feature().id, placed.clone())).collect();
         ensure!(
-            by_id.len() == features.len() && top_rank <= MAX_RANK,
+            by_id.size() == features.len() && top_rank <= MAX_RANK,
             Corrupt,
             "the features do not make a stack"
         );
-        Ok(Self { by_id, top_rank, ..Self::default() })
+        Ok(Self { by_id, top_rank })
     }
 
     pub fn get(&self, id: u64) -> Option<&Arc<PlacedFeature>> {
@@ -172,13 +173,12 @@ impl Stack {
 
     /// Makes an edit that `relist` has accepted.
     pub fn apply(&mut self, edit: &FeatureEdit) {
-        self.kept_out.take();
         for Swap { id, after, .. } in &edit.swaps {
             self.top_rank = self.top_rank.max(after.as_ref().map_or(0, |feature| feature.rank()));
             match after {
-                Some(feature) => self.by_id.insert(*id, feature.clone()),
-                None => self.by_id.remove(id),
-            };
+                Some(feature) => self.by_id.insert_mut(*id, feature.clone()),
+                None => _ = self.by_id.remove_mut(id),
+            }
         }
     }
 }

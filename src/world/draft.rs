@@ -9,6 +9,7 @@ use std::sync::Arc;
 use crate::grid::TileXY;
 use crate::ground::{GroundPageXY, HeightsPool, Page, PagePart, Square, Tile, TileSet};
 use crate::snapshot::Snapshot;
+use crate::stack::Stack;
 
 const MOST_SPARES: usize = 8;
 /// A spare keeps the old version of each tile that it is behind by. Past this many, only the latest spare stays.
@@ -77,6 +78,10 @@ impl Snapshots {
         });
     }
 
+    pub fn put_stack(&mut self, stack: Arc<Stack>, pool: &mut HeightsPool) {
+        self.edit_draft(pool, |snapshot, _, _| snapshot.stack = stack);
+    }
+
     /// Makes `next` the newest snapshot. It may differ anywhere.
     pub fn replace(&mut self, next: Arc<Snapshot>) {
         (self.newest, self.draft) = (next, None);
@@ -135,10 +140,28 @@ impl Snapshots {
         pool: &mut HeightsPool,
         edit: impl FnOnce(&mut Snapshot, &mut TileSet, &mut HeightsPool),
     ) -> Version {
+        let is_new = self.draft.is_none();
         let mut draft = self.draft.take().unwrap_or_else(|| self.start_draft());
         let snapshot = Arc::make_mut(&mut draft.snapshot);
         let newest = &self.newest;
-        (snapshot.revision, snapshot.seq, snapshot.top_rank) = (newest.revision, newest.seq, newest.top_rank);
+        if is_new {
+            // Destructured, so that a new part of a snapshot cannot be left stale.
+            let Snapshot {
+                revision,
+                seq,
+                stack,
+                ground: _,
+                authored: _,
+                journal: _,
+                grid: _,
+                base: _,
+                pack: _,
+            } = snapshot;
+            (*revision, *seq) = (newest.revision, newest.seq);
+            if !Arc::ptr_eq(stack, &newest.stack) {
+                *stack = newest.stack.clone();
+            }
+        }
         for (page, _) in self.stale.pages().filter(|(_, part)| part.is_whole) {
             snapshot.ground.set_page(page, newest.ground.page(page).clone());
             snapshot.authored.clone_from(&newest.authored);

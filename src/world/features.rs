@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::lock::this_thread;
 use super::plan::Change;
 use super::turn::Turn;
 use super::writer::Writer;
@@ -11,7 +12,7 @@ use crate::feature::{FeatureOp, FeaturePoint, PlacedFeature, Standing};
 use crate::grid::TileXY;
 use crate::ground::{GroundPageXY, claim_tiles};
 use crate::journal::ChangeCause;
-use crate::stack::{FeatureEdit, Sharing, compose};
+use crate::stack::{FeatureEdit, Sharing, Stack, compose};
 
 /// Ops, each with its feature's points.
 pub type FeatureOps<'a> = [(FeatureOp, &'a [FeaturePoint])];
@@ -19,14 +20,14 @@ pub type FeatureOps<'a> = [(FeatureOp, &'a [FeaturePoint])];
 impl World {
     /// Applies all of `ops` as one publish, or none of them, and returns the edit that they made.
     pub fn apply_feature_ops(&self, ops: &FeatureOps<'_>, cause: ChangeCause) -> Result<FeatureEdit> {
-        let turn = self.take_turn()?;
+        let turn = self.take_editing_turn()?;
         let edit = turn.edit_of(ops)?;
         turn.apply_feature_edit(&edit, cause, None).map(|()| edit)
     }
 
     /// Makes an edit again or, given its [`FeatureEdit::inverse`], takes it back.
     pub fn apply_feature_edit(&self, edit: &FeatureEdit, cause: ChangeCause) -> Result<()> {
-        self.take_turn()?.apply_feature_edit(edit, cause, None)
+        self.take_editing_turn()?.apply_feature_edit(edit, cause, None)
     }
 
     /// The cut and fill that `ops` would cause. Nothing changes.
@@ -36,19 +37,22 @@ impl World {
         Ok(turn.report())
     }
 
-    /// The feature with this id.
+    /// The feature with this id. The world keeps it until this thread finds another, so that a caller who is given only
+    /// the address of its points can read them while other threads edit.
     pub fn feature(&self, id: u64) -> Option<Arc<PlacedFeature>> {
-        self.leader.as_deref().unwrap_or(self).guarded.lock().writer.borrow().stack.get(id).cloned()
+        let found = self.published.load().stack.get(id)?.clone();
+        self.found_features.lock().insert(this_thread(), found.clone());
+        Some(found)
     }
 }
 
 impl Turn<'_> {
     pub fn edit_of(&self, ops: &FeatureOps<'_>) -> Result<FeatureEdit> {
-        self.writer().stack.edit_of(ops)
+        self.writer().snapshots.working().stack.edit_of(ops)
     }
 
     pub fn edit_to(&self, features: Vec<(u64, Option<Arc<PlacedFeature>>)>) -> FeatureEdit {
-        self.writer().stack.edit_to(features)
+        self.writer().snapshots.working().stack.edit_to(features)
     }
 
     /// Plans, applies and publishes an edit, as record `seq` if there is one.
@@ -99,7 +103,7 @@ impl Turn<'_> {
 impl Writer {
     fn relist(&self, edit: &FeatureEdit, is_budgeted: bool) -> Result<Vec<(TileXY, Vec<Standing>)>> {
         let snapshot = self.snapshots.working();
-        self.stack.relist(edit, &snapshot.ground, &snapshot.grid, is_budgeted)
+        snapshot.stack.relist(edit, &snapshot.ground, &snapshot.grid, is_budgeted)
     }
 
     fn plan_features(&mut self, lists: Vec<(TileXY, Vec<Standing>)>) -> Result<()> {
@@ -128,7 +132,10 @@ impl Writer {
         let grid = self.snapshots.working().grid;
         let features = edit.swaps.iter().flat_map(|swap| swap.before.iter().chain(&swap.after));
         self.unpublished.feature_tiles.extend(features.map(|feature| feature.footprint(&grid)));
-        self.stack.apply(edit);
+        let mut stack = Stack::clone(&self.snapshots.working().stack);
+        stack.apply(edit);
+        self.kept_out.take();
         self.apply_plan();
+        self.snapshots.put_stack(Arc::new(stack), &mut self.tools.pool);
     }
 }

@@ -13,17 +13,16 @@ use crate::grid::{TileRange, TileXY};
 use crate::ground::{Square, Tile};
 use crate::journal::{ChangeCause, FAR_ALL_LEVELS};
 use crate::snapshot::Snapshot;
-use crate::stack::Stack;
 
 impl World {
     /// A world that starts as this one is now, and that only `follow` can change.
-    pub(crate) fn follower(self: &Arc<Self>) -> Result<Self> {
+    pub(crate) fn follower(&self) -> Result<Self> {
         let options = TerrainWorldOptions { history_bytes: 0, ..TerrainWorldOptions::default() };
         let snapshot = self.query();
         let follower = Self::open(snapshot.base.clone(), snapshot.pack.clone(), &options)?;
-        follower.set_record_seq(snapshot.seq);
-        follower.take_turn()?.replace(Snapshot::clone(&snapshot), Stack::default())?;
-        Ok(Self { masks: self.masks.clone(), leader: Some(self.clone()), ..follower })
+        follower.set_record_seq(snapshot.seq)?;
+        follower.take_turn()?.replace(Snapshot::clone(&snapshot))?;
+        Ok(Self { masks: self.masks.clone(), is_follower: true, ..follower })
     }
 
     /// The ground as it would be after these steps. Nothing changes.
@@ -47,7 +46,7 @@ impl World {
         let turn = self.take_followers_turn()?;
         turn.writer().record_seq = target.seq;
         if reset {
-            return turn.replace(target.clone(), Stack::default());
+            return turn.replace(target.clone());
         }
         let mut relisted = Vec::new();
         if target.pack.is_some() {
@@ -56,7 +55,7 @@ impl World {
                 turn.publish(cause)?;
             }
         }
-        if target.top_rank > 0 {
+        if target.stack.top_rank > 0 {
             turn.writer().follow_features(target, relisted);
             turn.publish(ChangeCause::Commit)?;
         }
@@ -100,6 +99,7 @@ impl Writer {
         relisted.extend(self.plan.changes.iter().map(|change| TileRange::from(change.at)));
         if !relisted.is_empty() {
             self.unpublished.feature_tiles = relisted;
+            self.snapshots.put_stack(target.stack.clone(), &mut self.tools.pool);
             self.apply_plan();
         }
     }

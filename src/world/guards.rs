@@ -1,6 +1,6 @@
 //! Guards refuse nothing: they leave posts and cells as they were.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
 use fearless_simd::Level;
@@ -13,7 +13,7 @@ use crate::ground::lanes::{Patch, vectorized};
 use crate::ground::layout::Extent;
 use crate::ground::{Classes, Heights, HeightsPool, Layer, MAX_HEIGHT_MM, MAX_WORLD_CELLS, PostSet, Posts};
 use crate::snapshot::Snapshot;
-use crate::stack::{KeepOutQuestion, Places, Stack, features_over};
+use crate::stack::{KeepOutCache, KeepOutQuestion, Places, features_over};
 
 /// No two heights are this far apart, so a limit of this much is no limit.
 const ANY_DEPTH_MM: u32 = 2 * MAX_HEIGHT_MM as u32;
@@ -32,7 +32,7 @@ impl<'a> Guards<'a> {
     #[inline]
     pub fn new(
         snapshot: &'a Snapshot,
-        stack: &'a Stack,
+        cache: &'a RefCell<KeepOutCache>,
         limits: Option<&SculptLimits>,
         written: &'a [TileRange],
     ) -> Self {
@@ -46,7 +46,7 @@ impl<'a> Guards<'a> {
             depth_mm: (dig.min(pile) < ANY_DEPTH_MM).then_some((dig as i32, pile as i32)),
             near_guarded_holes: !limits.paint_holes.get()
                 && written.iter().any(|tiles| tiles.iter().any(has_holes)),
-            keep_out: KeepOut::around(snapshot, stack, written, limits.keep_out_margin_mm),
+            keep_out: KeepOut::around(snapshot, cache, written, limits.keep_out_margin_mm),
         }
     }
 
@@ -128,10 +128,10 @@ fn limit_depth<S: Simd>(simd: S, [base, old, new]: [&Posts; 3], dig: i32, pile: 
 /// The margin that brushes keep from features.
 struct KeepOut<'a> {
     snapshot: &'a Snapshot,
-    stack: &'a Stack,
+    cache: &'a RefCell<KeepOutCache>,
     written: &'a [TileRange],
     margin_mm: u32,
-    /// Every feature that may be within the margin. Most steps find all that they need in the stack's cache.
+    /// Every feature that may be within the margin. Most steps find all that they need in the cache.
     features: OnceCell<Vec<&'a Arc<PlacedFeature>>>,
 }
 
@@ -140,13 +140,13 @@ impl<'a> KeepOut<'a> {
     #[inline]
     fn around(
         snapshot: &'a Snapshot,
-        stack: &'a Stack,
+        cache: &'a RefCell<KeepOutCache>,
         written: &'a [TileRange],
         margin_mm: u32,
     ) -> Option<Self> {
         let is_covered = |at| !snapshot.ground.page_of(at).features_at(at).is_empty();
-        (!stack.is_empty())
-            .then(|| Self { snapshot, stack, written, margin_mm, features: OnceCell::new() })
+        (!snapshot.stack.is_empty())
+            .then(|| Self { snapshot, cache, written, margin_mm, features: OnceCell::new() })
             .filter(|keep_out| keep_out.tiles_to_search().is_none_or(|mut tiles| tiles.any(is_covered)))
     }
 
@@ -159,14 +159,15 @@ impl<'a> KeepOut<'a> {
     fn tiles_to_search(&self) -> Option<impl Iterator<Item = TileXY>> {
         let (map, margin) = (self.snapshot.grid.tiles(), self.margin_in_tiles());
         let around = self.written.iter().map(move |tiles| tiles.grown(margin).intersection(map));
-        (margin <= 1 || around.clone().map(TileRange::count).sum::<u64>() <= self.stack.all().len() as u64)
+        (margin <= 1
+            || around.clone().map(TileRange::count).sum::<u64>() <= self.snapshot.stack.all().len() as u64)
             .then(|| around.flat_map(TileRange::iter))
     }
 
     fn features(&self) -> &[&'a Arc<PlacedFeature>] {
         self.features.get_or_init(|| match self.tiles_to_search() {
             Some(tiles) => features_over(&self.snapshot.ground, tiles),
-            None => self.stack.all().collect(),
+            None => self.snapshot.stack.all().collect(),
         })
     }
 
@@ -177,7 +178,7 @@ impl<'a> KeepOut<'a> {
         let found =
             is_near_the_rim.then(|| self.features().iter().map(|placed| placed.feature().id).collect());
         let question = KeepOutQuestion { margin_mm: self.margin_mm, on_cells, found };
-        *self.stack.kept_out.borrow_mut().get_or_make(at, question, || {
+        *self.cache.borrow_mut().get_or_make(at, question, || {
             Places::new(grid, at, on_cells).near_any(self.features(), self.margin_mm.into())
         })
     }

@@ -12,7 +12,7 @@ use crate::bytes::Bool;
 use crate::error::{Result, ensure};
 use crate::grid::TileXY;
 use crate::ground::{COARSEST_LEVEL, ColdTile, FinePage, GroundPageXY, HeightsPool, Page, Square, Tile};
-use crate::save::{ChangedBase, Header, Save, TileAllowance, rebase};
+use crate::save::{ChangedBase, Header, Save, TileAllowance, rebase, save_in};
 use crate::snapshot::Snapshot;
 use crate::stack::{FeatureBudget, Sharing, Stack};
 use crate::stream::coarsen;
@@ -45,10 +45,10 @@ struct BuiltPage {
 }
 
 impl World {
-    /// Replaces every edit with those of a save. The journal is reset, and undo history cleared.
+    /// Replaces every edit with those of a save or a checkpoint. The journal is reset, and undo history cleared.
     pub fn load(&self, bytes: &[u8], on_changed_base: ChangedBase) -> Result<Loaded> {
-        let turn = self.take_turn()?;
-        let mut loading = turn.begin_load(bytes, on_changed_base)?;
+        let turn = self.take_editing_turn()?;
+        let mut loading = turn.begin_load(save_in(bytes)?, on_changed_base)?;
         loading.build(&turn, u64::MAX)?;
         turn.finish_load(loading, None)
     }
@@ -88,7 +88,11 @@ impl Turn<'_> {
     /// Makes a save that is all built the world's state, at `record_seq` if there is one.
     pub fn finish_load(&self, loading: Loading, record_seq: Option<u64>) -> Result<Loaded> {
         let (current, Loading { header, stack, changed_base, built, .. }) = (self.newest(), loading);
-        let mut next = Snapshot { ground: (*current.authored).clone(), ..Snapshot::clone(&current) };
+        let mut next = Snapshot {
+            ground: (*current.authored).clone(),
+            stack: Arc::new(stack),
+            ..Snapshot::clone(&current)
+        };
         for BuiltPage { at, page, authored } in built {
             next.ground.set_page(at, current.as_resident(at, page, &authored)?);
         }
@@ -102,12 +106,12 @@ impl Turn<'_> {
         if let Some(seq) = record_seq {
             self.writer().record_seq = seq;
         }
-        self.replace(next, stack).map(|()| Loaded { seq: header.seq, changed_base })
+        self.replace(next).map(|()| Loaded { seq: header.seq, changed_base })
     }
 
     /// Makes `next` the world's state, as a publish that resets the journal.
-    pub(super) fn replace(&self, next: Snapshot, stack: Stack) -> Result<()> {
-        let notice = self.writer().replace(next, stack)?;
+    pub(super) fn replace(&self, next: Snapshot) -> Result<()> {
+        let notice = self.writer().replace(next)?;
         self.show(&notice);
         Ok(())
     }
@@ -181,12 +185,11 @@ impl Snapshot {
 }
 
 impl Writer {
-    fn replace(&mut self, mut next: Snapshot, stack: Stack) -> Result<GroundNotice> {
+    fn replace(&mut self, mut next: Snapshot) -> Result<GroundNotice> {
         self.log.reset()?;
         let (revision, changed) = (self.snapshots.newest().revision + 1, next.grid.tiles());
-        (next.revision, next.seq, next.top_rank, next.journal) =
-            (revision, self.record_seq, stack.top_rank, self.log.view());
-        self.stack = stack;
+        (next.revision, next.seq, next.journal) = (revision, self.record_seq, self.log.view());
+        self.kept_out.take();
         self.history.clear();
         self.snapshots.replace(Arc::new(next));
         Ok(GroundNotice { revision, changed, reset: Bool::TRUE, ..GroundNotice::default() })

@@ -3,10 +3,13 @@
 mod draft;
 mod features;
 mod follow;
+mod growth;
 mod guards;
 mod listeners;
 mod load;
+mod lock;
 mod options;
+mod owner;
 mod patch;
 mod plan;
 mod report;
@@ -20,13 +23,16 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
 use arc_swap::ArcSwap;
-use parking_lot::ReentrantMutex;
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
 pub use features::FeatureOps;
+pub(crate) use growth::Growth;
 pub use listeners::GroundNotice;
 pub use load::Loaded;
 pub(crate) use load::Loading;
 pub use options::{DEFAULT_HISTORY_BYTES, TerrainWorldOptions, VectorLevel};
+pub(crate) use owner::Owner;
 pub(crate) use patch::TilePatch;
 pub use report::GroundReport;
 pub use sculpt::MAX_BRUSH_TILES;
@@ -34,28 +40,36 @@ pub(crate) use turn::Turn;
 
 use crate::command::{MaskRegistry, SculptCommand, SculptLimits, SculptRefusal, Verdict};
 use crate::error::{Result, ensure};
+use crate::feature::PlacedFeature;
 use crate::ground::{Base, GroundPageXY};
 use crate::journal::{ChangeCause, ChangesRead, GroundChange, GroundCursor};
 use crate::snapshot::Snapshot;
-use crate::stream::Pack;
+use crate::stream::{Interest, Pack};
 use listeners::Listeners;
+use lock::Lock;
+use owner::Ownership;
 use writer::Writer;
 
 /// Editable ground. Any thread may read it without waiting; edits from several threads take turns.
 pub struct World {
     published: ArcSwap<Snapshot>,
+    /// Shared with the writer, which sets it.
+    interest: Arc<ArcSwap<Interest>>,
     masks: Arc<MaskRegistry>,
-    /// The world that this one follows, and whose features it shows.
-    leader: Option<Arc<World>>,
+    /// Whether it is predicted ground, which follows another world.
+    is_follower: bool,
+    /// The feature that each thread found last.
+    found_features: Mutex<FxHashMap<usize, Arc<PlacedFeature>>>,
     host_handles: AtomicUsize,
-    /// Re-entrant so that a listener, which runs under it, gets an answer and never a deadlock.
-    guarded: ReentrantMutex<Guarded>,
+    ownership: Ownership,
+    listeners: Listeners,
+    vector_level: VectorLevel,
+    guarded: Lock<Guarded>,
 }
 
 /// What only the thread whose turn it is may touch.
 struct Guarded {
     writer: RefCell<Writer>,
-    listeners: Listeners,
     /// Set while an edit runs, so that one started from its callbacks is refused.
     in_turn: Cell<bool>,
 }
@@ -82,14 +96,15 @@ impl World {
         let writer = Writer::new(base, pack, options)?;
         Ok(Self {
             published: ArcSwap::new(writer.snapshots.newest().clone()),
+            interest: writer.interest.clone(),
             masks: Arc::default(),
-            leader: None,
+            is_follower: false,
+            found_features: Mutex::default(),
             host_handles: AtomicUsize::new(0),
-            guarded: ReentrantMutex::new(Guarded {
-                writer: RefCell::new(writer),
-                listeners: Listeners::default(),
-                in_turn: Cell::new(false),
-            }),
+            ownership: Ownership::default(),
+            listeners: Listeners::default(),
+            vector_level: VectorLevel::of(writer.tools.level),
+            guarded: Lock::new(Guarded { writer: RefCell::new(writer), in_turn: Cell::new(false) }),
         })
     }
 
@@ -114,28 +129,22 @@ impl World {
     }
 
     /// Whether later publishes add far entries.
-    pub fn set_far_data(&self, on: bool) {
-        self.guarded.lock().writer.borrow_mut().log.far_data = on;
+    pub fn set_far_data(&self, on: bool) -> Result<()> {
+        self.guarded.lock()?.writer.borrow_mut().log.far_data = on;
+        Ok(())
     }
 
-    /// The server record that later publishes include.
-    pub fn set_record_seq(&self, seq: u64) {
-        self.guarded.lock().writer.borrow_mut().record_seq = seq;
+    /// The server record that later publishes include. An authority or a replayer keeps this itself.
+    pub fn set_record_seq(&self, seq: u64) -> Result<()> {
+        let guarded = self.guarded.lock()?;
+        self.ownership.check_free()?;
+        guarded.writer.borrow_mut().record_seq = seq;
+        Ok(())
     }
 
     /// The vector instructions that brushes run on.
     pub fn vector_level(&self) -> VectorLevel {
-        VectorLevel::of(self.guarded.lock().writer.borrow().tools.level)
-    }
-
-    /// Calls `listener` after each publish, on the publishing thread. Returns an id for `remove_listener`.
-    pub fn add_listener(&self, listener: impl Fn(&GroundNotice) + Send + Sync + 'static) -> u64 {
-        self.guarded.lock().listeners.add(Arc::new(listener))
-    }
-
-    /// Whether there was such a listener. Once this returns, it is not called again.
-    pub fn remove_listener(&self, id: u64) -> bool {
-        self.guarded.lock().listeners.remove(id)
+        self.vector_level
     }
 
     /// Checks and applies one command of any kind, as one publish.
@@ -166,7 +175,7 @@ impl World {
         limits: Option<&SculptLimits>,
         mut refused: impl FnMut(usize, SculptRefusal),
     ) -> Result<()> {
-        let turn = self.take_turn()?;
+        let turn = self.take_editing_turn()?;
         let mut missing: Vec<_> =
             commands.iter().flat_map(|command| turn.pages_for(command, limits)).collect();
         missing.sort_unstable();
@@ -188,7 +197,7 @@ impl World {
         limits: Option<&SculptLimits>,
         read: impl FnOnce(&Writer) -> T,
     ) -> Verdict<T> {
-        let turn = self.take_turn()?;
+        let turn = self.take_editing_turn()?;
         turn.plan_sculpt(command, limits)?;
         let read = read(&turn.writer());
         turn.apply_sculpt(command, None)?;

@@ -8,6 +8,7 @@ use crate::ground::claim_tiles;
 use crate::ground::layout::Extent;
 use crate::memory::claim;
 use crate::reader::{Reader, write};
+use crate::stack::Sharing;
 use crate::stream::cold::{pack_layers, unpack_layers};
 
 /// New contents for some tiles.
@@ -51,13 +52,12 @@ impl Writer {
     fn plan_patch(&mut self, patch: &TilePatch<'_>) -> Result<()> {
         let (snapshot, mut reader) = (self.snapshots.working(), patch.layers.clone());
         self.plan.clear(&mut self.tools.pool);
+        let mut sharing = Sharing::default();
         for &at in &patch.tiles {
             let (old, extent) = (snapshot.ground.tile(at).sculpted(), Extent::of(&snapshot.grid, at));
-            self.plan.put_sculpted(
-                snapshot,
-                at,
-                unpack_layers(old, extent, &mut reader, &mut self.tools.pool)?.0,
-            );
+            let (mut tile, _) = unpack_layers(old, extent, &mut reader, &mut self.tools.pool)?;
+            sharing.share(at, &mut tile, old, &mut self.tools.pool);
+            self.plan.put_sculpted(snapshot, at, tile);
         }
         claim_tiles(
             self.plan.changes.iter().filter(|change| snapshot.ground.tile(change.at).cover.is_some()).count(),

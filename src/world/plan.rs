@@ -38,8 +38,13 @@ impl Plan {
     }
 
     /// Plans new sculpted ground for a tile, finding what moved, and where, by comparing values.
-    pub fn put_sculpted(&mut self, snapshot: &Snapshot, at: TileXY, tile: Tile) {
-        let old = snapshot.ground.tile(at).sculpted();
+    pub fn put_sculpted(&mut self, snapshot: &Snapshot, at: TileXY, mut tile: Tile) {
+        let (old, base) = (snapshot.ground.tile(at).sculpted(), snapshot.authored.tile(at));
+        // Whatever is back at the base's values shares the base's memory again.
+        let edited = tile.moved_from(base);
+        for kind in LayerKind::ALL.into_iter().filter(|kind| !edited.intersects(kind.what())) {
+            tile = tile.with(base.layer(kind));
+        }
         let moved = tile.moved_from(old);
         self.work += 1;
         if moved != What::None {

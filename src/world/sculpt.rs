@@ -1,5 +1,7 @@
 //! Plans sculpt commands, and applies them.
 
+use std::cell::RefCell;
+
 use super::guards::Guards;
 use super::plan::{Change, Plan};
 use super::report::GroundReport;
@@ -9,11 +11,11 @@ use crate::command::{
     BrushKind, MaskRegistry, SculptCommand, SculptKind, SculptLimits, SculptRefusal, Verdict, check,
 };
 use crate::grid::TileRange;
-use crate::ground::{GroundPageXY, Layer, LayerKind, PAINT_LAYERS, claim_tiles};
+use crate::ground::{GroundPageXY, Layer, LayerKind, PAINT_LAYERS, Tile, claim_tiles};
 use crate::history::{History, Moved};
 use crate::journal::GroundChangeWhat as What;
 use crate::snapshot::Snapshot;
-use crate::stack::Stack;
+use crate::stack::KeepOutCache;
 
 /// The most tiles under one brush step, whatever the limits: a square of 8,192 cells.
 pub const MAX_BRUSH_TILES: u32 = 65_536;
@@ -37,14 +39,19 @@ impl Writer {
             mask.is_some()
         })?;
         self.plan.clear(&mut self.tools.pool);
-        let mut planner =
-            Planner { snapshot, stack: &self.stack, limits, plan: &mut self.plan, tools: &mut self.tools };
+        let mut planner = Planner {
+            snapshot,
+            kept_out: &self.kept_out,
+            limits,
+            plan: &mut self.plan,
+            tools: &mut self.tools,
+        };
         match command.kind {
             SculptKind::Brush => planner.step(command, &Step::new(command, &snapshot.grid, mask.as_deref())),
             SculptKind::EndStroke => Ok(()),
             _ => planner.reversal(command, &self.history),
         }?;
-        if !self.stack.is_empty() {
+        if !snapshot.stack.is_empty() {
             self.plan.lay_features_back(snapshot, &mut self.tools);
         }
         Ok(())
@@ -98,7 +105,7 @@ impl Writer {
 
 struct Planner<'a> {
     snapshot: &'a Snapshot,
-    stack: &'a Stack,
+    kept_out: &'a RefCell<KeepOutCache>,
     limits: Option<&'a SculptLimits>,
     plan: &'a mut Plan,
     tools: &'a mut Tools,
@@ -113,7 +120,7 @@ impl Planner<'_> {
             plan.work as usize * if command.brush == BrushKind::Paint { PAINT_COST } else { HEIGHTS_COST },
         )?;
         let written = [step.tiles()];
-        let guards = Guards::new(snapshot, self.stack, self.limits, &written);
+        let guards = Guards::new(snapshot, self.kept_out, self.limits, &written);
         let canvas = Canvas {
             ground: &snapshot.ground,
             base: &snapshot.authored,
@@ -122,12 +129,19 @@ impl Planner<'_> {
         step.run(&canvas, self.tools, |at, old, layer, pool| {
             let layer = guards.restrain(at, layer, pool);
             let post = step.likeliest_post(at);
-            let surely_moved =
-                matches!(&layer, Layer::Heights(new) if new.posts()[post] != old.heights.posts()[post]);
-            if !surely_moved && old.holds(&layer) {
+            let holds = |tile: &Tile| {
+                let surely_differs =
+                    matches!(&layer, Layer::Heights(new) if new.posts()[post] != tile.heights.posts()[post]);
+                !surely_differs && tile.holds(&layer)
+            };
+            let (base, kind) = (snapshot.authored.tile(at), layer.kind());
+            if holds(old) {
+                layer.recycle(pool);
+            } else if holds(base) {
+                plan.changes.push(Change { at, moved: kind.what(), tile: old.with(base.layer(kind)) });
                 layer.recycle(pool);
             } else {
-                plan.changes.push(Change { at, moved: layer.kind().what(), tile: old.with(layer) });
+                plan.changes.push(Change { at, moved: kind.what(), tile: old.with(layer) });
             }
         });
         if plan.moved().intersects(What::Heights) {
@@ -142,7 +156,7 @@ impl Planner<'_> {
         claim_tiles(history.tiles_of(command.stroke, command.kind).count() * PAINT_COST)?;
         let tiles = history.reversal((command.stroke, command.kind), ground, grid, pool)?;
         let written: Vec<TileRange> = tiles.iter().map(|&(at, _)| at.into()).collect();
-        let guards = Guards::new(self.snapshot, self.stack, self.limits, &written);
+        let guards = Guards::new(self.snapshot, self.kept_out, self.limits, &written);
         for (at, mut tile) in tiles {
             for kind in LayerKind::all_in(tile.moved_from(ground.tile(at).sculpted())) {
                 tile = tile.with(guards.restrain(at, tile.layer(kind), pool));

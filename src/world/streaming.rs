@@ -25,14 +25,13 @@ impl World {
 
     /// The overlays that the last `set_interest` asked for and that have not landed, nearest first.
     pub fn wanted_overlays(&self) -> Vec<GroundPageRequest> {
-        let guarded = self.guarded.lock();
-        let writer = guarded.writer.borrow();
-        writer.interest.load().missing_from(&writer.snapshots.newest().ground)
+        self.interest.load().missing_from(&self.published.load().ground)
     }
 
     /// The pages that must be read before `command` can be applied. A command that will be refused needs none.
     pub fn pages_for(&self, command: &SculptCommand, limits: Option<&SculptLimits>) -> Vec<GroundPageXY> {
-        let guarded = self.guarded.lock();
+        // Where waiting would deadlock, the command would be refused too.
+        let Ok(guarded) = self.guarded.lock() else { return Vec::new() };
         let mut writer = guarded.writer.borrow_mut();
         if !guarded.in_turn.get() {
             // A preview leaves the pages that it borrowed in the draft, and they are not resident.

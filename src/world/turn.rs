@@ -3,28 +3,28 @@
 use std::cell::RefMut;
 use std::sync::Arc;
 
-use parking_lot::ReentrantMutexGuard;
-
+use super::lock::Guard;
 use super::writer::Writer;
 use super::{GroundNotice, GroundReport, Guarded, World};
 use crate::command::{SculptCommand, SculptLimits, Verdict};
 use crate::error::{Result, ensure};
-use crate::grid::{TerrainGrid, TileRange, TileXY};
+use crate::grid::{TerrainGrid, TileRange};
 use crate::ground::GroundPageXY;
+use crate::history::History;
 use crate::journal::ChangeCause;
 use crate::snapshot::Snapshot;
 
 /// Holds the writer's lock. Whatever is applied and not published by the end of a turn is lost.
 pub(crate) struct Turn<'a> {
     world: &'a World,
-    guarded: ReentrantMutexGuard<'a, Guarded>,
+    guarded: Guard<'a, Guarded>,
 }
 
 impl World {
     #[inline]
     pub(crate) fn take_turn(&self) -> Result<Turn<'_>> {
         ensure!(
-            self.leader.is_none(),
+            !self.is_follower,
             ReadOnly,
             "predicted ground follows its replayer, and takes no other edits"
         );
@@ -33,7 +33,7 @@ impl World {
 
     #[inline]
     pub(super) fn take_followers_turn(&self) -> Result<Turn<'_>> {
-        let guarded = self.guarded.lock();
+        let guarded = self.guarded.lock()?;
         ensure!(
             !guarded.in_turn.replace(true),
             InsideListener,
@@ -111,11 +111,6 @@ impl Turn<'_> {
         self.writer().plan.work
     }
 
-    #[inline]
-    pub fn for_each_planned_tile(&self, visit: impl FnMut(TileXY)) {
-        self.writer().plan.changes.iter().map(|change| change.at).for_each(visit);
-    }
-
     /// The changed range of what has been applied and not published, and that of the plan.
     #[inline]
     pub fn pending_and_planned_ranges(&self) -> (TileRange, TileRange) {
@@ -146,20 +141,17 @@ impl Turn<'_> {
         Ok(writer)
     }
 
-    pub fn forget_history(&self) {
-        self.writer().history.clear();
-    }
-
-    pub fn end_stroke(&self, stroke: u32) {
-        let writer = &mut *self.writer();
-        writer.history.end(stroke, &mut writer.tools.pool);
+    pub fn history(&self) -> RefMut<'_, History> {
+        RefMut::map(self.writer(), |writer| &mut writer.history)
     }
 
     /// Publishes what has been applied, if anything has.
     #[inline]
     pub fn publish(&self, cause: ChangeCause) -> Result<()> {
         let notice = self.writer().publish(cause)?;
-        notice.inspect(|notice| self.show(notice));
+        if let Some(notice) = notice {
+            self.show(&notice);
+        }
         Ok(())
     }
 
@@ -172,6 +164,6 @@ impl Turn<'_> {
     /// Shows the writer's newest snapshot to readers, and then tells the listeners.
     pub(super) fn show(&self, notice: &GroundNotice) {
         self.world.published.store(self.writer().snapshots.newest().clone());
-        self.guarded.listeners.tell(notice);
+        self.world.listeners.tell(notice);
     }
 }

@@ -1,5 +1,6 @@
 //! The writer's own state, and the publish that ends every edit.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -16,7 +17,7 @@ use crate::history::History;
 use crate::journal::{ChangeCause, FarChange, GroundChangeWhat, Log, Publish};
 use crate::save::TileAllowance;
 use crate::snapshot::Snapshot;
-use crate::stack::Stack;
+use crate::stack::KeepOutCache;
 use crate::stream::{EditPages, Interest, Pack};
 
 pub(super) struct Writer {
@@ -24,7 +25,7 @@ pub(super) struct Writer {
     pub log: Log,
     pub record_seq: u64,
     pub history: History,
-    pub stack: Stack,
+    pub kept_out: RefCell<KeepOutCache>,
     pub tools: Tools,
     pub plan: Plan,
     pub unpublished: Unpublished,
@@ -63,7 +64,7 @@ impl Writer {
             log,
             record_seq: 0,
             history: History::new(options.history_bytes),
-            stack: Stack::default(),
+            kept_out: RefCell::default(),
             tools: Tools::new(options.vector_level.resolve()?),
             plan: Plan::default(),
             unpublished: Unpublished::default(),
@@ -114,7 +115,7 @@ impl Writer {
         let Unpublished { changed, moved, ref far_changes, ref feature_tiles } = self.unpublished;
         self.log.publish(&Publish { revision, seq, cause, changed, moved, feature_tiles, far_changes })?;
         self.snapshots.advance(&mut self.tools.pool, |snapshot| {
-            (snapshot.revision, snapshot.seq, snapshot.top_rank) = (revision, seq, self.stack.top_rank);
+            (snapshot.revision, snapshot.seq) = (revision, seq);
             self.log.refresh(&mut snapshot.journal);
         });
         self.discard_draft();

@@ -11,7 +11,10 @@ use twox_hash::XxHash3_64;
 use crate::allocator::with_mebibytes;
 use crate::support::status_of;
 
-const RECORD: &[u8] = b"any eight bytes or more";
+/// Any payload will do.
+fn record(seq: u64) -> Vec<u8> {
+    [&seq.to_le_bytes()[..], b"payload"].concat()
+}
 
 fn records_in(path: &std::path::Path) -> usize {
     let mut count = 0;
@@ -39,11 +42,11 @@ fn a_record_file_takes_one_writer_at_a_time_and_any_reader() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("records");
     let mut first = RecordFile::open(&path).unwrap();
-    first.append(RECORD).unwrap();
+    first.append(&record(1)).unwrap();
     assert_eq!(status_of(RecordFile::open(&path)), TerrainStatus::Busy);
     assert_eq!(records_in(&path), 1);
     drop(first);
-    RecordFile::open(&path).unwrap().append(RECORD).unwrap();
+    RecordFile::open(&path).unwrap().append(&record(2)).unwrap();
     assert_eq!(records_in(&path), 2);
 }
 
@@ -51,6 +54,6 @@ fn a_record_file_takes_one_writer_at_a_time_and_any_reader() {
 fn a_record_file_whose_writer_was_killed_before_its_first_byte_is_empty() {
     let path = tempfile::NamedTempFile::new().unwrap().into_temp_path();
     assert_eq!(records_in(&path), 0);
-    RecordFile::open(&path).unwrap().append(RECORD).unwrap();
+    RecordFile::open(&path).unwrap().append(&record(1)).unwrap();
     assert_eq!(records_in(&path), 1);
 }

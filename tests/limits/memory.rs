@@ -2,7 +2,7 @@
 
 use orrery_terrain_core::command::{SculptCommand, SculptKind, SculptRefusal};
 use orrery_terrain_core::error::{Result, TerrainStatus};
-use orrery_terrain_core::feature::{Feature, FeatureKind, FeaturePoint};
+use orrery_terrain_core::feature::{Feature, FeatureKind, FeaturePoint, PlacedFeature};
 use orrery_terrain_core::grid::{TerrainGrid, WorldXY};
 use orrery_terrain_core::ground::{Base, BaseBuilder, BaseLayers, MAX_WORLD_CELLS};
 use orrery_terrain_core::journal::ChangeCause;
@@ -40,9 +40,7 @@ fn with_features<'a>(
 ) -> Vec<u8> {
     tampered(world.query().save(), |save| {
         for (feature, points) in features {
-            save.extend(feature.id.to_le_bytes());
-            save.extend(bytemuck::bytes_of(&Feature { point_count: points.len(), ..feature }));
-            save.extend(bytemuck::cast_slice::<_, u8>(points));
+            PlacedFeature::new(&feature, points, feature.id).unwrap().pack(save);
         }
     })
 }
@@ -221,7 +219,7 @@ fn a_step_whose_journal_cannot_grow_is_not_in_the_history() {
     let options = TerrainWorldOptions { journal_capacity: 1 << 20, ..TerrainWorldOptions::default() };
     let world = World::new(Base::level(TerrainGrid::with_cells(4, 4)).unwrap(), &options).unwrap();
     let (unedited, step) = (world.state_hash(), lift(1));
-    world.set_far_data(true);
+    world.set_far_data(true).unwrap();
     // The journal's next chunk after these takes 21 MB.
     (0..70_000).for_each(|_| world.apply(&step, None).unwrap());
     let refusal = with_mebibytes(15, || (0..10_000).find_map(|_| world.apply(&step, None).err()));

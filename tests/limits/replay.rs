@@ -11,15 +11,19 @@ use twox_hash::XxHash3_64;
 use crate::allocator::{allocations_in, with_mebibytes};
 use crate::support::*;
 
-/// A mebibyte from the middle of a patch.
-fn part(seq: u64) -> Vec<u8> {
-    let mut record = [&seq.to_le_bytes()[..], &[SCULPT_COMMAND_VERSION, SculptKind::PatchPart.0, 0]].concat();
+/// A mebibyte from the middle of a patch, in the run that these bytes name.
+fn part(run: &[u8], seq: u64) -> Vec<u8> {
+    let (header, prefix) = (seq | 1 << 63, [SCULPT_COMMAND_VERSION, SculptKind::PatchPart.0]);
+    let mut record = [&header.to_le_bytes()[..], &prefix, run, &[0]].concat();
     record.resize(record.len() + (1 << 20), 0);
     record
 }
 
-fn client() -> Replayer {
-    follow(&serve(&world()).0, &world(), &SculptReplayerOptions::default())
+/// A client at position 1, and its run.
+fn client() -> (Replayer, Vec<u8>) {
+    let (mut server, sent) = serve(&world());
+    server.record_hash().unwrap();
+    (follow(&server, &world(), &SculptReplayerOptions::default()), sent.recv().unwrap()[10..14].to_vec())
 }
 
 fn in_steps() -> SculptReplayerOptions {
@@ -28,28 +32,28 @@ fn in_steps() -> SculptReplayerOptions {
 
 #[test]
 fn a_patch_that_never_ends_stops_at_the_buffer() {
-    let mut client = client();
-    let send = |seq| client.receive(&part(seq)).and_then(|()| client.apply(u64::MAX)).err();
-    let failure = with_mebibytes(40, || (1..100).find_map(send)).unwrap();
+    let (mut client, run) = client();
+    let send = |seq| client.receive(&part(&run, seq)).and_then(|()| client.apply(u64::MAX)).err();
+    let failure = with_mebibytes(40, || (2..100).find_map(send)).unwrap();
     assert!(failure.message.contains("BufferBytes"), "{failure}");
-    assert_eq!((client.seq(), client.state()), (16, SculptReplayState::Diverged));
+    assert_eq!((client.seq(), client.state()), (17, SculptReplayState::Diverged));
 }
 
 #[test]
 fn the_parts_of_a_patch_leave_less_room_for_records_that_wait() {
-    let mut client = client();
-    (1..=10).for_each(|seq| client.receive(&part(seq)).unwrap());
+    let (mut client, run) = client();
+    (2..=11).for_each(|seq| client.receive(&part(&run, seq)).unwrap());
     client.apply(u64::MAX).unwrap();
-    (11..=30).for_each(|seq| client.receive(&part(seq)).unwrap());
-    assert_eq!(client.missing().collect::<Vec<_>>(), [SculptSeqRange { first: 16, last: 30 }]);
+    (12..=30).for_each(|seq| client.receive(&part(&run, seq)).unwrap());
+    assert_eq!(client.progress().missing(), [SculptSeqRange { first: 17, last: 30 }]);
 }
 
 #[test]
 fn a_checkpoint_that_never_ends_runs_out_of_memory() {
-    let mut client = Replayer::new(world(), &SculptReplayerOptions::default());
+    let mut client = Replayer::new(world(), &SculptReplayerOptions::default()).unwrap();
+    let mut piece = vec![0; 1 << 20];
     let send = |index: u32| {
-        let mut piece = vec![0; 1000];
-        piece[16..24].copy_from_slice(bytemuck::bytes_of(&[u32::MAX, index]));
+        piece[20..28].copy_from_slice(bytemuck::bytes_of(&[u32::MAX, index]));
         let check = XxHash3_64::oneshot(&piece[4..]) as u32;
         piece[..4].copy_from_slice(&check.to_le_bytes());
         client.receive_piece(&piece).err()
@@ -58,7 +62,7 @@ fn a_checkpoint_that_never_ends_runs_out_of_memory() {
 }
 
 #[test]
-fn a_vast_undo_waits_for_memory_and_is_held_to_max_incoming_tiles() {
+fn a_vast_flat_undo_shares_its_tiles_and_is_held_to_max_incoming_tiles() {
     let (served, options) = (world(), SculptReplayerOptions::default());
     let (mut server, sent) = serve(&served);
     server.apply(&lift(5000), None).unwrap();
@@ -69,9 +73,7 @@ fn a_vast_undo_waits_for_memory_and_is_held_to_max_incoming_tiles() {
     server.apply(&SculptCommand { kind: SculptKind::RedoStroke, ..undo }, None).unwrap();
     sent.try_iter().for_each(|record| client.receive(&record).and(wary.receive(&record)).unwrap());
 
-    assert_eq!(status_of(with_mebibytes(20, || client.apply(u64::MAX))), TerrainStatus::OutOfMemory);
-    assert_eq!(client.state(), SculptReplayState::Ready);
-    client.apply(u64::MAX).unwrap();
+    with_mebibytes(20, || client.apply(u64::MAX)).unwrap();
     assert_eq!(worlds[0].state_hash(), served.state_hash());
     assert!(with_mebibytes(20, || wary.apply(u64::MAX)).unwrap_err().message.contains("MaxIncomingTiles"));
 }

@@ -58,8 +58,8 @@ pub fn serve(world: &Arc<World>) -> (Authority, mpsc::Receiver<Vec<u8>>) {
 }
 
 pub fn follow(server: &Authority, world: &Arc<World>, options: &SculptReplayerOptions) -> Replayer {
-    let mut replayer = Replayer::new(world.clone(), options);
-    replayer.join(server.checkpoint().bytes()).unwrap();
+    let mut replayer = Replayer::new(world.clone(), options).unwrap();
+    replayer.join(server.log().checkpoint().unwrap().bytes()).unwrap();
     replayer
 }
 

@@ -1,6 +1,7 @@
 //! The five promises, each held against random runs of everything that a world can do.
 
 mod mirror;
+mod network;
 mod script;
 mod stage;
 
@@ -69,6 +70,19 @@ proptest! {
         }
         others[0].make_everything_resident();
         prop_assert_eq!(Mirror::of(&others[0].world.query()).first_difference(&Mirror::of(&expected)), None);
+    }
+
+    #[test]
+    fn a_client_that_is_caught_up_has_the_servers_ground(events in network::events(50), streamed: bool, seed: u64) {
+        let mut game = network::Game::new(streamed, seed);
+        for (index, event) in events.iter().enumerate() {
+            game.perform(event);
+            game.deliver();
+            if index % 3 == 2 {
+                game.settle();
+                prop_assert_eq!(game.client.state_hash(), game.server.state_hash(), "after event {}", index);
+            }
+        }
     }
 
     #[test]

@@ -64,8 +64,7 @@ fn ask(snapshot: &Snapshot, answer: Answer, tile: TileXY) -> Vec<u8> {
         Answer::Features => snapshot
             .features_in(min, max)
             .iter()
-            .flat_map(|placed| bytemuck::bytes_of(placed.feature()))
-            .copied()
+            .flat_map(|placed| format!("{:?}", placed.feature()).into_bytes())
             .collect(),
         _ => vec![snapshot.detail_at(WorldXY { x: min.x + 0.1, y: min.y + 0.1 }).unwrap()],
     }

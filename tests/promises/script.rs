@@ -105,16 +105,19 @@ fn feature_op() -> impl Strategy<Value = (FeatureOp, Vec<FeaturePoint>)> {
     )
 }
 
-pub fn script(length: usize) -> impl Strategy<Value = Vec<Action>> {
+pub fn action() -> impl Strategy<Value = Action> {
     let point = place()
         .prop_map(|(x, y)| WorldXY { x: f64::from(x) / 1000.0 * 3.0 - 200.0, y: f64::from(y) / 1000.0 });
-    let action = prop_oneof![
+    prop_oneof![
         10 => (prop::collection::vec(command(), 1..4), prop::option::of(limits())).prop_map(|(commands, limits)| Action::Sculpt(commands, limits)),
         4 => prop::collection::vec(feature_op(), 1..3).prop_map(Action::Features),
         1 => any::<prop::sample::Index>().prop_map(Action::UndoFeatures),
         5 => (point, prop::sample::select(vec![1, 8, 30, 100])).prop_map(|(point, reach)| Action::Stream(point, reach)),
         1 => Just(Action::Save),
         1 => Just(Action::Load),
-    ];
-    prop::collection::vec(action, length / 2..=length)
+    ]
+}
+
+pub fn script(length: usize) -> impl Strategy<Value = Vec<Action>> {
+    prop::collection::vec(action(), length / 2..=length)
 }

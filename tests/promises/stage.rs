@@ -52,6 +52,12 @@ fn rough_base(grid: TerrainGrid) -> Base {
     Base::from_heights(grid, &heights).unwrap().with_layers(layers).unwrap()
 }
 
+/// With a short reach the budget holds about one page, so that edits evict each other's.
+pub fn tiers(finest_reach_cells: u32) -> GroundTiers {
+    let budget_bytes = if finest_reach_cells < 50 { 600_000 } else { GroundTiers::default().budget_bytes };
+    GroundTiers { finest_reach_cells, budget_bytes, ..GroundTiers::default() }
+}
+
 pub fn vector_levels() -> impl Iterator<Item = VectorLevel> {
     let has = |&vector_level: &VectorLevel| {
         World::new(
@@ -91,7 +97,7 @@ impl Stage {
             false => World::new(self.base.clone(), &options),
         };
         let world = Arc::new(world.unwrap());
-        world.set_far_data(true);
+        world.set_far_data(true).unwrap();
         let mask = world.masks().register(&[0, 65535, 20_000, 50_000, 9, 33_000], 3, 2).unwrap();
         Player { save: world.query().save(), world, batches: false, mask, edits: Vec::new(), reads_fail }
     }
@@ -116,7 +122,7 @@ pub struct Player {
     pub world: Arc<World>,
     /// Whether an action's commands go in one call.
     pub batches: bool,
-    mask: u64,
+    pub mask: u64,
     edits: Vec<FeatureEdit>,
     save: Vec<u8>,
     reads_fail: Arc<AtomicBool>,
@@ -132,9 +138,7 @@ impl Player {
     }
 
     fn stream(&self, point: WorldXY, finest_reach_cells: u32) {
-        self.world
-            .stream(&[point], &GroundTiers { finest_reach_cells, ..GroundTiers::default() }, |_, _| true)
-            .unwrap();
+        self.world.stream(&[point], &tiers(finest_reach_cells), |_, _| true).unwrap();
     }
 
     /// Whether each part of the action was accepted.

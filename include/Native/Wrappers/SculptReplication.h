@@ -38,7 +38,7 @@ private:
 /// A file of records that survives its writer being killed.
 class FSculptRecordFile : OrreryDetail::FMoveOnly {
 public:
-    /// Opens the file to append to it, or starts it. A torn last record is cut off.
+    /// Opens the file to append to it, or starts it. Whatever is damaged past its last `Sync` is cut off.
     static ETerrainStatus Open(const char* Utf8Path, FSculptRecordFile& Out) {
         return Out.Handle.Replace(
             [&](const OrreryRecordFile** Made) { return orrery_record_file_open_abi1(Utf8Path, Made); });
@@ -49,7 +49,8 @@ public:
         return orrery_record_file_read_abi1(Utf8Path, Sink, Context);
     }
 
-    /// Once this returns, the record outlives the process.
+    /// Once this returns `Ok`, the record and all before it outlive the process. A repeat is ignored, and a gap
+    /// refused. After `Io` the record is kept, and written by the next call that can.
     ETerrainStatus Append(const uint8_t* Record, size_t Size) {
         return orrery_record_file_append(Handle.Get(), Record, Size);
     }
@@ -61,7 +62,8 @@ private:
     OrreryDetail::THandle<OrreryRecordFile, orrery_record_file_release> Handle;
 };
 
-/// Keeps a world in step with a server's log. Nothing else may edit that world.
+/// Keeps a world in step with a server's log. While it lives, that world refuses every other edit.
+/// `Seq`, `Missing` and `NeededOverlays` answer on any thread and in any callback, even while another call runs.
 class FSculptReplayer : OrreryDetail::FMoveOnly {
 public:
     /// The replayer keeps the world alive. It buffers records until it has joined.
@@ -71,8 +73,11 @@ public:
             [&](const OrreryReplayer** Made) { return orrery_replayer_create(World.Native(), &Options, Made); });
     }
 
-    /// Loads a checkpoint. If it is of another base or version, or needs a mask, it says which and changes nothing.
+    /// Loads a running server's checkpoint. If it is of another base or a newer version, or the server has used a mask
+    /// that this machine lacks, it says which and changes nothing.
     ETerrainStatus Join(const uint8_t* Data, size_t Size) { return orrery_replayer_join(Handle.Get(), Data, Size); }
+
+    /// Loads a stored checkpoint, whatever masks and command version its server had.
     ETerrainStatus Join(const char* Utf8Path) { return orrery_replayer_join_file(Handle.Get(), Utf8Path); }
 
     /// Takes a checkpoint's pieces in any order, with repeats, and joins when it has them all.
@@ -89,7 +94,7 @@ public:
     /// `Diverged` means join again. After `Io`, or `MissingMask` once that mask is registered, call it again.
     ETerrainStatus Apply(uint64_t MostWork = UINT64_MAX) { return orrery_replayer_apply(Handle.Get(), MostWork); }
 
-    /// Applies every record of a record file that comes after `Seq`.
+    /// Applies the records of a file that lead from here to the newest ground in it. `OtherRun` if none do.
     ETerrainStatus ReplayFile(const char* Utf8Path) { return orrery_replayer_replay_file(Handle.Get(), Utf8Path); }
 
     /// The position of the newest record applied.
@@ -130,10 +135,12 @@ private:
 };
 
 /// The server: it checks players' commands, applies them, and turns every edit into a numbered record.
-/// Nothing else may edit its world.
+/// While it lives, its world refuses every other edit. `Seq`, `CopyRecord` and `Checkpoint` answer on any thread and in
+/// any callback, even while another call runs.
 class FSculptAuthority : OrreryDetail::FMoveOnly {
 public:
-    /// Starts a log after the world's record position, and clears its undo history. It keeps the world alive.
+    /// Starts a run of the log after the world's record position, and clears its undo history. It keeps the world
+    /// alive.
     static ETerrainStatus Create(FTerrainWorld& World, FSculptRecordSink Sink, void* Context, FSculptAuthority& Out,
                                  const FSculptAuthorityOptions& Options = {}) {
         return Out.Handle.Replace([&](const OrreryAuthority** Made) {
@@ -142,6 +149,7 @@ public:
     }
 
     /// Carries on the log that a replayer has applied, on its world, as a server does after a crash.
+    /// The replayer can no longer edit that world.
     static ETerrainStatus Resume(const FSculptReplayer& From, FSculptRecordSink Sink, void* Context,
                                  FSculptAuthority& Out, const FSculptAuthorityOptions& Options = {}) {
         return Out.Handle.Replace([&](const OrreryAuthority** Made) {
@@ -175,8 +183,9 @@ public:
     /// The position of the newest record.
     uint64_t Seq() const { return orrery_authority_seq(Handle.Get()); }
 
-    /// Adds a record of the state hash, which every replayer compares with its own. Returns its position.
-    /// Call it every second or so: it also shows a client that the last records before it were lost.
+    /// Adds a record of the state hash, which every replayer compares with its own. Returns its position, which
+    /// is never 0 unless the call failed.
+    /// Call it every second or so: it also shows a client that records were lost, or that the server restarted.
     uint64_t RecordHash() { return orrery_authority_record_hash(Handle.Get()); }
 
     /// Copies a recent record to send again, if it fits, and returns its length. 0 if it is too old: send a checkpoint.

@@ -99,13 +99,15 @@ public:
         return orrery_world_preview_feature_ops(Native(), Ops, Count, &OutReport);
     }
 
-    /// The feature with this id. Its points last until it is replaced or removed. It waits for an edit in progress.
+    /// The feature with this id. It never waits. Whatever other threads edit, its points last until this thread finds
+    /// another feature or the world ends. They also last for as long as the feature stays as it is.
     bool FindFeature(uint64_t Id, FFeature& Out) const { return orrery_world_find_feature(Native(), Id, &Out); }
 
     /// `FGroundQuery::Save` of the newest snapshot.
     ETerrainStatus Save(const char* Utf8Path) const { return Query().Save(Utf8Path); }
 
-    /// Replaces every edit with a save's. The journal is reset, listeners are told, and undo history is cleared.
+    /// Replaces every edit with a save's or a checkpoint's. The journal is reset, listeners are told, and undo history
+    /// is cleared.
     ETerrainStatus Load(const char* Utf8Path) { return orrery_world_load_file(Native(), Utf8Path, nullptr); }
     ETerrainStatus Load(const char* Utf8Path, FTerrainLoad& How) {
         return orrery_world_load_file(Native(), Utf8Path, &How);
@@ -145,10 +147,11 @@ public:
     }
 
     /// Whether later publishes add far entries. Off at first. Cursors are not reset: rebuild after turning it on.
-    void SetFarData(bool bOn) { orrery_world_set_far_data(Native(), bOn); }
+    ETerrainStatus SetFarData(bool bOn) { return orrery_world_set_far_data(Native(), bOn); }
 
-    /// The server record that later publishes include, for `FGroundChange::Seq`.
-    void SetRecordSeq(uint64_t Seq) { orrery_world_set_record_seq(Native(), Seq); }
+    /// The server record that later publishes include, for `FGroundChange::Seq`. Only for netcode of your own:
+    /// an authority or a replayer keeps it itself.
+    ETerrainStatus SetRecordSeq(uint64_t Seq) { return orrery_world_set_record_seq(Native(), Seq); }
 
     /// `FGroundQuery::ChangesSince` on the newest snapshot. A `Query` taken afterwards shows every entry read.
     FChangesRead FarChanges(FGroundCursor& Cursor, FGroundChange* Out, size_t Capacity) const {

@@ -11,13 +11,13 @@ use super::stage::{self, Client, Server};
 
 pub const TARGET: Target = Target { seeds, run };
 
-/// Where a checkpoint counts its limits and its masks.
-const COUNTS_AT: usize = 13;
+/// Where a checkpoint gives the length of what comes before its save.
+const LOG_LENGTH_AT: usize = 12;
 
 /// The first byte says whether pieces follow, and whether the client streams.
 fn seeds() -> Vec<Vec<u8>> {
     let seed = |(mode, server): (u8, Server)| {
-        let checkpoint = server.authority.checkpoint();
+        let checkpoint = server.authority.log().checkpoint().unwrap();
         let piece = |index| {
             let mut piece = vec![0; 300];
             let length = checkpoint.copy_piece(index, &mut piece).unwrap();
@@ -34,10 +34,9 @@ fn is_in_pieces(mode: u8) -> bool {
 }
 
 fn join_whole(client: &mut Client, checkpoint: &[u8]) -> bool {
-    let [limits, masks] =
-        field::<[u32; 2]>(checkpoint, COUNTS_AT).unwrap_or_default().map(|count| count as usize);
+    let log_bytes: usize = field(checkpoint, LOG_LENGTH_AT).unwrap_or_default();
     let end = checkpoint.len().saturating_sub(size_of::<u64>());
-    let start = (COUNTS_AT + 8 + limits * size_of::<SculptLimits>() + masks * size_of::<u64>()).min(end);
+    let start = log_bytes.saturating_add(LOG_LENGTH_AT + size_of::<u64>()).min(end);
     open_forged(&checkpoint[start..end], &client.world, |save| {
         let mut forged = [&checkpoint[..start], save, &checkpoint[end..]].concat();
         seal(&mut forged);
@@ -72,8 +71,11 @@ fn run(input: &[u8]) -> bool {
     {
         server.apply(&stage::step(BrushKind::Raise), Some(&SculptLimits::default())).unwrap();
         let mut late = Client::new(false);
-        late.replayer.join(server.checkpoint().bytes()).unwrap();
-        assert_eq!((late.replayer.seq(), late.world.state_hash()), (server.seq(), client.world.state_hash()));
+        late.replayer.join(server.log().checkpoint().unwrap().bytes()).unwrap();
+        assert_eq!(
+            (late.replayer.seq(), late.world.state_hash()),
+            (server.log().seq(), client.world.state_hash())
+        );
     }
     true
 }

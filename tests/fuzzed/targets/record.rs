@@ -20,7 +20,7 @@ fn run(input: &[u8]) -> bool {
         let state =
             |client: &Client| (client.replayer.seq(), client.replayer.state(), client.world.state_hash());
         assert_eq!(state(&streamed), state(&resident), "the clients part ways after record {before}");
-        assert!(resident.replayer.missing().all(|gap| gap.first > resident.replayer.seq()));
+        assert!(resident.replayer.progress().missing().iter().all(|gap| gap.first > resident.replayer.seq()));
         all_accepted &= accepted;
     }
     check_world(&streamed.world);

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use orrery_terrain_core::error::Result;
-use orrery_terrain_core::replication::RecordFile;
+use orrery_terrain_core::replication::{RecordFile, record_seq};
 
 use super::Target;
 use super::framing::{checksum, field, set_field};
-use super::stage::{Client, Server};
+use super::stage::{Client, RUN, RUN_IN_RECORD, Server};
 
 pub const TARGET: Target = Target { seeds, run };
 
@@ -47,7 +47,11 @@ fn records_in(path: &Path) -> Result<Vec<Vec<u8>>> {
 
 fn check_replay(path: &Path, records: &[Vec<u8>]) {
     let (mut from_file, mut from_peer) = (Client::joined(false), Client::joined(false));
-    if from_file.replayer.replay_file(path).is_ok() {
+    // Only a file is searched for a way from one run to another.
+    let is_one_run = records.iter().all(|record| {
+        record.get(7).is_some_and(|flags| flags & 0x80 != 0) && field(record, RUN_IN_RECORD) == Some(RUN)
+    });
+    if from_file.replayer.replay_file(path).is_ok() && is_one_run {
         records.iter().for_each(|record| _ = from_peer.take(record));
         assert_eq!(from_file.world.state_hash(), from_peer.world.state_hash());
     }
@@ -67,9 +71,15 @@ fn run(input: &[u8]) -> bool {
     if mode.is_multiple_of(4) {
         check_replay(&path, &records);
     }
-    let appended = b"the next record";
-    RecordFile::open(&path).unwrap().append(appended).unwrap();
-    records.push(appended.into());
+    // The first record of a run that the file is unlikely to hold.
+    let appended =
+        [&(1u64 | 1 << 63).to_le_bytes()[..], b"..", &(checksum(&bytes) as u32 | 2).to_le_bytes()].concat();
+    let Ok(mut file) = RecordFile::open(&path) else {
+        assert!(records.iter().any(|record| record_seq(record).is_err()), "a good file was refused");
+        return false;
+    };
+    file.append(&appended).unwrap();
+    records.push(appended);
     assert_eq!(records_in(&path), Ok(records), "an append must keep every whole record");
     true
 }

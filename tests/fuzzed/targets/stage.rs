@@ -11,6 +11,8 @@ use orrery_terrain_core::replication::{Authority, Replayer, SculptAuthorityOptio
 use orrery_terrain_core::stream::{Pack, PackWriter};
 use orrery_terrain_core::world::{TerrainWorldOptions, World};
 
+use super::framing::{seal, set_field};
+
 /// As small as a map can be that has two pages, whole tiles, and tiles cut by each rim.
 pub const GRID: TerrainGrid = TerrainGrid {
     origin_x_mm: -128_000,
@@ -132,16 +134,22 @@ impl Server {
             server
         });
         sculpted.chain(built).map(|mut server| {
-            server.authority.record_hash();
+            server.authority.record_hash().unwrap();
             server
         })
     }
 
-    /// The records made since the last call.
+    /// The records made since the last call. Their run is made 1, so that a corpus serves in any process.
     pub fn records(&self) -> Vec<Vec<u8>> {
-        self.sent.try_iter().collect()
+        let mut records: Vec<_> = self.sent.try_iter().collect();
+        records.iter_mut().for_each(|record| set_field(record, RUN_IN_RECORD, RUN));
+        records
     }
 }
+
+pub const RUN: u32 = 1;
+pub const RUN_IN_RECORD: usize = 10;
+const RUN_IN_FIRST_CHECKPOINT: usize = 29;
 
 pub struct Client {
     pub world: Arc<World>,
@@ -151,13 +159,17 @@ pub struct Client {
 impl Client {
     pub fn new(streamed: bool) -> Self {
         let world = world(streamed);
-        Self { replayer: Replayer::new(world.clone(), &SculptReplayerOptions::default()), world }
+        Self { replayer: Replayer::new(world.clone(), &SculptReplayerOptions::default()).unwrap(), world }
     }
 
     /// A client at the start of the log.
     pub fn joined(streamed: bool) -> Self {
-        static START: LazyLock<Vec<u8>> =
-            LazyLock::new(|| Server::new(1024).authority.checkpoint().bytes().to_vec());
+        static START: LazyLock<Vec<u8>> = LazyLock::new(|| {
+            let mut bytes = Server::new(1024).authority.log().checkpoint().unwrap().bytes().to_vec();
+            set_field(&mut bytes, RUN_IN_FIRST_CHECKPOINT, RUN);
+            seal(&mut bytes);
+            bytes
+        });
         let mut client = Self::new(streamed);
         client.replayer.join(&START).unwrap();
         client

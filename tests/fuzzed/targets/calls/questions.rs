@@ -135,12 +135,13 @@ pub fn about_a_rectangle(snapshot: &Snapshot, dice: &mut Dice<'_>) {
             let heights = copy!(orrery_query_copy_heights).unwrap_or_default();
             let range =
                 answer(|out| (orrery_query_height_range(query, posts, out) == TerrainStatus::Ok).into());
-            let ends = heights.iter().min().zip(heights.iter().max());
-            assert!(
-                ends.is_none()
-                    || range == ends.map(|(&min_mm, &max_mm)| GroundHeightRange { min_mm, max_mm }),
-                "{range:?} of {rect:?} is not {ends:?}"
-            );
+            let Some((&min_mm, &max_mm)) = heights.iter().min().zip(heights.iter().max()) else { return };
+            // Over coarse ground the range is that of whole pages, and holds the true one.
+            let holds = |range: GroundHeightRange| match unsafe { &*query }.is_streamed() {
+                true => range.min_mm <= min_mm && range.max_mm >= max_mm,
+                false => range == GroundHeightRange { min_mm, max_mm },
+            };
+            assert!(range.is_some_and(holds), "{range:?} of {rect:?} is not {min_mm} to {max_mm}");
         }
     }
 }
