@@ -137,7 +137,7 @@ pub fn about_a_rectangle(snapshot: &Snapshot, dice: &mut Dice<'_>) {
                 answer(|out| (orrery_query_height_range(query, posts, out) == TerrainStatus::Ok).into());
             let Some((&min_mm, &max_mm)) = heights.iter().min().zip(heights.iter().max()) else { return };
             // Over coarse ground the range is that of whole pages, and holds the true one.
-            let holds = |range: GroundHeightRange| match unsafe { &*query }.is_streamed() {
+            let holds = |range: GroundHeightRange| match query.is_some_and(|query| query.is_streamed()) {
                 true => range.min_mm <= min_mm && range.max_mm >= max_mm,
                 false => range == GroundHeightRange { min_mm, max_mm },
             };
