@@ -1,10 +1,10 @@
 //! The authority's check. The order of the rules is part of the contract.
 
 use super::{
-    BrushKind, GROUND_CLASSES, HOLE_CLASS, SCULPT_COMMAND_VERSION, SCULPT_MAX_CENTRE_MM, SculptCommand,
-    SculptKind, SculptLimits, SculptRefusal as Refusal, brush_tile_count, channels,
+    BrushKind, SCULPT_COMMAND_VERSION, SCULPT_MAX_CENTRE_MM, SculptCommand, SculptKind, SculptLimits,
+    SculptRefusal as Refusal, brush_tile_count, channels, require,
 };
-use crate::grid::TerrainGrid;
+use crate::grid::{GROUND_CLASSES, HOLE_CLASS, TerrainGrid};
 
 /// The first rule that `command` breaks, if any. Without a grid, stamps are not limited by tile count.
 #[inline]
@@ -14,43 +14,47 @@ pub fn check(
     grid: Option<&TerrainGrid>,
     has_mask: impl FnOnce(u64) -> bool,
 ) -> Result<(), Refusal> {
-    Refusal::BadVersion.unless(command.version == SCULPT_COMMAND_VERSION)?;
-    Refusal::BadKind.unless(command.kind.is_command())?;
-    Refusal::BadStroke.unless(command.stroke != 0)?;
+    require(command.version == SCULPT_COMMAND_VERSION, Refusal::BadVersion)?;
+    require(command.kind.is_command(), Refusal::BadKind)?;
+    require(command.stroke != 0, Refusal::BadStroke)?;
     if command.kind != SculptKind::Brush {
         return Ok(());
     }
-    Refusal::BadKind.unless(command.is_well_formed_brush())?;
+    require(command.is_well_formed_brush(), Refusal::BadKind)?;
 
-    Refusal::ZeroRadius.unless(command.radius_mm != 0)?;
+    require(command.radius_mm != 0, Refusal::ZeroRadius)?;
     let is_stamp = command.brush == BrushKind::Stamp;
     if is_stamp {
-        Refusal::StampTooLarge
-            .unless(limits.stamps.get() && command.radius_mm <= limits.max_stamp_radius_mm)?;
+        require(
+            limits.stamps.get() && command.radius_mm <= limits.max_stamp_radius_mm,
+            Refusal::StampTooLarge,
+        )?;
     } else {
-        Refusal::RadiusTooLarge.unless(command.radius_mm <= limits.max_radius_mm)?;
+        require(command.radius_mm <= limits.max_radius_mm, Refusal::RadiusTooLarge)?;
     }
 
     let allowed = -SCULPT_MAX_CENTRE_MM..=SCULPT_MAX_CENTRE_MM;
-    Refusal::CentreOutOfRange
-        .unless(allowed.contains(&command.centre_x_mm) && allowed.contains(&command.centre_y_mm))?;
+    require(
+        allowed.contains(&command.centre_x_mm) && allowed.contains(&command.centre_y_mm),
+        Refusal::CentreOutOfRange,
+    )?;
 
     match command.brush {
         BrushKind::PaintChannel => check_channel(command, limits),
-        BrushKind::Paint => Refusal::LayerTooHigh.unless(command.paint_layer <= limits.max_paint_layer),
+        BrushKind::Paint => require(command.paint_layer <= limits.max_paint_layer, Refusal::LayerTooHigh),
         BrushKind::Stamp => check_stamp_size(command, limits, grid),
-        _ => Refusal::TooStrong.unless(command.strength_mm.unsigned_abs() <= limits.max_strength_mm),
+        _ => require(command.strength_mm.unsigned_abs() <= limits.max_strength_mm, Refusal::TooStrong),
     }?;
 
-    Refusal::UnknownMask.unless(if command.mask == 0 { !is_stamp } else { has_mask(command.mask) })
+    require(if command.mask == 0 { !is_stamp } else { has_mask(command.mask) }, Refusal::UnknownMask)
 }
 
 #[inline]
 fn check_channel(command: &SculptCommand, limits: &SculptLimits) -> Result<(), Refusal> {
-    Refusal::UnknownChannel.unless(command.channel == channels::GROUND_CLASS)?;
-    Refusal::ChannelNotAllowed.unless(limits.paint_ground_class.get())?;
-    Refusal::BadChannelValue.unless(command.channel_value < GROUND_CLASSES)?;
-    Refusal::HolesNotAllowed.unless(command.channel_value != HOLE_CLASS || limits.paint_holes.get())
+    require(command.channel == channels::GROUND_CLASS, Refusal::UnknownChannel)?;
+    require(limits.paint_ground_class.get(), Refusal::ChannelNotAllowed)?;
+    require(command.channel_value < GROUND_CLASSES, Refusal::BadChannelValue)?;
+    require(command.channel_value != HOLE_CLASS || limits.paint_holes.get(), Refusal::HolesNotAllowed)
 }
 
 #[inline]
@@ -59,8 +63,9 @@ fn check_stamp_size(
     limits: &SculptLimits,
     grid: Option<&TerrainGrid>,
 ) -> Result<(), Refusal> {
-    Refusal::StampTooLarge.unless(
+    require(
         command.strength_mm.unsigned_abs() <= limits.max_stamp_height_mm
             && grid.is_none_or(|grid| brush_tile_count(command, grid) <= u64::from(limits.max_stamp_tiles)),
+        Refusal::StampTooLarge,
     )
 }

@@ -2,9 +2,9 @@
 
 use smart_default::SmartDefault;
 
-use crate::bytes::Bool;
-use crate::error::Result;
-use crate::reader::{Reader, write};
+use crate::support::abi_types::Bool;
+use crate::support::byte_io::{Reader, write};
+use crate::support::error::Result;
 
 /// What an authority lets one command do. The defaults suit a public server: hand tools and paint only.
 #[derive(Clone, Copy, Debug, SmartDefault, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 use twox_hash::XxHash3_64;
 
-use crate::error::{Result, ensure};
+use crate::support::error::{Result, ensure};
 
 /// The most samples along either side of a brush mask.
 pub const MAX_MASK_SIDE: u32 = 4096;

@@ -16,6 +16,7 @@ pub use masks::{MAX_MASK_SIDE, Mask, MaskRegistry};
 pub(crate) use outline::Outline;
 pub use outline::brush_tile_count;
 pub use record::*;
+pub(crate) use refusal::require;
 pub use refusal::{SculptRefusal, Verdict};
 pub use spacer::StrokeSpacing;
 pub use wire::{Encoded, SCULPT_COMMAND_MAX_BYTES, decode, encode};

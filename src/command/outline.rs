@@ -42,7 +42,7 @@ impl Outline {
 
 /// How many of the grid's tiles lie under the brush's upright bounds; `u64::MAX` for a senseless grid.
 pub fn brush_tile_count(command: &SculptCommand, grid: &TerrainGrid) -> u64 {
-    if !grid.makes_sense() {
+    if !grid.is_valid() {
         return u64::MAX;
     }
     if command.kind != SculptKind::Brush {

@@ -2,7 +2,7 @@
 
 use smart_default::SmartDefault;
 
-use crate::bytes::{byte_enum, byte_flags};
+use crate::support::abi_types::{byte_enum, byte_flags};
 
 /// The record version. It rises whenever a record would move the ground differently.
 pub const SCULPT_COMMAND_VERSION: u8 = 1;
@@ -10,10 +10,6 @@ pub const SCULPT_COMMAND_VERSION: u8 = 1;
 pub const SCULPT_MAX_CENTRE_MM: i32 = 1_000_000_000;
 /// The aspect of a brush as wide as it is long.
 pub const UNIT_ASPECT: u16 = 256;
-/// How many ground classes there are, the hole included.
-pub const GROUND_CLASSES: u8 = 16;
-/// The class of a cell with no ground.
-pub const HOLE_CLASS: u8 = 15;
 
 byte_enum! {
     /// What a record asks for. Kinds from 128 up are patches, which only an authority makes.

@@ -1,7 +1,7 @@
 //! Why a command is not applied.
 
-use crate::bytes::byte_enum;
-use crate::error::{Error, TerrainStatus};
+use crate::support::abi_types::byte_enum;
+use crate::support::error::{Error, TerrainStatus};
 
 byte_enum! {
     /// Why a command was refused. A refused command changes nothing.
@@ -87,12 +87,10 @@ impl From<Result<(), SculptRefusal>> for SculptRefusal {
     }
 }
 
-impl SculptRefusal {
-    /// This refusal, unless the rule `holds`.
-    #[inline]
-    pub(crate) fn unless(self, holds: bool) -> Result<(), Self> {
-        if holds { Ok(()) } else { Err(self) }
-    }
+/// Refuses unless the rule `holds`.
+#[inline]
+pub(crate) fn require(holds: bool, otherwise: SculptRefusal) -> Verdict<()> {
+    if holds { Ok(()) } else { Err(otherwise) }
 }
 
 /// The refusal that stands for a failure of the whole call.

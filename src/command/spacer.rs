@@ -1,9 +1,9 @@
 //! Turns pointer positions into evenly spaced steps, so that a stroke does not depend on the frame rate.
 
 use super::{SCULPT_MAX_CENTRE_MM, SculptCommand};
-use crate::bytes::Bool;
-use crate::error::{Result, ensure};
 use crate::grid::WorldXY;
+use crate::support::abi_types::Bool;
+use crate::support::error::{Result, ensure};
 
 /// The state of an `FStrokeSpacer`.
 #[derive(Clone, Copy, Debug, Default)]

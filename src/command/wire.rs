@@ -1,10 +1,10 @@
 //! The bytes of a command. `docs/commands.md` has the layout.
 
-use bytemuck::Pod;
-
 use super::{
     BrushFalloff, BrushKind, SCULPT_COMMAND_VERSION, SculptCommand, SculptKind, SculptRefusal, UNIT_ASPECT,
+    require,
 };
+use bytemuck::Pod;
 
 /// No encoded command is longer than this.
 pub const SCULPT_COMMAND_MAX_BYTES: usize = 64;
@@ -40,7 +40,7 @@ pub fn encode(command: &SculptCommand) -> Result<Encoded, SculptRefusal> {
 pub fn decode(mut bytes: &[u8]) -> Result<SculptCommand, SculptRefusal> {
     let mut command = SculptCommand::default();
     transfer(&mut bytes, &mut command)?;
-    SculptRefusal::Malformed.unless(bytes.is_empty())?;
+    require(bytes.is_empty(), SculptRefusal::Malformed)?;
     Ok(command)
 }
 
@@ -68,16 +68,16 @@ impl Wire for &[u8] {
 
 fn transfer(wire: &mut impl Wire, command: &mut SculptCommand) -> Result<(), SculptRefusal> {
     wire.field(&mut command.version)?;
-    SculptRefusal::BadVersion.unless(command.version == SCULPT_COMMAND_VERSION)?;
+    require(command.version == SCULPT_COMMAND_VERSION, SculptRefusal::BadVersion)?;
     wire.field(&mut command.kind.0)?;
-    SculptRefusal::BadKind.unless(command.kind.is_command())?;
+    require(command.kind.is_command(), SculptRefusal::BadKind)?;
     wire.field(&mut command.stroke)?;
     if command.kind == SculptKind::Brush { transfer_brush(wire, command) } else { Ok(()) }
 }
 
 fn transfer_brush(wire: &mut impl Wire, command: &mut SculptCommand) -> Result<(), SculptRefusal> {
     // Before packing too, which would cut a wild enum byte down to a known value.
-    SculptRefusal::BadKind.unless(command.is_well_formed_brush())?;
+    require(command.is_well_formed_brush(), SculptRefusal::BadKind)?;
     let mut tool = command.brush.0 | command.falloff.0 << 4;
     let mut options = options_of(command);
     wire.field(&mut tool)?;
@@ -87,7 +87,7 @@ fn transfer_brush(wire: &mut impl Wire, command: &mut SculptCommand) -> Result<(
         BrushKind::Flatten => command.flatten_direction.0 = options & MODE,
         _ => command.stamp_blend.0 = options & MODE,
     }
-    SculptRefusal::BadKind.unless(command.is_well_formed_brush())?;
+    require(command.is_well_formed_brush(), SculptRefusal::BadKind)?;
 
     wire.field(&mut command.centre_x_mm)?;
     wire.field(&mut command.centre_y_mm)?;
@@ -105,9 +105,9 @@ fn transfer_brush(wire: &mut impl Wire, command: &mut SculptCommand) -> Result<(
         wire.field(&mut command.mask_flags.0)?;
         wire.field(&mut command.mask_zero)?;
     }
-    SculptRefusal::BadKind.unless(command.is_well_formed_brush())?;
+    require(command.is_well_formed_brush(), SculptRefusal::BadKind)?;
     // A spare bit, or a group that holds only defaults, would be a second encoding of the same command.
-    SculptRefusal::Malformed.unless(options == options_of(command))
+    require(options == options_of(command), SculptRefusal::Malformed)
 }
 
 fn transfer_brush_settings(wire: &mut impl Wire, command: &mut SculptCommand) -> Result<(), SculptRefusal> {

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{Feature, FeatureKind, FeaturePoint, PlacedFeature};
-use crate::error::{Result, ensure};
 use crate::grid::{TerrainGrid, TileRange, TileXY};
+use crate::support::error::{Result, ensure};
 
 /// The most tiles that a feature may reach. A tile counts once for each segment of the outline that reaches it.
 pub const MAX_FEATURE_TILES: u32 = 65_536;
@@ -68,7 +68,7 @@ impl PlacedFeature {
     }
 
     /// Whether the feature asks the same of every post and cell of a tile, which `segments` of it reach.
-    pub(crate) fn is_level_over(&self, at: TileXY, segments: &[u16], grid: &TerrainGrid) -> bool {
+    pub(crate) fn is_flat_over(&self, at: TileXY, segments: &[u16], grid: &TerrainGrid) -> bool {
         let (feature, outline) = (&self.feature, &self.outline);
         if !feature.moves_ground() && !feature.sets_class.get() {
             return true;

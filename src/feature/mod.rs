@@ -1,21 +1,25 @@
-//! What a feature is: its record, its outline, and the tiles that it reaches. Knows no ground.
+//! What features there are: each one's record, outline and tiles, and the stack that orders them. Knows no ground.
 
-mod bytes;
+mod budget;
 mod coverage;
+mod edit;
 mod outline;
 mod record;
-mod rules;
-mod survey;
+mod serialize;
+mod stack;
+mod validate;
 
 use std::sync::Arc;
 
+pub(crate) use budget::FeatureBudget;
 pub use coverage::{MAX_FEATURE_TILES, feature_footprint};
-pub(crate) use outline::Outline;
+pub use edit::FeatureEdit;
+pub(crate) use outline::{Outline, SLACK_MM, Segment};
 pub use record::*;
-pub use rules::{MAX_BATTER_REACH_MM, MAX_PATH_POINTS, MAX_POLYGON_POINTS};
-pub(crate) use survey::{GROUP, Reading, survey};
+pub(crate) use stack::Stack;
+pub use validate::{MAX_BATTER_REACH_MM, MAX_PATH_POINTS, MAX_POLYGON_POINTS};
 
-use crate::error::{Result, ensure};
+use crate::support::error::{Result, ensure};
 
 /// Leaves room for more inserts than can ever be made.
 pub(crate) const MAX_RANK: u64 = u64::MAX / 2;
@@ -39,8 +43,8 @@ impl PlacedFeature {
             "feature {} has a rank past the limit of {MAX_RANK}",
             feature.id
         );
-        let (feature, points) = rules::validated(feature, points)?;
-        let digest = bytes::digest_of(&feature, points);
+        let (feature, points) = validate::validated(feature, points)?;
+        let digest = serialize::digest_of(&feature, points);
         Ok(Self { outline: Outline::new(&feature, points), feature, points: points.into(), rank, digest })
     }
 
@@ -78,13 +82,13 @@ impl PartialEq for PlacedFeature {
 
 /// A feature as one tile sees it.
 #[derive(Clone)]
-pub(crate) struct Standing {
+pub(crate) struct TileFeatureRef {
     pub feature: Arc<PlacedFeature>,
     /// The segments of its outline that may reach the tile. None, for a tile deep inside a plate.
     pub segments: Box<[u16]>,
 }
 
 /// Whether two tiles have the same features in the same order.
-pub(crate) fn are_the_same(a: &[Standing], b: &[Standing]) -> bool {
-    a.iter().map(|standing| standing.feature.digest).eq(b.iter().map(|standing| standing.feature.digest))
+pub(crate) fn are_the_same(a: &[TileFeatureRef], b: &[TileFeatureRef]) -> bool {
+    a.iter().map(|listed| listed.feature.digest).eq(b.iter().map(|listed| listed.feature.digest))
 }

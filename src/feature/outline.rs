@@ -1,17 +1,18 @@
 //! Every outline as segments with a half-width: a path's own, a polygon's edges with none, or a disc's one point.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f64x4};
+use fearless_simd::{dispatch, f64x4};
 
 use super::{Feature, FeatureKind, FeaturePoint, FeatureShape};
-use crate::grid::{cos_sin, greater, lesser};
+use crate::grid::cos_sin;
+use crate::support::simd::{chosen, fast_max, fast_min};
 
 /// A place counts as within a distance if it is within this much more, so that rounding cannot decide it.
-pub(super) const SLACK_MM: f64 = 0.001;
+pub(crate) const SLACK_MM: f64 = 0.001;
 
 /// One end of a segment, in millimetres from the feature's centre and height, along the world's axes.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct End<T = f64> {
+pub(crate) struct End<T = f64> {
     pub x: T,
     pub y: T,
     pub height: T,
@@ -21,19 +22,19 @@ pub(super) struct End<T = f64> {
 #[derive(Debug)]
 pub(crate) struct Outline {
     /// The world position that `ends` are measured from.
-    pub(super) centre: [f64; 2],
+    pub(crate) centre: [f64; 2],
     /// Segment n runs from end n to end n + 1.
-    pub(super) ends: Box<[End]>,
+    pub(crate) ends: Box<[End]>,
     /// Whether the segments are the edge of an area.
-    pub(super) encloses: bool,
+    pub(crate) encloses: bool,
     /// Rise for each millimetre along the world's X and Y.
-    pub(super) tilt: [f64; 2],
+    pub(crate) tilt: [f64; 2],
     /// The least and greatest Y of the outline.
     span_y: (f64, f64),
 }
 
 impl Outline {
-    pub(super) fn new(feature: &Feature, points: &[FeaturePoint]) -> Self {
+    pub(crate) fn new(feature: &Feature, points: &[FeaturePoint]) -> Self {
         let (cos, sin) = cos_sin(feature.angle);
         let turned = |x: f64, y: f64| [x * cos - y * sin, x * sin + y * cos];
         let end = |x: f64, y: f64, height: i32, half_width: u32| {
@@ -59,9 +60,9 @@ impl Outline {
                 (corners.map(|(x, y)| end(x * half_x, y * half_y, 0, 0)).into(), true)
             }
         };
-        let widest = ends.iter().fold(0.0, |widest, end| greater(widest, end.half_width));
+        let widest = ends.iter().fold(0.0, |widest, end| fast_max(widest, end.half_width));
         let span =
-            |(south, north), end: &End| (lesser(south, end.y - widest), greater(north, end.y + widest));
+            |(south, north), end: &End| (fast_min(south, end.y - widest), fast_max(north, end.y + widest));
         Self {
             span_y: ends.iter().fold((f64::MAX, f64::MIN), span),
             centre: [feature.centre_x_mm.into(), feature.centre_y_mm.into()],
@@ -72,23 +73,23 @@ impl Outline {
     }
 
     #[inline(always)]
-    pub(super) fn segment(&self, index: u16) -> Segment {
+    pub(crate) fn segment(&self, index: u16) -> Segment {
         Segment { from: self.ends[usize::from(index)], to: self.ends[usize::from(index) + 1] }
     }
 
     /// False if no place on the line at world `y` is within `margin` of the outline, which spares a survey.
     #[inline(always)]
-    pub(super) fn may_reach_row(&self, y: f64, margin: f64) -> bool {
+    pub(crate) fn may_reach_row(&self, y: f64, margin: f64) -> bool {
         (self.span_y.0 - margin - 1.0..=self.span_y.1 + margin + 1.0).contains(&(y - self.centre[1]))
     }
 
-    pub(super) fn segment_indices(&self) -> std::ops::Range<u16> {
+    pub(crate) fn segment_indices(&self) -> std::ops::Range<u16> {
         0..self.ends.len() as u16 - 1
     }
 
     /// Where the enclosing edges cross the line at `y`. A place is inside if an odd number lie west of it.
     #[inline(always)]
-    pub(super) fn crossings(&self, y: f64) -> impl Iterator<Item = f64> {
+    pub(crate) fn crossings(&self, y: f64) -> impl Iterator<Item = f64> {
         let edges = self.ends[..if self.encloses { self.ends.len() } else { 0 }].windows(2);
         let crossing = edges.filter(move |edge| (edge[0].y <= y) != (edge[1].y <= y));
         crossing.map(move |edge| {
@@ -96,7 +97,7 @@ impl Outline {
         })
     }
 
-    pub(super) fn surrounds(&self, x: f64, y: f64) -> bool {
+    pub(crate) fn surrounds(&self, x: f64, y: f64) -> bool {
         self.crossings(y).filter(|&crossing| crossing < x).count() % 2 == 1
     }
 
@@ -120,7 +121,7 @@ impl Outline {
     /// Whether any of a rectangle of the world, in millimetres, is inside the outline.
     pub fn touches(&self, min: [f64; 2], max: [f64; 2]) -> bool {
         let [min, max] = [min, max].map(|corner| [corner[0] - self.centre[0], corner[1] - self.centre[1]]);
-        self.surrounds(min[0], min[1]) || dispatch!(Level::new(), simd => self.edge_touches(simd, min, max))
+        self.surrounds(min[0], min[1]) || dispatch!(chosen(), simd => self.edge_touches(simd, min, max))
     }
 
     #[inline(always)]
@@ -135,7 +136,7 @@ impl Outline {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Segment {
+pub(crate) struct Segment {
     pub from: End,
     pub to: End,
 }
@@ -144,7 +145,7 @@ impl Segment {
     /// How far from the line between the ends a place within `margin` of the outline can be.
     #[inline(always)]
     pub fn radius(self, margin: f64) -> f64 {
-        greater(self.from.half_width, self.to.half_width) + margin + 2.0 * SLACK_MM
+        fast_max(self.from.half_width, self.to.half_width) + margin + 2.0 * SLACK_MM
     }
 
     /// Bounds on X for the places between two lines of Y that are within `margin` of the segment's outline.
@@ -152,17 +153,17 @@ impl Segment {
     pub fn span_between(self, south: f64, north: f64, margin: f64) -> Option<(f64, f64)> {
         let radius = self.radius(margin);
         let (first, last) = self.part_between(south - radius, north + radius)?;
-        Some((lesser(first, last) - radius, greater(first, last) + radius))
+        Some((fast_min(first, last) - radius, fast_max(first, last) + radius))
     }
 
     /// X at each end of the part of the centre line that lies between two lines of Y.
     #[inline(always)]
     fn part_between(self, south: f64, north: f64) -> Option<(f64, f64)> {
         let Self { from, to } = self;
-        if greater(from.y, to.y) < south || lesser(from.y, to.y) > north {
+        if fast_max(from.y, to.y) < south || fast_min(from.y, to.y) > north {
             return None;
         }
-        let x_at = |end: End| match lesser(greater(end.y, south), north) {
+        let x_at = |end: End| match fast_min(fast_max(end.y, south), north) {
             y if y == end.y => end.x,
             y => from.x + (to.x - from.x) * ((y - from.y) / (to.y - from.y)),
         };
@@ -189,7 +190,7 @@ impl Segment {
     fn touches<S: Simd>(self, simd: S, min: [f64; 2], max: [f64; 2]) -> bool {
         let passes_through = self
             .part_between(min[1], max[1])
-            .is_some_and(|(a, b)| lesser(a, b) <= max[0] && greater(a, b) >= min[0]);
+            .is_some_and(|(a, b)| fast_min(a, b) <= max[0] && fast_max(a, b) >= min[0]);
         // Otherwise the nearest approach is at a corner of the rectangle or at an end of the segment.
         let reaches = {
             #[inline(always)]

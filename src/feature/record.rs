@@ -2,7 +2,7 @@
 
 use smart_default::SmartDefault;
 
-use crate::bytes::{Bool, byte_enum};
+use crate::support::abi_types::{Bool, byte_enum};
 
 byte_enum! {
     /// What a feature does to the ground inside its outline.

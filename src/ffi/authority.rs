@@ -14,13 +14,12 @@ use super::command::refusal;
 use super::feature_edit::{FeatureEditDirection, directed, ops_with_points};
 use super::replayer::Replayer;
 use super::world::WORLD;
-use crate::bytes::Bool;
 use crate::command::{SculptCommand, SculptLimits, SculptRefusal};
-use crate::error::{Result, TerrainStatus};
-use crate::feature::FeatureOp;
+use crate::feature::{FeatureEdit, FeatureOp};
 use crate::grid::WorldXY;
 use crate::replication::{self, Checkpoint, Log, Request, SculptAuthorityOptions, SculptRules};
-use crate::stack::FeatureEdit;
+use crate::support::abi_types::Bool;
+use crate::support::error::{Result, TerrainStatus};
 use crate::world::{GroundReport, World};
 
 const AUTHORITY: &str = "FSculptAuthority";

@@ -2,9 +2,10 @@
 
 use super::boundary::{array, required, status};
 use super::world::{base_of_heights, create_world};
-use crate::error::{Result, TerrainStatus};
 use crate::grid::TerrainGrid;
-use crate::ground::{BaseLayers, PAINT_LAYERS};
+use crate::ground::BaseLayers;
+use crate::support::error::{Result, TerrainStatus};
+use crate::tile::PAINT_LAYERS;
 use crate::world::{TerrainWorldOptions, World};
 
 /// What is authored beside the heights. Each array runs row by row, is copied, and may be null.

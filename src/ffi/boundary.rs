@@ -9,7 +9,7 @@ use std::sync::Arc;
 use libc::c_char;
 
 use super::status::TerrainProgress;
-use crate::error::{Error, Result, TerrainStatus, ensure, error};
+use crate::support::error::{Error, Result, TerrainStatus, ensure, error};
 
 #[cold]
 fn from_panic(panic: Box<dyn Any + Send>) -> Error {
@@ -219,7 +219,7 @@ mod tests {
 
     fn last_message() -> String {
         // SAFETY: the buffer always ends in a NUL.
-        unsafe { CStr::from_ptr(crate::error::last_message().cast()) }.to_str().unwrap().to_owned()
+        unsafe { CStr::from_ptr(crate::support::error::last_message().cast()) }.to_str().unwrap().to_owned()
     }
 
     #[test]

@@ -7,8 +7,8 @@ use super::boundary::{
     Exclusive, array, buffer, exclusive, into_handle, object, or_default, path, release, required, retain,
     status,
 };
-use crate::error::TerrainStatus;
 use crate::replication::{self, Checkpoint, record_seq};
+use crate::support::error::TerrainStatus;
 
 const CHECKPOINT: &str = "FSculptCheckpoint";
 const RECORD_FILE: &str = "FSculptRecordFile";

@@ -3,10 +3,10 @@
 use libc::{c_char, c_void};
 
 use super::boundary::{array, attempt, buffer, or_default, required};
-use crate::bytes::Bool;
 use crate::command::{self, SculptCommand, SculptLimits, SculptRefusal, StrokeSpacing, Verdict, channels};
-use crate::error::{Result, ensure, error};
 use crate::grid::{TerrainGrid, WorldXY};
+use crate::support::abi_types::Bool;
+use crate::support::error::{Result, ensure, error};
 
 /// Answers whether `Masks` holds a mask with this id.
 pub type HasMaskCallback = Option<unsafe extern "C" fn(masks: *const c_void, mask: u64) -> Bool>;

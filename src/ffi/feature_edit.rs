@@ -1,12 +1,13 @@
 //! Features and edits on their own.
 
 use super::boundary::{array, list_into, object, or_default, release, required, retain, status};
-use crate::bytes::byte_enum;
-use crate::error::{Result, TerrainStatus, ensure};
-use crate::feature::{Feature, FeatureOp, FeatureOpKind, FeaturePoint, PointsAddress, feature_footprint};
+use crate::feature::{
+    Feature, FeatureEdit, FeatureOp, FeatureOpKind, FeaturePoint, PointsAddress, feature_footprint,
+};
 use crate::grid::{TerrainGrid, TileRange};
 use crate::journal::ChangeCause;
-use crate::stack::FeatureEdit;
+use crate::support::abi_types::byte_enum;
+use crate::support::error::{Result, TerrainStatus, ensure};
 
 const EDIT: &str = "FFeatureEdit";
 

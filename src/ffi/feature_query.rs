@@ -5,7 +5,7 @@ use super::feature_edit::pointing_at;
 use super::query::QUERY;
 use crate::feature::Feature;
 use crate::grid::WorldXY;
-use crate::snapshot::Snapshot;
+use crate::query::Snapshot;
 
 /// `FGroundQuery::FeaturesIn`.
 #[unsafe(no_mangle)]

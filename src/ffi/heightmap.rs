@@ -7,12 +7,12 @@ use super::boundary::{self, array, into_handle, or_default, path, release, requi
 use super::query::QUERY;
 use super::status::TerrainProgress;
 use super::world::create_world;
-use crate::error::{Result, TerrainStatus};
-use crate::heightmap::{
+use crate::io::heightmap::{
     self, HeightmapChannel, HeightmapExported, HeightmapFile, HeightmapImport, HeightmapInfo, HeightmapLayer,
     HeightmapScale, MaskPicture,
 };
-use crate::snapshot::Snapshot;
+use crate::query::Snapshot;
+use crate::support::error::{Result, TerrainStatus};
 use crate::world::{TerrainWorldOptions, World};
 
 /// A weightmap, a class map or a hole mask.

@@ -1,13 +1,13 @@
 //! The journal on its own.
 
 use super::boundary::{array, buffer, into_handle, object, or_default, release, required, retain, status};
-use crate::bytes::Bool;
-use crate::error::{Result, TerrainStatus};
 use crate::grid::{Revision, TerrainGrid, TileRange};
 use crate::journal::{
     ChangeCause, ChangesRead, FarChange, GroundChange, GroundChangeWhat, GroundCursor, GroundFilter, Journal,
     JournalView, Publish,
 };
+use crate::support::abi_types::Bool;
+use crate::support::error::{Result, TerrainStatus};
 
 const JOURNAL: &str = "FGroundJournal";
 const VIEW: &str = "FGroundJournalView";

@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
 use super::boundary::{array, into_handle, or_default, release, required};
-use crate::bytes::Bool;
 use crate::command::{Mask, MaskRegistry};
-use crate::error::Result;
+use crate::support::abi_types::Bool;
+use crate::support::error::Result;
 
 /// # Safety
 /// `slot` is null or points to a live slot, as every slot argument here does.

@@ -8,14 +8,13 @@ use super::boundary::{
 };
 use super::query::QUERY;
 use super::status::TerrainProgress;
-use super::world::base_of_heights;
-use super::world::world_handle;
-use crate::bytes::Bool;
-use crate::error::{Result, TerrainStatus, ensure, error};
+use super::world::{base_of_heights, world_handle};
 use crate::grid::TerrainGrid;
 use crate::ground::{BaseLayers, GroundPageXY};
-use crate::snapshot::Snapshot;
+use crate::query::Snapshot;
 use crate::stream::{self, Pack, PackSource};
+use crate::support::abi_types::Bool;
+use crate::support::error::{Result, TerrainStatus, ensure, error};
 use crate::world::{TerrainWorldOptions, World};
 
 const WRITER: &str = "FTerrainPackWriter";

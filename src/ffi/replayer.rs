@@ -13,9 +13,9 @@ use super::boundary::{
 use super::command::refusal;
 use super::world::{WORLD, world_handle};
 use crate::command::{SculptCommand, SculptLimits, SculptRefusal};
-use crate::error::{Result, TerrainStatus};
 use crate::replication::{self, ReplayProgress, SculptReplayState, SculptReplayerOptions, SculptSeqRange};
 use crate::stream::GroundPageRequest;
+use crate::support::error::{Result, TerrainStatus};
 use crate::world::World;
 
 const REPLAYER: &str = "FSculptReplayer";
@@ -119,9 +119,9 @@ pub unsafe extern "C" fn orrery_replayer_receive(
 
 /// `FSculptReplayer::Apply`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn orrery_replayer_apply(replayer: *const Replayer, most_work: u64) -> TerrainStatus {
+pub unsafe extern "C" fn orrery_replayer_apply(replayer: *const Replayer, max_work: u64) -> TerrainStatus {
     // SAFETY: the caller's handle.
-    status(|| unsafe { Replayer::edit(replayer, |replayer| replayer.apply(most_work)) })
+    status(|| unsafe { Replayer::edit(replayer, |replayer| replayer.apply(max_work)) })
 }
 
 /// `FSculptReplayer::ReplayFile`.
@@ -176,7 +176,7 @@ pub unsafe extern "C" fn orrery_replayer_needed_overlays(
     or_default(|| {
         let pages = object(replayer, REPLAYER)?.progress.needed_pages();
         // SAFETY: the caller's buffer.
-        unsafe { list_into(pages.into_iter().map(GroundPageRequest::whole), out, capacity) }
+        unsafe { list_into(pages.into_iter().map(GroundPageRequest::fine), out, capacity) }
     })
 }
 

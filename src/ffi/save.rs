@@ -5,11 +5,11 @@ use libc::c_char;
 use super::boundary::{array, buffer, into_handle, object, path, release, required, retain, share, status};
 use super::query::QUERY;
 use super::world::WORLD;
-use crate::error::{Result, TerrainStatus};
-use crate::file::read_file;
 use crate::grid::TileXY;
-use crate::save::ChangedBase;
-use crate::snapshot::Snapshot;
+use crate::io::save::ChangedBase;
+use crate::query::Snapshot;
+use crate::support::error::{Result, TerrainStatus};
+use crate::support::fs::read_file;
 use crate::world::World;
 
 /// Bytes that the library made.

@@ -2,8 +2,8 @@
 
 use libc::{c_char, c_void};
 
-use crate::bytes::Bool;
-use crate::error::{TerrainStatus, last_message};
+use crate::support::abi_types::Bool;
+use crate::support::error::{TerrainStatus, last_message};
 
 /// Told how far a long call has got, on the calling thread. Returning false cancels the call. May be null.
 pub type TerrainProgress = Option<unsafe extern "C" fn(context: *mut c_void, done: u64, total: u64) -> Bool>;

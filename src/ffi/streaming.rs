@@ -9,13 +9,12 @@ use super::boundary::{
 use super::query::{QUERY, answer};
 use super::status::TerrainProgress;
 use super::world::WORLD;
-use crate::bytes::Bool;
 use crate::command::{SculptCommand, SculptLimits};
-use crate::error::{Result, TerrainStatus};
 use crate::grid::{TileRange, TileXY, WorldXY};
-use crate::query::FAR_TILE_POSTS;
-use crate::snapshot::Snapshot;
+use crate::query::{FAR_TILE_POSTS, Snapshot};
 use crate::stream::{GroundPageRequest, GroundTiers, Overlay};
+use crate::support::abi_types::Bool;
+use crate::support::error::{Result, TerrainStatus};
 use crate::world::World;
 
 /// `FTerrainWorld::SetInterest`.
@@ -75,7 +74,7 @@ pub unsafe extern "C" fn orrery_world_overlays_for(
     or_default(|| {
         let pages = object(world, WORLD)?.pages_for(required(command, "Command")?, limits);
         // SAFETY: the caller's buffer.
-        unsafe { list_into(pages.into_iter().map(GroundPageRequest::whole), out, capacity) }
+        unsafe { list_into(pages.into_iter().map(GroundPageRequest::fine), out, capacity) }
     })
 }
 

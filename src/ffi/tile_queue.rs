@@ -4,11 +4,11 @@ use super::boundary::{
     Exclusive, array, exclusive, into_handle, object, or_default, release, required, status,
 };
 use super::query::QUERY;
-use crate::bytes::Bool;
-use crate::error::TerrainStatus;
 use crate::grid::{TileXY, WorldXY};
-use crate::snapshot::Snapshot;
-use crate::tile_queue::{self, GroundTileJob, GroundTileQueueOptions};
+use crate::query::Snapshot;
+use crate::query::tile_queue::{self, GroundTileJob, GroundTileQueueOptions};
+use crate::support::abi_types::Bool;
+use crate::support::error::TerrainStatus;
 
 const QUEUE: &str = "FGroundTileQueue";
 

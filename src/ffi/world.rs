@@ -9,13 +9,13 @@ use super::boundary::{
 };
 use super::command::refusal;
 use super::journal::read_changes;
-use crate::bytes::Bool;
 use crate::command::{MaskRegistry, SculptCommand, SculptLimits, SculptRefusal};
-use crate::error::{Result, TerrainStatus};
 use crate::grid::TerrainGrid;
 use crate::ground::Base;
 use crate::journal::{ChangesRead, GroundChange, GroundCursor};
-use crate::snapshot::Snapshot;
+use crate::query::Snapshot;
+use crate::support::abi_types::Bool;
+use crate::support::error::{Result, TerrainStatus};
 use crate::world::{GroundNotice, GroundReport, TerrainWorldOptions, VectorLevel, World};
 
 pub(super) const WORLD: &str = "FTerrainWorld";
@@ -46,7 +46,7 @@ pub(super) fn create_world(
 /// Unless null, `heights_mm` points to one height for each post of `grid`.
 pub(super) unsafe fn base_of_heights(grid: TerrainGrid, heights_mm: *const i32) -> Result<Base> {
     if heights_mm.is_null() {
-        return Base::level(grid);
+        return Base::flat(grid);
     }
     Base::validate_grid(&grid)?;
     let posts = (grid.cells_x as usize + 1) * (grid.cells_y as usize + 1);

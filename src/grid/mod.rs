@@ -1,16 +1,18 @@
 //! Posts, cells, tiles and the ranges over them.
 
 mod angle;
+mod frame;
 mod range;
 mod rect;
 
 pub(crate) use angle::{QUARTER_TURN, cos_sin};
+pub(crate) use frame::Frame;
 pub use range::{TileRange, TileXY};
 pub(crate) use rect::Rect;
 
 use smart_default::SmartDefault;
 
-use crate::error::{Result, ensure};
+use crate::support::error::{Result, ensure};
 
 /// Counts one machine's publishes.
 pub type Revision = u64;
@@ -67,14 +69,14 @@ impl TerrainGrid {
     }
 
     /// Whether the grid describes any ground, with tiles that `TileXY` can number.
-    pub(crate) fn makes_sense(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         let numbered = |cells: u32| cells != 0 && u64::from(cells) <= u64::from(self.tile_cells) << 31;
         self.spacing_mm != 0 && numbered(self.cells_x) && numbered(self.cells_y)
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
         ensure!(
-            self.makes_sense(),
+            self.is_valid(),
             BadGrid,
             "a grid needs Spacing_mm, CellsX, CellsY and TileCells above 0, and at most 2^31 tiles a side; \
              this one has {} mm spacing, {} x {} cells and {} cells a tile",
@@ -143,19 +145,7 @@ impl std::fmt::Display for TerrainGrid {
     }
 }
 
-/// `f64::min` without its care for NaN, which costs three more instructions.
-#[inline(always)]
-pub(crate) fn lesser(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
-}
-
-#[inline(always)]
-pub(crate) fn greater(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
-}
-
-/// To the nearest whole number, by adding so much that the fraction falls off the end. Unlike `as`, it vectorises.
-#[inline(always)]
-pub(crate) fn round_to_i32(value: f64) -> i32 {
-    (value + 1.5 * (1u64 << 52) as f64).to_bits() as i32
-}
+/// How many ground classes there are, the hole included.
+pub const GROUND_CLASSES: u8 = 16;
+/// The class of a cell with no ground.
+pub const HOLE_CLASS: u8 = 15;

@@ -2,11 +2,11 @@
 
 use triomphe::{Arc, UniqueArc};
 
-use super::layout::{Extent, SIDE, set_row};
-use super::{Ground, Heights, MAX_HEIGHT_MM, Tile, digest_of};
-use crate::error::{Result, ensure, error};
+use super::Ground;
 use crate::grid::{EDIT_TILE_CELLS, TerrainGrid, TileXY};
-use crate::memory::claim;
+use crate::support::error::{Result, ensure, error};
+use crate::tile::layout::{Extent, SIDE, set_row};
+use crate::tile::{Heights, MAX_HEIGHT_MM, Tile, digest_of};
 
 /// The most cells along either side of a world.
 pub const MAX_WORLD_CELLS: u32 = 262_144;
@@ -19,10 +19,10 @@ pub struct Base {
 }
 
 impl Base {
-    /// Level ground at height 0. It takes almost no memory, whatever its size.
-    pub fn level(grid: TerrainGrid) -> Result<Self> {
+    /// Flat ground at height 0. It takes almost no memory, whatever its size.
+    pub fn flat(grid: TerrainGrid) -> Result<Self> {
         Self::validate_grid(&grid)?;
-        Ok(Self::new(grid, Ground::filled_with(&grid, Tile::bare(Arc::new(Heights::level())))))
+        Ok(Self::new(grid, Ground::filled_with(&grid, Tile::bare(Arc::new(Heights::flat())))))
     }
 
     /// Ground from row-major heights in millimetres, one for each post.
@@ -80,7 +80,6 @@ impl BaseBuilder {
     /// Starts a base on `grid`.
     pub fn new(grid: TerrainGrid) -> Result<Self> {
         Base::validate_grid(&grid)?;
-        claim_tiles(grid.tiles().count() as usize)?;
         let ground = Ground::blank(&grid);
         Ok(Self { grid, ground, band: Vec::new(), rows_taken: 0 })
     }
@@ -100,7 +99,6 @@ impl BaseBuilder {
 
         self.band.try_reserve(width)?;
         let ends_band = y > 0 && (y.is_multiple_of(SIDE) || y == last_y);
-        claim_tiles(if ends_band { (width - 1).div_ceil(SIDE) } else { 0 })?;
         self.band.extend_from_slice(heights_mm);
         if ends_band {
             self.finish_band((y - 1) / SIDE, width);
@@ -119,10 +117,9 @@ impl BaseBuilder {
 
     fn finish_band(&mut self, tile_y: usize, width: usize) {
         let tiles = (width - 1).div_ceil(SIDE);
-        grow_heap_by(tiles * size_of::<Heights>());
         for tile_x in 0..tiles {
             let at = TileXY::new(tile_x as i32, tile_y as i32);
-            let mut heights = UniqueArc::new(Heights::level());
+            let mut heights = UniqueArc::new(Heights::flat());
             heights.edit(|posts| {
                 for (y, row) in self.band.chunks_exact(width).enumerate() {
                     let rest = &row[tile_x * SIDE..];
@@ -138,21 +135,6 @@ impl BaseBuilder {
             self.ground.update(at, |tile| tile.heights = heights.shareable());
         }
     }
-}
-
-/// Fails unless there is memory for the heights of this many new tiles, and for their nodes.
-#[inline]
-pub(crate) fn claim_tiles(count: usize) -> Result<()> {
-    claim(count * (size_of::<Heights>() + 2 * size_of::<Tile>()))
-}
-
-/// Off the main thread, glibc grows its heap with one system call for each tile, which is a tenth of an import's time.
-/// Taking the room in a few blocks and giving it back leaves it mapped.
-fn grow_heap_by(bytes: usize) {
-    /// Just under the size that glibc maps apart from its heap.
-    const BLOCK: usize = 120 << 10;
-    let blocks: Vec<_> = (0..bytes / BLOCK).map(|_| Vec::<u8>::with_capacity(BLOCK)).collect();
-    std::hint::black_box(blocks);
 }
 
 fn check_range(heights_mm: &[i32], y: usize) -> Result<()> {

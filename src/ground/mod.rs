@@ -1,54 +1,32 @@
-//! The ground as copy-on-write tiles, with their height bounds and content hashes.
+//! The whole map: a copy-on-write tree of tiles that snapshots share, its pages at each LOD, and the base that it starts as.
 
-mod authored;
 mod base;
-mod bounds;
-mod ceilings;
-mod classes;
-mod coarse_tile;
-pub(crate) mod codec;
-mod crossings;
-mod digest;
-mod frame;
-mod heights;
-pub(crate) mod lanes;
-mod layer;
-pub(crate) mod layout;
+mod base_layers;
+mod child_bounds;
+mod feature_lists;
+mod lod;
 mod node;
 mod page;
-mod paint;
-mod post_set;
-mod prefetch;
-mod samples;
-mod sampling;
-mod tile;
+mod page_xy;
 mod tile_set;
 mod tree;
-mod volume;
 
-pub use authored::BaseLayers;
-#[cfg(feature = "heightmap")]
-pub(crate) use authored::bad_class;
-pub(crate) use base::claim_tiles;
 pub use base::{Base, BaseBuilder, MAX_WORLD_CELLS};
-pub(crate) use bounds::Bounds;
-pub(crate) use ceilings::BLOCK;
-pub(crate) use classes::Classes;
-pub(crate) use coarse_tile::CoarseTile;
-pub(crate) use digest::digest_of;
-pub(crate) use frame::Frame;
-pub use heights::MAX_HEIGHT_MM;
-pub(crate) use heights::{Heights, HeightsPool, Posts};
-pub(crate) use layer::{Layer, LayerKind};
-pub(crate) use node::{FAN, Square};
-pub use page::{COARSEST_LEVEL, GroundPageXY, PAGE_CELLS};
-pub(crate) use page::{CoarsePage, ColdTile, FinePage, Page, PageExtent, blank_page};
-pub use paint::PAINT_LAYERS;
-pub(crate) use paint::{Paint, PaintLayers, PostPaint, Weights};
-pub(crate) use post_set::{CellRows, PostSet, for_each_run};
-pub(crate) use prefetch::prefetch;
-pub(crate) use samples::Samples;
-pub(crate) use tile::{Cover, Tile};
+pub use base_layers::BaseLayers;
+#[cfg(feature = "heightmap")]
+pub(crate) use base_layers::bad_class;
+pub(crate) use feature_lists::{TileLists, features_over, rebuild_tile_lists};
+pub(crate) use lod::{CoarseTile, Samples};
+pub(crate) use node::Subtree;
+pub(crate) use page::{CoarsePage, ColdTile, Page, blank_page};
+pub(crate) use page_xy::PageExtent;
+pub use page_xy::{COARSEST_LEVEL, GroundPageXY, PAGE_CELLS};
 pub(crate) use tile_set::{PagePart, TileSet};
-pub(crate) use tree::{Ground, Rank};
-pub(crate) use volume::Volumes;
+pub(crate) use tree::{Ground, NodeKind};
+
+const BRANCHING_BITS: u32 = 3;
+/// Children along each side of a node.
+pub(crate) const BRANCHING: usize = 1 << BRANCHING_BITS;
+
+/// A page at full resolution.
+pub(crate) type FinePage = triomphe::Arc<node::Node<crate::tile::Tile>>;

@@ -2,18 +2,14 @@
 
 use triomphe::Arc;
 
-use super::bounds::ChildBounds;
-use super::digest::{CachedDigest, digest_of, salted_digest_of};
-use super::page::{FinePage, Page};
-use super::{Bounds, Tile};
+use super::child_bounds::ChildBounds;
+use super::{BRANCHING, BRANCHING_BITS};
 use crate::grid::TileXY;
-
-pub(super) const FAN_BITS: u32 = 3;
-/// Children along each side of a node.
-pub(crate) const FAN: usize = 1 << FAN_BITS;
+use crate::tile::digest::{CachedDigest, digest_of, salted_digest_of};
+use crate::tile::{Bounds, Tile};
 
 /// A square of the map: one tile, or a node of smaller squares.
-pub(crate) trait Square: Clone {
+pub(crate) trait Subtree: Clone {
     /// The square is `1 << TILE_BITS` tiles a side.
     const TILE_BITS: u32;
 
@@ -31,7 +27,7 @@ pub(crate) trait Square: Clone {
     fn visit_unshared(&self, other: &Self, first: TileXY, visit: &mut impl FnMut(TileXY, &Tile, &Tile));
 }
 
-impl Square for Tile {
+impl Subtree for Tile {
     const TILE_BITS: u32 = 0;
 
     fn filled_with(tile: Tile) -> Self {
@@ -70,23 +66,23 @@ impl Square for Tile {
     }
 }
 
-/// `FAN` x `FAN` squares, row by row. Their bounds and hashes are kept here, so that a scan stays in the node.
+/// `BRANCHING` x `BRANCHING` squares, row by row. Their bounds and hashes are kept here, so that a scan stays in the node.
 #[derive(Clone)]
 #[repr(C)]
 pub(crate) struct Node<C> {
     bounds: Bounds,
     /// The sum of the children's.
     fingerprints: u64,
-    pub(super) children: [C; FAN * FAN],
+    pub(super) children: [C; BRANCHING * BRANCHING],
     pub(super) child_bounds: ChildBounds,
-    child_digests: [CachedDigest; FAN * FAN],
+    child_digests: [CachedDigest; BRANCHING * BRANCHING],
 }
 
-impl<C: Square> Node<C> {
+impl<C: Subtree> Node<C> {
     #[inline(always)]
     fn index_of(at: TileXY) -> usize {
-        let along = |tile: i32| (tile as usize >> C::TILE_BITS) % FAN;
-        along(at.y) * FAN + along(at.x)
+        let along = |tile: i32| (tile as usize >> C::TILE_BITS) % BRANCHING;
+        along(at.y) * BRANCHING + along(at.x)
     }
 
     #[inline(always)]
@@ -115,14 +111,16 @@ impl<C: Square> Node<C> {
     }
 }
 
-impl<C: Square> Square for Arc<Node<C>> {
-    const TILE_BITS: u32 = C::TILE_BITS + FAN_BITS;
+impl<C: Subtree> Subtree for Arc<Node<C>> {
+    const TILE_BITS: u32 = C::TILE_BITS + BRANCHING_BITS;
 
     fn filled_with(tile: Tile) -> Self {
         let child = C::filled_with(tile);
         Arc::new(Node {
             bounds: child.bounds(),
-            fingerprints: (0..FAN * FAN).map(|index| child.fingerprint(index)).fold(0, u64::wrapping_add),
+            fingerprints: (0..BRANCHING * BRANCHING)
+                .map(|index| child.fingerprint(index))
+                .fold(0, u64::wrapping_add),
             child_bounds: ChildBounds::all(child.bounds()),
             child_digests: std::array::from_fn(|_| CachedDigest::new()),
             children: std::array::from_fn(|_| child.clone()),
@@ -155,7 +153,7 @@ impl<C: Square> Square for Arc<Node<C>> {
 
     fn visit_unshared(&self, other: &Self, first: TileXY, visit: &mut impl FnMut(TileXY, &Tile, &Tile)) {
         if !holds_the_same(self, other) {
-            visit_unshared_squares((&self.children, &other.children), FAN, first, visit);
+            visit_unshared_squares((&self.children, &other.children), BRANCHING, first, visit);
         }
     }
 }
@@ -168,7 +166,7 @@ pub(super) fn holds_the_same<C>(ours: &Arc<Node<C>>, theirs: &Arc<Node<C>>) -> b
 
 /// The squares of two nodes in pairs, each with its first tile.
 #[inline]
-pub(super) fn placed_pairs<'a, C: Square>(
+pub(super) fn placed_pairs<'a, C: Subtree>(
     (ours, theirs): (&'a [C], &'a [C]),
     columns: usize,
     first: TileXY,
@@ -180,7 +178,7 @@ pub(super) fn placed_pairs<'a, C: Square>(
 }
 
 #[inline]
-pub(super) fn visit_unshared_squares<C: Square>(
+pub(super) fn visit_unshared_squares<C: Subtree>(
     squares: (&[C], &[C]),
     columns: usize,
     first: TileXY,
@@ -191,58 +189,9 @@ pub(super) fn visit_unshared_squares<C: Square>(
 }
 
 /// A sum, so that one changed child costs one small hash and not a hash of them all.
-pub(super) fn sum_of_digests(children: &[impl Square], cached: &[CachedDigest]) -> u64 {
+pub(super) fn sum_of_digests(children: &[impl Subtree], cached: &[CachedDigest]) -> u64 {
     let terms = children.iter().zip(cached).enumerate();
     terms.fold(0, |sum, (index, (child, cached))| {
         sum.wrapping_add(cached.get_or(|| digest_of(&[index as u64, child.digest()])))
     })
-}
-
-/// Edits reach only whole pages, so `tile` and `update` on a coarse one are faults.
-impl Square for Page {
-    const TILE_BITS: u32 = FinePage::TILE_BITS;
-
-    fn filled_with(tile: Tile) -> Self {
-        Self::Fine(FinePage::filled_with(tile))
-    }
-
-    #[inline(always)]
-    fn tile(&self, at: TileXY) -> &Tile {
-        self.fine().expect("the page is resident").tile(at)
-    }
-
-    #[inline(always)]
-    fn update<R>(&mut self, at: TileXY, change: impl FnOnce(&mut Tile) -> R) -> R {
-        let Self::Fine(page) = self else { unreachable!("the page is resident") };
-        page.update(at, change)
-    }
-
-    #[inline(always)]
-    fn bounds(&self) -> Bounds {
-        match self {
-            Self::Fine(page) => page.bounds(),
-            Self::Coarse(page) => page.bounds,
-        }
-    }
-
-    fn digest(&self) -> u64 {
-        match self {
-            Self::Fine(page) => page.digest(),
-            Self::Coarse(page) => page.digest,
-        }
-    }
-
-    #[inline(always)]
-    fn fingerprint(&self, index: usize) -> u64 {
-        match self {
-            Self::Fine(page) => page.fingerprint(index),
-            Self::Coarse(page) => salted_digest_of(&[page.heap_ptr().addr()], index),
-        }
-    }
-
-    fn visit_unshared(&self, other: &Self, first: TileXY, visit: &mut impl FnMut(TileXY, &Tile, &Tile)) {
-        if let (Self::Fine(ours), Self::Fine(theirs)) = (self, other) {
-            ours.visit_unshared(theirs, first, visit);
-        }
-    }
 }

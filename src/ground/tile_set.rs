@@ -1,6 +1,6 @@
 //! Some of a map's tiles, kept by page.
 
-use super::{FAN, GroundPageXY};
+use super::{BRANCHING, GroundPageXY};
 use crate::grid::TileXY;
 
 /// What a set has of one page.
@@ -17,7 +17,7 @@ impl PagePart {
 
     #[inline]
     pub fn add(&mut self, at: TileXY) {
-        self.tiles |= 1 << (at.y as usize % FAN * FAN + at.x as usize % FAN);
+        self.tiles |= 1 << (at.y as usize % BRANCHING * BRANCHING + at.x as usize % BRANCHING);
     }
 
     #[inline]
@@ -36,7 +36,7 @@ impl PagePart {
         std::iter::from_fn(move || {
             let index = (!self.is_empty()).then_some(self.tiles.trailing_zeros() as i32)?;
             self.tiles &= self.tiles - 1;
-            Some(TileXY::new(index % FAN as i32, index / FAN as i32))
+            Some(TileXY::new(index % BRANCHING as i32, index / BRANCHING as i32))
         })
     }
 }

@@ -4,45 +4,43 @@
 
 use triomphe::Arc;
 
-use super::bounds::ChildBounds;
-use super::digest::CachedDigest;
-use super::node::{
-    FAN, FAN_BITS, Node, Square, holds_the_same, placed_pairs, sum_of_digests, visit_unshared_squares,
-};
-use super::page::{GroundPageXY, Page};
-use super::{Frame, Heights, Tile};
-use crate::grid::{EDIT_TILE_CELLS, TerrainGrid, TileRange, TileXY};
+use super::child_bounds::ChildBounds;
+use super::node::{Node, Subtree, holds_the_same, placed_pairs, sum_of_digests, visit_unshared_squares};
+use super::{BRANCHING, BRANCHING_BITS, GroundPageXY, Page};
+use crate::grid::{EDIT_TILE_CELLS, Frame, TerrainGrid, TileRange, TileXY};
+use crate::tile::digest::CachedDigest;
+use crate::tile::{Heights, Tile};
 
 /// 2,048 cells a side.
-type District = Arc<Node<Page>>;
+type MidNode = Arc<Node<Page>>;
 /// 16,384 cells a side.
-type Realm = Arc<Node<District>>;
+type RootNode = Arc<Node<MidNode>>;
 
 /// The three sizes of node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Rank {
+pub(crate) enum NodeKind {
     Page,
-    District,
-    Realm,
+    MidNode,
+    RootNode,
 }
 
-impl Rank {
+impl NodeKind {
     /// Cells along the side of such a node.
     #[inline(always)]
     pub const fn cells(self) -> u32 {
         EDIT_TILE_CELLS
             << match self {
                 Self::Page => Page::TILE_BITS,
-                Self::District => District::TILE_BITS,
-                Self::Realm => Realm::TILE_BITS,
+                Self::MidNode => MidNode::TILE_BITS,
+                Self::RootNode => RootNode::TILE_BITS,
             }
     }
 
     /// Which child of such a node holds a cell of the map.
     #[inline(always)]
     pub const fn child_index(self, cell_x: u32, cell_y: u32) -> usize {
-        let shift = self.cells().ilog2() - FAN_BITS;
-        (cell_y >> shift) as usize % FAN * FAN + (cell_x >> shift) as usize % FAN
+        let shift = self.cells().ilog2() - BRANCHING_BITS;
+        (cell_y >> shift) as usize % BRANCHING * BRANCHING + (cell_x >> shift) as usize % BRANCHING
     }
 
     /// The rank of the node's children, unless they are tiles.
@@ -50,8 +48,8 @@ impl Rank {
     pub const fn below(self) -> Option<Self> {
         match self {
             Self::Page => None,
-            Self::District => Some(Self::Page),
-            Self::Realm => Some(Self::District),
+            Self::MidNode => Some(Self::Page),
+            Self::RootNode => Some(Self::MidNode),
         }
     }
 }
@@ -59,7 +57,7 @@ impl Rank {
 /// Every tile of a map. Clones share all their nodes until one of them is changed.
 #[derive(Clone)]
 pub(crate) struct Ground {
-    realms: Box<[Realm]>,
+    realms: Box<[RootNode]>,
     realms_x: usize,
     realm_digests: Box<[CachedDigest]>,
     /// The tiles that are on the map. The nodes reach further.
@@ -73,9 +71,9 @@ pub(crate) struct Ground {
 impl Ground {
     pub fn filled_with(grid: &TerrainGrid, tile: Tile) -> Self {
         let last = grid.tiles().max;
-        let [realms_x, realms_y] = [last.x, last.y].map(|tile| (tile as usize >> Realm::TILE_BITS) + 1);
+        let [realms_x, realms_y] = [last.x, last.y].map(|tile| (tile as usize >> RootNode::TILE_BITS) + 1);
         let count = realms_x * realms_y;
-        let realms = vec![Realm::filled_with(tile.clone()); count].into();
+        let realms = vec![RootNode::filled_with(tile.clone()); count].into();
         Self {
             realms,
             realms_x,
@@ -99,7 +97,7 @@ impl Ground {
 
     #[inline(always)]
     fn index_of(&self, at: TileXY) -> usize {
-        (at.y as usize >> Realm::TILE_BITS) * self.realms_x + (at.x as usize >> Realm::TILE_BITS)
+        (at.y as usize >> RootNode::TILE_BITS) * self.realms_x + (at.x as usize >> RootNode::TILE_BITS)
     }
 
     #[inline(always)]
@@ -158,12 +156,12 @@ impl Ground {
 
     /// The bounds of the children of the node of this rank that holds tile `at`.
     #[inline(always)]
-    pub fn child_bounds(&self, rank: Rank, at: TileXY) -> &ChildBounds {
+    pub fn child_bounds(&self, rank: NodeKind, at: TileXY) -> &ChildBounds {
         let realm = &self.realms[self.index_of(at)];
         match rank {
-            Rank::Realm => &realm.child_bounds,
-            Rank::District => &realm.child(at).child_bounds,
-            Rank::Page => {
+            NodeKind::RootNode => &realm.child_bounds,
+            NodeKind::MidNode => &realm.child(at).child_bounds,
+            NodeKind::Page => {
                 realm.child(at).child(at).fine().map_or(&ChildBounds::ANY, |page| &page.child_bounds)
             }
         }
@@ -187,9 +185,11 @@ impl Ground {
     pub fn for_each_unshared_page(&self, other: &Self, mut visit: impl FnMut(GroundPageXY, &Page, &Page)) {
         let realms = placed_pairs((&self.realms, &other.realms), self.realms_x, self.map.min);
         for (first, ours, theirs) in realms.filter(|(_, ours, theirs)| !holds_the_same(ours, theirs)) {
-            let districts = placed_pairs((&ours.children, &theirs.children), FAN, first);
+            let districts = placed_pairs((&ours.children, &theirs.children), BRANCHING, first);
             for (first, ours, theirs) in districts.filter(|(_, ours, theirs)| !holds_the_same(ours, theirs)) {
-                for (first, ours, theirs) in placed_pairs((&ours.children, &theirs.children), FAN, first) {
+                for (first, ours, theirs) in
+                    placed_pairs((&ours.children, &theirs.children), BRANCHING, first)
+                {
                     if self.map.contains(first) && !ours.is_shared_with(theirs) {
                         visit(GroundPageXY::of(first), ours, theirs);
                     }

@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering;
 
 use super::GroundChange;
 use super::sync::{AtomicUsize, UnsafeCell};
-use crate::error::Result;
+use crate::support::error::Result;
 
 pub(super) struct Chunk {
     slots: Box<[UnsafeCell<MaybeUninit<GroundChange>>]>,

@@ -1,7 +1,7 @@
 //! One entry of the journal.
 
-use crate::bytes::{byte_enum, byte_flags};
 use crate::grid::{Revision, TileRange, WorldXY};
+use crate::support::abi_types::{byte_enum, byte_flags};
 
 /// How many far levels there are. Level L is every 2^L-th post.
 pub const FAR_LEVELS: u32 = 16;

@@ -4,15 +4,15 @@ use arrayvec::ArrayVec;
 
 use super::{FAR_JOURNAL_MAX_PER_PUBLISH, FarChange};
 
-const MOST_ENTRIES: usize = FAR_JOURNAL_MAX_PER_PUBLISH as usize;
+const MAX_ENTRIES: usize = FAR_JOURNAL_MAX_PER_PUBLISH as usize;
 
 /// Each merge is the cheapest among this many rectangles, which keeps the work linear in their number.
-const CANDIDATES: usize = 2 * MOST_ENTRIES;
+const CANDIDATES: usize = 2 * MAX_ENTRIES;
 
 /// Gives `add` rectangles that cover `changes` and their levels, by ascending Y, then X.
 #[inline]
 pub(super) fn for_each_merged(mut changes: impl Iterator<Item = FarChange>, add: impl FnMut(FarChange)) {
-    let mut few: ArrayVec<FarChange, MOST_ENTRIES> = changes.by_ref().take(MOST_ENTRIES).collect();
+    let mut few: ArrayVec<FarChange, MAX_ENTRIES> = changes.by_ref().take(MAX_ENTRIES).collect();
     if let Some(one_too_many) = changes.next() {
         few = merge(few.into_iter().chain([one_too_many]).chain(changes));
     }
@@ -20,7 +20,7 @@ pub(super) fn for_each_merged(mut changes: impl Iterator<Item = FarChange>, add:
     few.into_iter().for_each(add);
 }
 
-fn merge(changes: impl Iterator<Item = FarChange>) -> ArrayVec<FarChange, MOST_ENTRIES> {
+fn merge(changes: impl Iterator<Item = FarChange>) -> ArrayVec<FarChange, MAX_ENTRIES> {
     let mut pool = Pool::default();
     for change in changes {
         if pool.changes.is_full() {
@@ -28,7 +28,7 @@ fn merge(changes: impl Iterator<Item = FarChange>) -> ArrayVec<FarChange, MOST_E
         }
         pool.insert(change);
     }
-    while pool.changes.len() > MOST_ENTRIES {
+    while pool.changes.len() > MAX_ENTRIES {
         pool.merge_cheapest_pair();
     }
     pool.changes.into_iter().collect()

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::chunk::{Chunk, ChunkWriter};
 use super::view::Window;
 use super::{FAR_JOURNAL_MAX_PER_PUBLISH, GroundChange, JournalView, Publish};
-use crate::error::{Result, ensure};
 use crate::grid::{Revision, TerrainGrid, TileRange};
+use crate::support::error::{Result, ensure};
 
 /// How many of the newest entries a world keeps unless told otherwise.
 pub const DEFAULT_JOURNAL_CAPACITY: usize = 4096;
@@ -15,10 +15,10 @@ pub const DEFAULT_JOURNAL_CAPACITY: usize = 4096;
 pub const MAX_JOURNAL_CAPACITY: usize = 16_777_216;
 
 /// The changed range, the features and the far entries. A publish is never split between chunks.
-const MOST_PER_PUBLISH: usize = 2 + FAR_JOURNAL_MAX_PER_PUBLISH as usize;
+const MAX_PER_PUBLISH: usize = 2 + FAR_JOURNAL_MAX_PER_PUBLISH as usize;
 
 /// A journal starts this small, so that a large capacity costs nothing until it is used.
-const FIRST_ROOM: usize = 2 * MOST_PER_PUBLISH;
+const FIRST_ROOM: usize = 2 * MAX_PER_PUBLISH;
 
 /// Turns publishes into entries. Holds at most two chunks, each a little over the capacity.
 pub(crate) struct Log {
@@ -39,7 +39,7 @@ impl Log {
             TooLarge,
             "a journal capacity of {capacity} entries is past the limit of {MAX_JOURNAL_CAPACITY}"
         );
-        let capacity = capacity.max(MOST_PER_PUBLISH);
+        let capacity = capacity.max(MAX_PER_PUBLISH);
         let writer = ChunkWriter::with_room_for(FIRST_ROOM)?;
         // Random rather than counted, so that two copies of the library in one process cannot collide.
         let epoch = RandomState::new().hash_one(()) | 1;
@@ -50,7 +50,7 @@ impl Log {
     /// After this, the next publish cannot run out of memory.
     #[inline]
     pub fn reserve(&mut self) -> Result<()> {
-        if self.writer.len() + MOST_PER_PUBLISH > self.writer.room() { self.make_room() } else { Ok(()) }
+        if self.writer.len() + MAX_PER_PUBLISH > self.writer.room() { self.make_room() } else { Ok(()) }
     }
 
     #[inline]
@@ -110,7 +110,7 @@ impl Log {
     #[cold]
     fn make_room(&mut self) -> Result<()> {
         let mut next =
-            ChunkWriter::with_room_for((2 * self.writer.room()).min(self.capacity + MOST_PER_PUBLISH))?;
+            ChunkWriter::with_room_for((2 * self.writer.room()).min(self.capacity + MAX_PER_PUBLISH))?;
         let full = self.writer.chunk().clone();
         if self.writer.len() >= self.capacity {
             self.switch_to(next, Some(full), self.end());

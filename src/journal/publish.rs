@@ -1,8 +1,8 @@
 //! What a writer tells the journal, and the entries that follow from it.
 
 use super::{ChangeCause, FAR_ALL_LEVELS, GroundChangeWhat as What, far};
-use crate::error::{Result, ensure};
 use crate::grid::{Revision, TileRange};
+use crate::support::error::{Result, ensure};
 
 /// Tiles whose far ground may have changed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -6,8 +6,8 @@ use std::sync::atomic::Ordering;
 use super::sync::{ArcSwap, AtomicU64, Mutex};
 use super::view::Window;
 use super::{ChangesRead, GroundChange, GroundCursor, GroundFilter, JournalView, Log, Publish};
-use crate::error::Result;
 use crate::grid::TerrainGrid;
+use crate::support::error::Result;
 
 /// Keeps a value off its neighbours' cache lines, so that polling readers do not slow the writer's lock.
 #[repr(align(128))]

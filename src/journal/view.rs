@@ -6,8 +6,8 @@ use smart_default::SmartDefault;
 
 use super::chunk::Chunk;
 use super::{GroundChange, GroundChangeWhat};
-use crate::bytes::Bool;
 use crate::grid::{TileRange, TileXY};
+use crate::support::abi_types::Bool;
 
 /// One reader's place in a journal. A new cursor is told to reset on its first read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -3,15 +3,13 @@
 use std::hint::select_unpredictable as pick;
 
 use arrayvec::ArrayVec;
-use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
 use super::triangle::Spot;
-use super::{GroundHit, GroundPaint, GroundRay, GroundSample};
-use crate::bytes::Bool;
+use super::{GroundHit, GroundPaint, GroundRay, GroundSample, Snapshot};
 use crate::grid::{TileXY, WorldXY};
-use crate::ground::lanes::vectorized;
-use crate::snapshot::Snapshot;
+use crate::support::abi_types::Bool;
+use crate::support::simd::vectorized;
 
 /// Places are answered this many at a time.
 const RUN: usize = 64;
@@ -20,7 +18,7 @@ const RUN: usize = 64;
 impl Snapshot {
     /// The height at each place in metres, or NaN where there is none.
     pub fn heights_at(&self, places: &[WorldXY], out: &mut [f64]) {
-        vectorized!(Level::new(), heights_in_runs(self, places, out));
+        vectorized!(heights_in_runs(self, places, out));
     }
 
     /// [`Self::sample_at`] for each place.

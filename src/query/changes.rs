@@ -1,11 +1,11 @@
 //! Which tiles differ between two snapshots.
 
-use crate::error::{Result, ensure};
+use super::Snapshot;
 use crate::feature::are_the_same;
 use crate::grid::TileXY;
 use crate::ground::GroundPageXY;
 use crate::journal::{GroundChangeWhat, GroundFilter};
-use crate::snapshot::Snapshot;
+use crate::support::error::{Result, ensure};
 
 /// An edit tile that differs between two snapshots. A post on a border counts for the tiles on both sides.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,7 +45,7 @@ impl Snapshot {
         self.ground.for_each_unshared_tile(&older.ground, |tile, _, _| compare(tile));
         if self.pack.is_some() || older.pack.is_some() {
             self.ground.for_each_unshared_page(&older.ground, |at, new, old| {
-                if new.level().max(old.level()) > 0 {
+                if new.lod().max(old.lod()) > 0 {
                     at.tiles(&self.grid).iter().for_each(&mut compare);
                 }
                 self.for_each_borrower(older, at, &mut compare);
@@ -65,7 +65,7 @@ impl Snapshot {
             let mut lenders = beside.into_iter().filter(|&tile| map.contains(tile)).map(GroundPageXY::of);
             // A corner tile may touch two changed pages, and only the first visits it.
             if !is_changed(page)
-                && self.ground.page(page).level() > 0
+                && self.ground.page(page).lod() > 0
                 && lenders.find(|&page| is_changed(page)) == Some(at)
             {
                 visit(tile);
@@ -80,7 +80,7 @@ impl Snapshot {
         let [new_page, old_page] = [self, older].map(|snapshot| snapshot.ground.page(GroundPageXY::of(at)));
         let standing = bit(GroundChangeWhat::Features, &|| {
             !are_the_same(new_page.features_at(at), old_page.features_at(at))
-        }) | bit(GroundChangeWhat::Detail, &|| new_page.level() != old_page.level());
+        }) | bit(GroundChangeWhat::Detail, &|| new_page.lod() != old_page.lod());
         standing
             | self.read_tile(at, |new| {
                 older.read_tile(at, |old| {

@@ -1,11 +1,11 @@
 //! The far field: every 2^level-th composed post, and how fine the ground is at a place.
 
+use super::Snapshot;
 use super::triangle::Spot;
-use crate::error::{Result, ensure};
 use crate::grid::{TileRange, TileXY, WorldXY};
 use crate::ground::GroundPageXY;
 use crate::journal::FAR_LEVELS;
-use crate::snapshot::Snapshot;
+use crate::support::error::{Result, ensure};
 
 /// Cells along the side of a far tile, at its own level. At level 0 it is an edit tile.
 pub const FAR_TILE_CELLS: u32 = 32;
@@ -31,7 +31,7 @@ impl Snapshot {
             })
         };
         let posts = [posts(tile.x, self.grid.cells_x), posts(tile.y, self.grid.cells_y)];
-        self.ground.copy_crossings(&self.grid, posts, out);
+        self.ground.gather_heights(&self.grid, posts, out);
         Ok(())
     }
 
@@ -54,7 +54,7 @@ impl Snapshot {
 
     /// The level that answers at this place come from: 0 for every post, up to 5 for every 32nd. `None` off the map.
     pub fn detail_at(&self, place: WorldXY) -> Option<u8> {
-        Some(self.ground.page(self.page_at(place)?).level())
+        Some(self.ground.page(self.page_at(place)?).lod())
     }
 
     /// The page that answers for a place. `None` off the map.

@@ -1,12 +1,11 @@
 //! Answers at one point of the map.
 
+use super::Snapshot;
 use super::tiles::{TileView, cell_index};
 use super::triangle::{Spot, Tilt};
-use crate::bytes::Bool;
-use crate::command::HOLE_CLASS;
-use crate::grid::{TileXY, WorldXY, WorldXYZ};
-use crate::ground::{Frame, PAINT_LAYERS, PostPaint};
-use crate::snapshot::Snapshot;
+use crate::grid::{Frame, HOLE_CLASS, TileXY, WorldXY, WorldXYZ};
+use crate::support::abi_types::Bool;
+use crate::tile::{PAINT_LAYERS, PostPaint};
 
 /// The ground at one point.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -1,17 +1,17 @@
 //! The lowest and highest post of a rectangle, at the cost of its outline and not of its area.
 
-use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
-use super::GroundHeightScale;
-use super::raster::GroundRect;
+use super::copy::raster::GroundRect;
 use super::tiles::tile_of;
-use crate::error::{Result, ensure};
+use super::{GroundHeightScale, Snapshot};
 use crate::grid::{Rect, WorldXY};
-use crate::ground::lanes::{Patch, counting, vectorized};
-use crate::ground::layout::{EAST, SIDE};
-use crate::ground::{Bounds, FAN, Page, Posts, Rank};
-use crate::snapshot::Snapshot;
+use crate::ground::{BRANCHING, NodeKind, Page};
+use crate::support::error::{Result, ensure};
+use crate::support::simd::vectorized;
+use crate::tile::lanes::{TileRegion, counting};
+use crate::tile::layout::{EAST, SIDE};
+use crate::tile::{Bounds, Posts};
 
 /// A range of heights, both ends included.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -68,7 +68,8 @@ impl Snapshot {
             // No tile is whole, so the nodes' bounds would be of little use.
             squares(cells, SIDE as u32).for_each(|tile| survey.tile(tile));
         } else {
-            squares(cells, Rank::Realm.cells()).for_each(|realm| survey.node(Rank::Realm, realm));
+            squares(cells, NodeKind::RootNode.cells())
+                .for_each(|realm| survey.node(NodeKind::RootNode, realm));
         }
         GroundHeightRange { min_mm: survey.found.low, max_mm: survey.found.high }
     }
@@ -94,11 +95,11 @@ struct Survey<'a> {
 
 impl Survey<'_> {
     /// Takes in `cells`, which lie in one node.
-    fn node(&mut self, rank: Rank, cells: Rect) {
-        if rank == Rank::Page && self.take_coarse_page(cells) {
+    fn node(&mut self, rank: NodeKind, cells: Rect) {
+        if rank == NodeKind::Page && self.take_coarse_page(cells) {
             return;
         }
-        let side = rank.cells() / FAN as u32;
+        let side = rank.cells() / BRANCHING as u32;
         let bounds = self.snapshot.ground.child_bounds(rank, tile_of(cells.min_x as u32, cells.min_y as u32));
         let bounds_of = |part: Rect| bounds.get(rank.child_index(part.min_x as u32, part.min_y as u32));
         let is_whole =
@@ -130,16 +131,16 @@ impl Survey<'_> {
             return;
         }
         let at = tile_of(cells.min_x as u32, cells.min_y as u32);
-        let patch = Patch::of(self.posts, at);
+        let patch = TileRegion::of(self.posts, at);
         let posts = self.snapshot.ground.tile(at).heights.posts();
-        let bounds = vectorized!(Level::new(), bounds_in(posts, patch));
+        let bounds = vectorized!(bounds_in(posts, patch));
         self.found = self.found.union(bounds);
     }
 }
 
 /// Runs down whole vectors of columns, and leaves out those beyond the patch at the end.
 #[inline(always)]
-fn bounds_in<S: Simd>(simd: S, posts: &Posts, patch: Patch) -> Bounds {
+fn bounds_in<S: Simd>(simd: S, posts: &Posts, patch: TileRegion) -> Bounds {
     let (rows, columns) = (patch.row_range(), patch.column_range());
     let (highest, lowest) = (S::i32s::splat(simd, i32::MAX), S::i32s::splat(simd, i32::MIN));
     let (mut lows, mut highs) = (highest, lowest);

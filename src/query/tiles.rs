@@ -4,13 +4,11 @@ use std::cell::OnceCell;
 
 use arrayvec::ArrayVec;
 
-use crate::command::HOLE_CLASS;
-use crate::grid::TileXY;
-use crate::ground::layout::SIDE;
-use crate::ground::{
-    Classes, CoarseTile, Heights, PAINT_LAYERS, Paint, PaintLayers, PostPaint, Tile, Weights,
-};
-use crate::snapshot::Snapshot;
+use super::Snapshot;
+use crate::grid::{HOLE_CLASS, TileXY};
+use crate::ground::CoarseTile;
+use crate::tile::layout::SIDE;
+use crate::tile::{Classes, Heights, PAINT_LAYERS, Paint, PaintLayers, PostPaint, Tile, Weights};
 
 /// A tile's composed values, lent for the length of one call.
 #[derive(Clone, Copy)]

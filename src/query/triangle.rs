@@ -1,10 +1,9 @@
 //! Where a place falls on the grid, and the triangle of ground that is there.
 
-use crate::grid::{TileXY, WorldXY, WorldXYZ, greater, lesser};
-use crate::ground::Frame;
-use crate::ground::layout::{EAST, POSTS, SIDE};
-
 use super::tiles::tile_of;
+use crate::grid::{Frame, TileXY, WorldXY, WorldXYZ};
+use crate::support::simd::{fast_max, fast_min};
+use crate::tile::layout::{EAST, POSTS, SIDE};
 
 /// A place in a cell of the map.
 #[derive(Clone, Copy)]
@@ -92,7 +91,7 @@ impl Spot {
     pub fn blend(self, corners: [impl Into<f64>; 3]) -> f64 {
         let ([first, side, last], [x, y]) = (corners, self.within);
         let (first, side, last) = (first.into(), side.into(), last.into());
-        first + (side - first) * greater(x, y) + (last - side) * lesser(x, y)
+        first + (side - first) * fast_max(x, y) + (last - side) * fast_min(x, y)
     }
 
     /// How the triangle with these heights tilts.

@@ -1,32 +1,17 @@
 //! Multiplayer ground. These types make and take bytes; the engine's own netcode carries them.
 
-mod applied;
-mod authority;
-mod backlog;
-mod checkpoint;
-mod frames;
-mod inbox;
-mod limits_table;
-mod log;
-mod pieces;
-mod player;
-mod prediction;
-mod queue;
-mod record;
-mod record_file;
-mod replayer;
-mod route;
-mod rules;
-mod run;
+mod client;
+mod server;
+mod wire;
 
-pub use authority::{Authority, Request};
-pub use checkpoint::Checkpoint;
-pub use log::Log;
-pub(crate) use log::Sink;
-pub use pieces::CHECKPOINT_PIECE_HEADER_BYTES;
-pub use prediction::MAX_PREDICTED_STEPS;
-pub use queue::SculptSeqRange;
-pub use record::record_seq;
-pub use record_file::RecordFile;
-pub use replayer::{ReplayProgress, Replayer, SculptReplayState, SculptReplayerOptions};
-pub use rules::{SculptAuthorityOptions, SculptRules};
+pub use client::prediction::MAX_PREDICTED_STEPS;
+pub use client::queue::SculptSeqRange;
+pub use client::replayer::{ReplayProgress, Replayer, SculptReplayState, SculptReplayerOptions};
+pub use server::authority::{Authority, Request};
+pub use server::log::Log;
+pub(crate) use server::log::Sink;
+pub use server::rules::{SculptAuthorityOptions, SculptRules};
+pub use wire::checkpoint::Checkpoint;
+pub use wire::pieces::CHECKPOINT_PIECE_HEADER_BYTES;
+pub use wire::record::record_seq;
+pub use wire::record_file::RecordFile;

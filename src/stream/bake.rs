@@ -6,15 +6,16 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 
 use super::pack::{Entry, Footer, OVERLAY_LEVELS, PACK};
-use crate::error::{Result, ensure, error};
-use crate::file::Replacement;
-use crate::format::START_BYTES;
 use crate::grid::TerrainGrid;
-use crate::ground::codec::pack_authored_posts;
-use crate::ground::{Base, FinePage, GroundPageXY, LayerKind, PageExtent, Samples, Square, Tile, digest_of};
+use crate::ground::{Base, FinePage, GroundPageXY, PageExtent, Samples, Subtree};
 use crate::journal::GroundChangeWhat as What;
-use crate::memory::{claim, zeroed};
-use crate::reader::write;
+use crate::support::alloc::zeroed;
+use crate::support::byte_io::write;
+use crate::support::container::START_BYTES;
+use crate::support::error::{Result, ensure, error};
+use crate::support::fs::Replacement;
+use crate::tile::codec::pack_authored_posts;
+use crate::tile::{ComponentKind, Tile, digest_of};
 
 struct Baked {
     entry: Entry,
@@ -181,7 +182,6 @@ impl PackWriter {
         };
         bytes.clear();
         samples.pack(&mut bytes);
-        claim(bytes.len())?;
         self.baked.try_reserve(1)?;
         self.baked.push(Baked { entry, coarsest: bytes.as_slice().into(), edges });
         Ok(self.baked.len() as u32 - 1)
@@ -217,12 +217,12 @@ impl PackWriter {
     }
 }
 
-/// Every layer, as `unpack_layers` reads them.
+/// Every layer, as `unpack_components` reads them.
 fn pack_tile(tile: &Tile, out: &mut Vec<u8>) {
     write(out, What::Heights | What::GroundClass | What::Paint);
     pack_authored_posts(tile.heights.posts(), out);
-    tile.layer(LayerKind::Classes).pack(out);
-    tile.layer(LayerKind::Paint).pack(out);
+    tile.layer(ComponentKind::Classes).pack(out);
+    tile.layer(ComponentKind::Paint).pack(out);
 }
 
 fn whole_page(base: &Base, at: GroundPageXY) -> Result<&FinePage> {

@@ -4,9 +4,10 @@ use triomphe::Arc;
 
 use super::cold::{freeze, thaw};
 use super::{GroundPageRequest, Pack};
-use crate::error::{Result, ensure};
 use crate::grid::TerrainGrid;
-use crate::ground::{COARSEST_LEVEL, CoarsePage, FinePage, GroundPageXY, HeightsPool, Page, Samples, Square};
+use crate::ground::{COARSEST_LEVEL, CoarsePage, FinePage, GroundPageXY, Page, Samples, Subtree};
+use crate::support::error::{Result, ensure};
+use crate::tile::HeightsPool;
 
 /// One page at a finer level, with its edits made, ready to land in a world.
 #[derive(Clone)]
@@ -23,7 +24,7 @@ pub struct Overlay {
 impl Overlay {
     /// Whether it is finer than `current`, and has the same edits.
     pub(crate) fn refines(&self, current: &Page) -> bool {
-        self.page.level() < current.level()
+        self.page.lod() < current.lod()
             && self.made_from.as_ref().is_some_and(|made_from| current.has_the_edits_of(made_from))
     }
 }
@@ -48,7 +49,7 @@ pub(crate) fn read_overlay(pack: &Pack, current: &Page, request: GroundPageReque
     if level > 0 && coarse.edits.is_none() {
         return Ok(overlay(with_samples(pack.read_samples(at, level)?), None));
     }
-    let (base, grid) = (pack.read_whole(at)?, pack.base().grid());
+    let (base, grid) = (pack.read_fine(at)?, pack.base().grid());
     let whole = thaw(&base, coarse.edits(), grid, &mut HeightsPool::default())?;
     Ok(match level {
         0 => overlay(Page::Fine(whole), Some(base)),

@@ -7,18 +7,18 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::cold::unpack_layers;
-use crate::error::{Result, ensure, error};
-use crate::file::failed_to;
-use crate::format::{self, Format};
 use crate::grid::TerrainGrid;
-use crate::ground::layout::Extent;
 use crate::ground::{
-    Base, Bounds, COARSEST_LEVEL, CoarsePage, FinePage, Ground, GroundPageXY, Heights, HeightsPool,
-    PAINT_LAYERS, Page, Samples, Square, blank_page, digest_of,
+    Base, COARSEST_LEVEL, CoarsePage, FinePage, Ground, GroundPageXY, Page, Samples, Subtree, blank_page,
 };
-use crate::memory::{claim, zeroed};
-use crate::reader::Reader;
+use crate::support::alloc::zeroed;
+use crate::support::byte_io::Reader;
+use crate::support::container::{self, Format};
+use crate::support::error::{Result, ensure, error};
+use crate::support::fs::failed_to;
+use crate::tile::delta::unpack_components;
+use crate::tile::layout::Extent;
+use crate::tile::{Bounds, Heights, HeightsPool, digest_of};
 
 pub(super) const PACK: Format = Format { magic: *b"ORRYPACK", version: 1, name: "pack" };
 pub(super) const OVERLAY_LEVELS: usize = COARSEST_LEVEL as usize;
@@ -26,9 +26,7 @@ pub(super) const OVERLAY_LEVELS: usize = COARSEST_LEVEL as usize;
 /// More than a page of noise in every layer takes.
 const MAX_PAGE_BYTES: u32 = 8 << 20;
 /// More than an entry, and its coarsest samples in every layer, take.
-const MAX_INDEX_BYTES_A_PAGE: u64 = 2048;
-/// More than a page's place in the tree takes. One entry can stand for a million pages.
-const TREE_BYTES_A_PAGE: usize = 48;
+const MAX_INDEX_BYTES_PER_PAGE: u64 = 2048;
 
 /// Where a pack's bytes come from. Any thread may call it, and several at once.
 pub trait PackSource: Send + Sync {
@@ -138,7 +136,7 @@ impl Pack {
 
     /// Reads and checks the index, which holds the coarsest level.
     pub fn new(source: Box<dyn PackSource>) -> Result<Self> {
-        PACK.check_start(&mut Reader::new(&read(&*source, 0, source.size().min(format::START_BYTES))?))?;
+        PACK.check_start(&mut Reader::new(&read(&*source, 0, source.size().min(container::START_BYTES))?))?;
         let index_end = source.size().saturating_sub(size_of::<Footer>() as u64);
         let footer: Footer = Reader::new(&read(&*source, index_end, size_of::<Footer>() as u64)?).read()?;
         ensure!(
@@ -153,7 +151,7 @@ impl Pack {
         let page_count = GroundPageXY::count_on(&grid);
         let index_bytes = index_end
             .checked_sub(footer.index_offset)
-            .filter(|&bytes| bytes <= page_count as u64 * MAX_INDEX_BYTES_A_PAGE);
+            .filter(|&bytes| bytes <= page_count as u64 * MAX_INDEX_BYTES_PER_PAGE);
         let index = read(
             &*source,
             footer.index_offset,
@@ -161,11 +159,9 @@ impl Pack {
         )?;
         ensure!(digest_of(&index) == footer.index_checksum, Corrupt, "the pack's index is damaged");
 
-        claim(page_count * TREE_BYTES_A_PAGE)?;
         let (mut reader, mut ground) = (Reader::new(&index), Ground::blank(&grid));
         let (mut entries, mut entry_of_page) = (Vec::new(), Vec::with_capacity(page_count));
         while entry_of_page.len() < page_count {
-            claim(2 * MAX_INDEX_BYTES_A_PAGE as usize)?;
             entries.try_reserve(1)?;
             let entry: Entry = reader.read()?;
             let (samples, bounds) = (
@@ -202,11 +198,12 @@ impl Pack {
         &self.base
     }
 
-    pub(crate) fn read_whole(&self, at: GroundPageXY) -> Result<FinePage> {
+    pub(crate) fn read_fine(&self, at: GroundPageXY) -> Result<FinePage> {
         let (bytes, grid) = (self.read_level(at, 0)?, self.base.grid());
         let (mut reader, mut page, mut pool) = (Reader::new(&bytes), blank_page(), HeightsPool::default());
         for tile in at.tiles(grid).iter() {
-            let (read, _) = unpack_layers(page.tile(tile), Extent::of(grid, tile), &mut reader, &mut pool)?;
+            let (read, _) =
+                unpack_components(page.tile(tile), Extent::of(grid, tile), &mut reader, &mut pool)?;
             page.update(tile, |slot| *slot = read);
         }
         reader.finish()?;
@@ -223,7 +220,6 @@ impl Pack {
 
     pub(super) fn read_samples(&self, at: GroundPageXY, level: u8) -> Result<Samples> {
         let bytes = self.read_level(at, level)?;
-        claim(Samples::side_at(level).pow(2) * (size_of::<i32>() + usize::from(PAINT_LAYERS)))?;
         let mut reader = Reader::new(&bytes);
         let samples = Samples::unpack(level, &mut reader)?;
         reader.finish().map(|()| samples)

@@ -4,10 +4,9 @@ use rustc_hash::FxHashMap;
 use smart_default::SmartDefault;
 
 use super::edit_pages::PageBytes;
-use crate::error::{Result, ensure};
 use crate::grid::{TerrainGrid, WorldXY};
 use crate::ground::{COARSEST_LEVEL, Ground, GroundPageXY, PAGE_CELLS, Page, Samples};
-use crate::memory::claim;
+use crate::support::error::{Result, ensure};
 
 /// The most points of interest at once.
 pub const MAX_POINTS_OF_INTEREST: usize = 1024;
@@ -20,8 +19,6 @@ const HYSTERESIS: f64 = 1.25;
 const NEWCOMER_CELLS: f64 = 16.0;
 /// A whole page stores its border posts twice, and its nodes twice.
 const WHOLE_PAGE_OVERHEAD: f64 = 1.15;
-/// More than a page in reach takes in the lists that choose its level. A million pages can be in reach.
-const PLANNING_BYTES_A_PAGE: usize = 400;
 
 /// How fine the ground is wanted, how far from each point of interest.
 #[derive(Clone, Copy, Debug, SmartDefault)]
@@ -63,7 +60,7 @@ impl GroundPageRequest {
     }
 
     /// A request for every post of a page.
-    pub fn whole(page: GroundPageXY) -> Self {
+    pub fn fine(page: GroundPageXY) -> Self {
         Self::new(page, 0)
     }
 }
@@ -103,7 +100,6 @@ impl Interest {
         );
         let reach = |level: u8| f64::from(tiers.finest_reach_cells << level);
         let distances = distances(points, reach(COARSEST_LEVEL - 1) * HYSTERESIS, grid)?;
-        claim(distances.len() * PLANNING_BYTES_A_PAGE)?;
         let mut distances: Vec<_> = distances.into_iter().collect();
         distances.sort_unstable_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
 
@@ -124,7 +120,7 @@ impl Interest {
         // Each step makes one page one level finer. The most pressing are granted until the budget is spent.
         let mut steps = Vec::new();
         for &(page, distance) in distances.iter().filter(|(page, _)| !levels.contains_key(page)) {
-            let held = ground.page(page).level();
+            let held = ground.page(page).lod();
             for level in (0..COARSEST_LEVEL).rev() {
                 let (reach, handicap) = if held <= level {
                     (reach(level) * HYSTERESIS, 0.0)
@@ -155,7 +151,7 @@ impl Interest {
 
     /// The requests that `ground` does not meet yet, nearest first.
     pub fn missing_from(&self, ground: &Ground) -> Vec<GroundPageRequest> {
-        let is_missing = |request: &GroundPageRequest| ground.page(request.page).level() > request.level;
+        let is_missing = |request: &GroundPageRequest| ground.page(request.page).lod() > request.level;
         self.nearest_first.iter().copied().filter(is_missing).collect()
     }
 

@@ -4,15 +4,14 @@ use std::sync::Arc;
 
 use super::lock::this_thread;
 use super::plan::Change;
-use super::turn::Turn;
+use super::transaction::Turn;
 use super::writer::Writer;
 use super::{GroundReport, World};
-use crate::error::{Result, ensure};
-use crate::feature::{FeatureOp, FeaturePoint, PlacedFeature, Standing};
-use crate::grid::TileXY;
-use crate::ground::{GroundPageXY, claim_tiles};
+use crate::feature::{FeatureEdit, FeatureOp, FeaturePoint, PlacedFeature, Stack};
+use crate::ground::GroundPageXY;
 use crate::journal::ChangeCause;
-use crate::stack::{FeatureEdit, Sharing, Stack, compose};
+use crate::support::error::{Result, ensure};
+use crate::tile::{Sharing, compose};
 
 /// Ops, each with its feature's points.
 pub type FeatureOps<'a> = [(FeatureOp, &'a [FeaturePoint])];
@@ -21,7 +20,7 @@ impl World {
     /// Applies all of `ops` as one publish, or none of them, and returns the edit that they made.
     pub fn apply_feature_ops(&self, ops: &FeatureOps<'_>, cause: ChangeCause) -> Result<FeatureEdit> {
         let turn = self.take_editing_turn()?;
-        let edit = turn.edit_of(ops)?;
+        let edit = turn.edit_from_ops(ops)?;
         turn.apply_feature_edit(&edit, cause, None).map(|()| edit)
     }
 
@@ -33,7 +32,9 @@ impl World {
     /// The cut and fill that `ops` would cause. Nothing changes.
     pub fn preview_feature_ops(&self, ops: &FeatureOps<'_>) -> Result<GroundReport> {
         let turn = self.take_turn()?;
-        turn.plan_features(&turn.edit_of(ops)?, false, |missing| turn.borrow_pages(&missing).map(|()| true))?;
+        turn.plan_features(&turn.edit_from_ops(ops)?, false, |missing| {
+            turn.borrow_pages(&missing).map(|()| true)
+        })?;
         Ok(turn.report())
     }
 
@@ -47,12 +48,12 @@ impl World {
 }
 
 impl Turn<'_> {
-    pub fn edit_of(&self, ops: &FeatureOps<'_>) -> Result<FeatureEdit> {
-        self.writer().snapshots.working().stack.edit_of(ops)
+    pub fn edit_from_ops(&self, ops: &FeatureOps<'_>) -> Result<FeatureEdit> {
+        self.writer().snapshots.working().stack.edit_from_ops(ops)
     }
 
-    pub fn edit_to(&self, features: Vec<(u64, Option<Arc<PlacedFeature>>)>) -> FeatureEdit {
-        self.writer().snapshots.working().stack.edit_to(features)
+    pub fn edit_from_states(&self, features: Vec<(u64, Option<Arc<PlacedFeature>>)>) -> FeatureEdit {
+        self.writer().snapshots.working().stack.edit_from_states(features)
     }
 
     /// Plans, applies and publishes an edit, as record `seq` if there is one.
@@ -74,7 +75,7 @@ impl Turn<'_> {
             InvalidArgument,
             "feature ops have the cause Commit or Undo, not {cause:?}"
         );
-        if edit.swaps.is_empty() {
+        if edit.deltas.is_empty() {
             return Ok(Some(0));
         }
         // An authority and its replayers both come this way, so by default the one accepts only what the others take.
@@ -91,7 +92,7 @@ impl Turn<'_> {
         is_budgeted: bool,
         borrow: impl FnOnce(Vec<GroundPageXY>) -> Result<bool>,
     ) -> Result<Option<u64>> {
-        let lists = self.writer().relist(edit, is_budgeted)?;
+        let lists = self.writer().rebuild_tile_lists(edit, is_budgeted)?;
         let tiles = lists.len();
         if !borrow(self.pages_under(lists.iter().map(|&(at, _)| at.into())))? {
             return Ok(None);
@@ -101,24 +102,27 @@ impl Turn<'_> {
 }
 
 impl Writer {
-    fn relist(&self, edit: &FeatureEdit, is_budgeted: bool) -> Result<Vec<(TileXY, Vec<Standing>)>> {
+    fn rebuild_tile_lists(&self, edit: &FeatureEdit, is_budgeted: bool) -> Result<crate::ground::TileLists> {
         let snapshot = self.snapshots.working();
-        snapshot.stack.relist(edit, &snapshot.ground, &snapshot.grid, is_budgeted)
+        crate::ground::rebuild_tile_lists(
+            edit,
+            &snapshot.stack,
+            &snapshot.ground,
+            &snapshot.grid,
+            is_budgeted,
+        )
     }
 
-    fn plan_features(&mut self, lists: Vec<(TileXY, Vec<Standing>)>) -> Result<()> {
+    fn plan_features(&mut self, lists: crate::ground::TileLists) -> Result<()> {
         let (snapshot, tools) = (self.snapshots.working(), &mut self.tools);
         self.plan.clear(&mut tools.pool);
         let sharing = &mut Sharing::default();
         for (at, features) in lists {
-            // Heights, and classes and lists that come to less.
-            claim_tiles(2)?;
             let old = snapshot.ground.tile(at);
             let tile = compose(
                 old.sculpted().clone(),
                 sharing.list(at, features),
                 (&snapshot.grid, at),
-                tools.level,
                 &mut tools.pool,
                 sharing,
             );
@@ -130,7 +134,7 @@ impl Writer {
 
     fn apply_features(&mut self, edit: &FeatureEdit) {
         let grid = self.snapshots.working().grid;
-        let features = edit.swaps.iter().flat_map(|swap| swap.before.iter().chain(&swap.after));
+        let features = edit.deltas.iter().flat_map(|delta| delta.before.iter().chain(&delta.after));
         self.unpublished.feature_tiles.extend(features.map(|feature| feature.footprint(&grid)));
         let mut stack = Stack::clone(&self.snapshots.working().stack);
         stack.apply(edit);

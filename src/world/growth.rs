@@ -4,10 +4,11 @@
 
 use triomphe::Arc;
 
-use super::turn::Turn;
+use super::transaction::Turn;
 use crate::grid::TileRange;
-use crate::ground::{Page, Tile};
-use crate::snapshot::Snapshot;
+use crate::ground::Page;
+use crate::query::Snapshot;
+use crate::tile::Tile;
 
 /// What a plan would do to the number of edited tiles.
 #[derive(Clone, Copy, Default)]

@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use parking_lot::Mutex;
 
 use super::World;
-use crate::bytes::Bool;
 use crate::grid::{Revision, TileRange};
 use crate::journal::ChangeCause;
+use crate::support::abi_types::Bool;
 
 /// What a listener is told after a publish.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -5,18 +5,19 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::turn::Turn;
+use super::transaction::Turn;
 use super::writer::Writer;
 use super::{GroundNotice, World};
-use crate::bytes::Bool;
-use crate::error::{Result, ensure};
+use crate::feature::{FeatureBudget, Stack};
 use crate::grid::TileXY;
-use crate::ground::{COARSEST_LEVEL, ColdTile, FinePage, GroundPageXY, HeightsPool, Page, Square, Tile};
-use crate::save::{ChangedBase, Header, Save, TileAllowance, rebase, save_in};
-use crate::snapshot::Snapshot;
-use crate::stack::{FeatureBudget, Sharing, Stack};
+use crate::ground::{COARSEST_LEVEL, ColdTile, FinePage, GroundPageXY, Page, Subtree};
+use crate::io::save::{ChangedBase, Header, Save, TileAllowance, rebase, save_in};
+use crate::query::Snapshot;
 use crate::stream::coarsen;
 use crate::stream::cold::{thaw, thaw_sharing};
+use crate::support::abi_types::Bool;
+use crate::support::error::{Result, ensure};
+use crate::tile::{HeightsPool, Sharing, Tile};
 
 /// What a load found in the save.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -127,10 +128,10 @@ impl Loading {
         self.waiting.is_empty()
     }
 
-    /// Builds pages until about `most_work` tiles have been worked on. After a failure it can be tried again.
-    pub fn build(&mut self, turn: &Turn<'_>, most_work: u64) -> Result<()> {
+    /// Builds pages until about `max_work` tiles have been worked on. After a failure it can be tried again.
+    pub fn build(&mut self, turn: &Turn<'_>, max_work: u64) -> Result<()> {
         let (current, pool, mut work) = (turn.newest(), &mut HeightsPool::default(), 0);
-        while work < most_work
+        while work < max_work
             && let Some(&(at, ref edits)) = self.waiting.last()
         {
             let (base, authored) = (current.authored_page(at)?, current.authored.page(at).clone());
@@ -138,7 +139,7 @@ impl Loading {
             let page = current.as_resident(at, whole, &Page::Fine(base))?;
             // Hashed now, so that the last step has little left to do.
             page.digest();
-            let tiles_read = if authored.level() == 0 { 0 } else { at.tiles(&current.grid).count() };
+            let tiles_read = if authored.lod() == 0 { 0 } else { at.tiles(&current.grid).count() };
             let layings =
                 |tile: &ColdTile| tile.features.as_ref().map_or(1, |features| features.len() as u64);
             work += tiles_read + edits.iter().map(layings).sum::<u64>();
@@ -155,7 +156,7 @@ impl Snapshot {
         self.authored
             .page(at)
             .fine()
-            .map_or_else(|| self.streamed_from()?.read_whole(at), |page| Ok(page.clone()))
+            .map_or_else(|| self.streamed_from()?.read_fine(at), |page| Ok(page.clone()))
     }
 
     /// Gives authored tiles that are asked for row by row, so that only a row of pages is held at once.

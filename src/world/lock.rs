@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::{Mutex, ReentrantMutex, ReentrantMutexGuard};
 
-use crate::error::{Result, ensure};
+use crate::support::error::{Result, ensure};
 
 /// The thread that holds a lock, or 0.
 type Holder = Arc<AtomicUsize>;

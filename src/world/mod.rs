@@ -1,10 +1,8 @@
 //! The one writer: it takes an edit, builds the next snapshot aside, and publishes it.
 
-mod draft;
 mod features;
-mod follow;
+mod follower;
 mod growth;
-mod guards;
 mod listeners;
 mod load;
 mod lock;
@@ -14,8 +12,9 @@ mod patch;
 mod plan;
 mod report;
 mod sculpt;
+mod snapshot_pool;
 mod streaming;
-mod turn;
+mod transaction;
 mod writer;
 
 use std::cell::{Cell, RefCell};
@@ -23,6 +22,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
 use arc_swap::ArcSwap;
+use fearless_simd::Level;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
@@ -36,15 +36,15 @@ pub(crate) use owner::Owner;
 pub(crate) use patch::TilePatch;
 pub use report::GroundReport;
 pub use sculpt::MAX_BRUSH_TILES;
-pub(crate) use turn::Turn;
+pub(crate) use transaction::Turn;
 
 use crate::command::{MaskRegistry, SculptCommand, SculptLimits, SculptRefusal, Verdict};
-use crate::error::{Result, ensure};
 use crate::feature::PlacedFeature;
 use crate::ground::{Base, GroundPageXY};
 use crate::journal::{ChangeCause, ChangesRead, GroundChange, GroundCursor};
-use crate::snapshot::Snapshot;
+use crate::query::Snapshot;
 use crate::stream::{Interest, Pack};
+use crate::support::error::{Result, ensure};
 use listeners::Listeners;
 use lock::Lock;
 use owner::Ownership;
@@ -64,6 +64,7 @@ pub struct World {
     ownership: Ownership,
     listeners: Listeners,
     vector_level: VectorLevel,
+    forced_simd: Option<Level>,
     guarded: Lock<Guarded>,
 }
 
@@ -79,7 +80,7 @@ impl World {
     pub fn new(base: impl Into<Arc<Base>>, options: &TerrainWorldOptions) -> Result<Self> {
         let base: Arc<Base> = base.into();
         ensure!(
-            base.ground.page(GroundPageXY::default()).level() == 0,
+            base.ground.page(GroundPageXY::default()).lod() == 0,
             InvalidArgument,
             "a pack's base needs its pack"
         );
@@ -93,7 +94,8 @@ impl World {
     }
 
     fn open(base: Arc<Base>, pack: Option<Arc<Pack>>, options: &TerrainWorldOptions) -> Result<Self> {
-        let writer = Writer::new(base, pack, options)?;
+        let simd = options.vector_level.forced()?;
+        let writer = Writer::new(base, pack, simd, options)?;
         Ok(Self {
             published: ArcSwap::new(writer.snapshots.newest().clone()),
             interest: writer.interest.clone(),
@@ -103,7 +105,8 @@ impl World {
             host_handles: AtomicUsize::new(0),
             ownership: Ownership::default(),
             listeners: Listeners::default(),
-            vector_level: VectorLevel::of(writer.tools.level),
+            forced_simd: simd,
+            vector_level: VectorLevel::of(simd.unwrap_or_else(Level::new)),
             guarded: Lock::new(Guarded { writer: RefCell::new(writer), in_turn: Cell::new(false) }),
         })
     }

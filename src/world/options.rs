@@ -3,9 +3,9 @@
 use fearless_simd::Level;
 use smart_default::SmartDefault;
 
-use crate::bytes::byte_enum;
-use crate::error::{Result, error};
 use crate::journal::DEFAULT_JOURNAL_CAPACITY;
+use crate::support::abi_types::byte_enum;
+use crate::support::error::{Result, error};
 
 /// The memory that a world gives to undo history unless told otherwise.
 pub const DEFAULT_HISTORY_BYTES: usize = 67_108_864;
@@ -40,7 +40,7 @@ pub struct TerrainWorldOptions {
     /// The most memory that undo history takes; the oldest strokes are forgotten first. 0 turns undo off.
     #[default(DEFAULT_HISTORY_BYTES)]
     pub history_bytes: usize,
-    /// Forces the brushes' vector level, for tests. Creation fails if the CPU lacks it.
+    /// Forces the SIMD instructions of this world's edits, loads, saves and streaming, for tests. Creation fails if the CPU lacks it.
     pub vector_level: VectorLevel,
     /// Unused.
     pub padding: [u8; 3],
@@ -50,9 +50,10 @@ pub struct TerrainWorldOptions {
 }
 
 impl VectorLevel {
-    pub(super) fn resolve(self) -> Result<Level> {
-        let level = if self == Self::Best { Some(Level::new()) } else { self.on_this_cpu() };
-        level.ok_or_else(|| error!(Unsupported, "this CPU does not have the vector level {self:?}"))
+    /// `None` leaves the choice to the CPU.
+    pub(super) fn forced(self) -> Result<Option<Level>> {
+        let lacking = || error!(Unsupported, "this CPU does not have the vector level {self:?}");
+        (self != Self::Best).then(|| self.on_this_cpu().ok_or_else(lacking)).transpose()
     }
 
     pub(super) fn of(level: Level) -> Self {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Turn, World};
-use crate::error::{Result, ensure};
+use crate::support::error::{Result, ensure};
 
 /// Counts owners. The count is odd while the last one lives.
 #[derive(Default)]

@@ -1,15 +1,13 @@
 //! Tile patches: what an undo or a redo comes to, for a machine that has no history.
 
-use super::turn::Turn;
+use super::transaction::Turn;
 use super::writer::Writer;
-use crate::error::{Result, ensure};
 use crate::grid::{TerrainGrid, TileXY};
-use crate::ground::claim_tiles;
-use crate::ground::layout::Extent;
-use crate::memory::claim;
-use crate::reader::{Reader, write};
-use crate::stack::Sharing;
-use crate::stream::cold::{pack_layers, unpack_layers};
+use crate::support::byte_io::{Reader, write};
+use crate::support::error::{Result, ensure};
+use crate::tile::Sharing;
+use crate::tile::delta::{pack_components, unpack_components};
+use crate::tile::layout::Extent;
 
 /// New contents for some tiles.
 pub(crate) struct TilePatch<'a> {
@@ -21,7 +19,6 @@ impl<'a> TilePatch<'a> {
     pub fn parse(mut reader: Reader<'a>, grid: &TerrainGrid) -> Result<Self> {
         let count: u32 = reader.read()?;
         let places: Vec<[u16; 2]> = reader.read_many(count as usize)?;
-        claim(places.len() * size_of::<TileXY>())?;
         let tiles: Vec<_> = places.into_iter().map(|[x, y]| TileXY::new(x.into(), y.into())).collect();
         ensure!(
             tiles.is_sorted_by(|a, b| a.row_major() < b.row_major())
@@ -39,7 +36,7 @@ impl Turn<'_> {
         let changes = &self.writer().plan.changes;
         write(out, changes.len() as u32);
         changes.iter().for_each(|change| write(out, [change.at.x as u16, change.at.y as u16]));
-        changes.iter().for_each(|change| pack_layers(change.tile.sculpted(), change.moved, out));
+        changes.iter().for_each(|change| pack_components(change.tile.sculpted(), change.moved, out));
     }
 
     /// The patch's pages must be whole.
@@ -55,13 +52,10 @@ impl Writer {
         let mut sharing = Sharing::default();
         for &at in &patch.tiles {
             let (old, extent) = (snapshot.ground.tile(at).sculpted(), Extent::of(&snapshot.grid, at));
-            let (mut tile, _) = unpack_layers(old, extent, &mut reader, &mut self.tools.pool)?;
+            let (mut tile, _) = unpack_components(old, extent, &mut reader, &mut self.tools.pool)?;
             sharing.share(at, &mut tile, old, &mut self.tools.pool);
             self.plan.put_sculpted(snapshot, at, tile);
         }
-        claim_tiles(
-            self.plan.changes.iter().filter(|change| snapshot.ground.tile(change.at).cover.is_some()).count(),
-        )?;
         self.plan.lay_features_back(snapshot, &mut self.tools);
         reader.finish()
     }

@@ -1,12 +1,11 @@
 //! An edit worked out and not yet made. A preview is a plan that is thrown away.
 
-use crate::brush::Tools;
 use crate::grid::{TerrainGrid, TileRange, TileXY};
-use crate::ground::layout::SIDE;
-use crate::ground::{HeightsPool, LayerKind, Tile};
 use crate::journal::{FarChange, GroundChangeWhat as What};
-use crate::snapshot::Snapshot;
-use crate::stack::Recomposer;
+use crate::query::Snapshot;
+use crate::sculpt::brush::Tools;
+use crate::tile::layout::SIDE;
+use crate::tile::{ComponentKind, HeightsPool, Recomposer, Tile};
 
 pub(super) struct Change {
     pub at: TileXY,
@@ -42,7 +41,7 @@ impl Plan {
         let (old, base) = (snapshot.ground.tile(at).sculpted(), snapshot.authored.tile(at));
         // Whatever is back at the base's values shares the base's memory again.
         let edited = tile.moved_from(base);
-        for kind in LayerKind::ALL.into_iter().filter(|kind| !edited.intersects(kind.what())) {
+        for kind in ComponentKind::ALL.into_iter().filter(|kind| !edited.intersects(kind.what())) {
             tile = tile.with(base.layer(kind));
         }
         let moved = tile.moved_from(old);
@@ -60,31 +59,25 @@ impl Plan {
             let old = snapshot.ground.tile(*at);
             if let Some(cover) = &old.cover {
                 let place = (&snapshot.grid, *at);
-                *tile = self.recomposer.recompose(
-                    (old, cover),
-                    tile.clone(),
-                    place,
-                    tools.level,
-                    &mut tools.pool,
-                );
+                *tile = self.recomposer.recompose((old, cover), tile.clone(), place, &mut tools.pool);
             }
         }
     }
 
     /// Widens the ranges by what differs between two versions of a tile. For edits whose shape is not known.
     pub fn cover_differences(&mut self, grid: &TerrainGrid, at: TileXY, before: &Tile, after: &Tile) {
-        for kind in LayerKind::all_in(after.moved_from(before)) {
+        for kind in ComponentKind::all_in(after.moved_from(before)) {
             let differs = before.layer(kind).differences(&after.layer(kind));
             let (first_x, first_y) = (at.x * SIDE as i32, at.y * SIDE as i32);
             let rect = differs.bounds().moved_by(first_x, first_y);
             let tiles = match kind {
-                LayerKind::Heights => rect.intersection(grid.posts()).tiles_of_normals(),
-                LayerKind::Classes => rect.tiles_of_cells(),
-                LayerKind::Paint => rect.tiles_of_posts(),
+                ComponentKind::Heights => rect.intersection(grid.posts()).tiles_of_normals(),
+                ComponentKind::Classes => rect.tiles_of_cells(),
+                ComponentKind::Paint => rect.tiles_of_posts(),
             };
             let tiles = tiles.intersection(grid.tiles());
             self.changed = self.changed.union(tiles);
-            if kind == LayerKind::Heights {
+            if kind == ComponentKind::Heights {
                 self.add_far_change(tiles);
             }
         }

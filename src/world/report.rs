@@ -2,9 +2,10 @@
 
 use super::plan::Plan;
 use crate::grid::{TerrainGrid, TileRange};
-use crate::ground::layout::Extent;
-use crate::ground::{Ground, Volumes};
+use crate::ground::Ground;
 use crate::journal::GroundChangeWhat;
+use crate::tile::Volumes;
+use crate::tile::layout::Extent;
 
 /// What an edit moved. Volumes measure the ground as queries see it, and are the same on every machine.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -2,27 +2,23 @@
 
 use std::cell::RefCell;
 
-use super::guards::Guards;
 use super::plan::{Change, Plan};
 use super::report::GroundReport;
 use super::writer::Writer;
-use crate::brush::{Canvas, Step, Tools};
 use crate::command::{
-    BrushKind, MaskRegistry, SculptCommand, SculptKind, SculptLimits, SculptRefusal, Verdict, check,
+    BrushKind, MaskRegistry, SculptCommand, SculptKind, SculptLimits, SculptRefusal, Verdict, check, require,
 };
 use crate::grid::TileRange;
-use crate::ground::{GroundPageXY, Layer, LayerKind, PAINT_LAYERS, Tile, claim_tiles};
-use crate::history::{History, Moved};
+use crate::ground::GroundPageXY;
 use crate::journal::GroundChangeWhat as What;
-use crate::snapshot::Snapshot;
-use crate::stack::KeepOutCache;
+use crate::query::Snapshot;
+use crate::sculpt::brush::{Canvas, Step, Tools};
+use crate::sculpt::history::{History, Moved};
+use crate::sculpt::{Guards, KeepOutCache};
+use crate::tile::{Component, ComponentKind, PAINT_LAYERS, Tile};
 
 /// The most tiles under one brush step, whatever the limits: a square of 8,192 cells.
 pub const MAX_BRUSH_TILES: u32 = 65_536;
-
-/// The most memory that changing a tile takes, in bare tiles: Erode under features, and 15 layers of paint.
-const HEIGHTS_COST: usize = 3;
-const PAINT_COST: usize = 4;
 
 impl Writer {
     /// Checks a command and works out its effect, on top of whatever this turn has already applied.
@@ -116,9 +112,6 @@ impl Planner<'_> {
         check_ceilings(command, step)?;
         let (snapshot, plan) = (self.snapshot, &mut *self.plan);
         (plan.changed, plan.work) = (step.changed_range(), step.tiles().count());
-        claim_tiles(
-            plan.work as usize * if command.brush == BrushKind::Paint { PAINT_COST } else { HEIGHTS_COST },
-        )?;
         let written = [step.tiles()];
         let guards = Guards::new(snapshot, self.kept_out, self.limits, &written);
         let canvas = Canvas {
@@ -131,7 +124,7 @@ impl Planner<'_> {
             let post = step.likeliest_post(at);
             let holds = |tile: &Tile| {
                 let surely_differs =
-                    matches!(&layer, Layer::Heights(new) if new.posts()[post] != tile.heights.posts()[post]);
+                    matches!(&layer, Component::Heights(new) if new.posts()[post] != tile.heights.posts()[post]);
                 !surely_differs && tile.holds(&layer)
             };
             let (base, kind) = (snapshot.authored.tile(at), layer.kind());
@@ -153,12 +146,11 @@ impl Planner<'_> {
     /// An undo or a redo.
     fn reversal(&mut self, command: &SculptCommand, history: &History) -> Verdict<()> {
         let (Snapshot { ground, grid, .. }, pool) = (self.snapshot, &mut self.tools.pool);
-        claim_tiles(history.tiles_of(command.stroke, command.kind).count() * PAINT_COST)?;
         let tiles = history.reversal((command.stroke, command.kind), ground, grid, pool)?;
         let written: Vec<TileRange> = tiles.iter().map(|&(at, _)| at.into()).collect();
         let guards = Guards::new(self.snapshot, self.kept_out, self.limits, &written);
         for (at, mut tile) in tiles {
-            for kind in LayerKind::all_in(tile.moved_from(ground.tile(at).sculpted())) {
+            for kind in ComponentKind::all_in(tile.moved_from(ground.tile(at).sculpted())) {
                 tile = tile.with(guards.restrain(at, tile.layer(kind), pool));
             }
             self.plan.put_sculpted(self.snapshot, at, tile);
@@ -173,7 +165,9 @@ fn check_ceilings(command: &SculptCommand, step: &Step<'_>) -> Verdict<()> {
         BrushKind::Stamp => SculptRefusal::StampTooLarge,
         _ => SculptRefusal::RadiusTooLarge,
     };
-    too_large.unless(step.tiles().count() <= MAX_BRUSH_TILES.into())?;
-    SculptRefusal::LayerTooHigh
-        .unless(command.brush != BrushKind::Paint || command.paint_layer < PAINT_LAYERS)
+    require(step.tiles().count() <= MAX_BRUSH_TILES.into(), too_large)?;
+    require(
+        command.brush != BrushKind::Paint || command.paint_layer < PAINT_LAYERS,
+        SculptRefusal::LayerTooHigh,
+    )
 }

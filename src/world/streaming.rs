@@ -5,15 +5,16 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::World;
-use super::turn::Turn;
+use super::transaction::Turn;
 use super::writer::Writer;
 use crate::command::{SculptCommand, SculptLimits};
-use crate::error::{Result, ensure};
 use crate::grid::{TileRange, WorldXY};
-use crate::ground::{COARSEST_LEVEL, GroundPageXY, Heights, Page, Square};
+use crate::ground::{COARSEST_LEVEL, GroundPageXY, Page, Subtree};
 use crate::journal::ChangeCause;
-use crate::snapshot::Snapshot;
+use crate::query::Snapshot;
 use crate::stream::{GroundPageRequest, GroundTiers, Interest, Overlay, bytes_at, coarsen};
+use crate::support::error::{Result, ensure};
+use crate::tile::Heights;
 
 impl World {
     /// Says where fine ground is wanted. Pages that are finer than that now go coarser, in one publish.
@@ -146,7 +147,7 @@ impl Turn<'_> {
         // The writer is not borrowed during a read, since that may be the host's callback.
         let overlays: Vec<_> = pages
             .iter()
-            .map(|&page| snapshot.read_overlay(GroundPageRequest::whole(page)))
+            .map(|&page| snapshot.read_overlay(GroundPageRequest::fine(page)))
             .collect::<Result<_>>()?;
         let mut writer = self.writer();
         overlays.iter().for_each(|overlay| _ = writer.land(overlay));
@@ -183,7 +184,7 @@ impl Writer {
         let mut pages: Vec<_> = read.flat_map(GroundPageXY::under).collect();
         pages.sort_unstable();
         pages.dedup();
-        let is_missing = |page: &GroundPageXY| snapshot.ground.page(*page).level() > 0;
+        let is_missing = |page: &GroundPageXY| snapshot.ground.page(*page).lod() > 0;
         self.edit_pages.plan(&pages, pages.iter().any(is_missing));
         pages.retain(is_missing);
         pages
@@ -210,7 +211,7 @@ impl Writer {
         let snapshot = self.snapshots.newest();
         self.edit_pages.next_frame(interest.edit_bytes, |page| snapshot.bytes_of_whole_page(page));
         self.interest.store(Arc::new(interest));
-        self.refined.retain(|&page| snapshot.ground.page(page).level() < COARSEST_LEVEL);
+        self.refined.retain(|&page| snapshot.ground.page(page).lod() < COARSEST_LEVEL);
         self.coarsen_unwanted(self.refined.iter().copied().collect());
     }
 
@@ -226,7 +227,7 @@ impl Writer {
     fn coarsen_unwanted(&mut self, mut pages: Vec<GroundPageXY>) {
         let (snapshot, interest) = (self.snapshots.newest().clone(), self.interest.load_full());
         pages.retain(|&at| {
-            let level = snapshot.ground.page(at).level();
+            let level = snapshot.ground.page(at).lod();
             level < interest.level_of(at) && !(level == 0 && self.edit_pages.keeps(at))
         });
         for at in pages {
@@ -262,7 +263,7 @@ impl Writer {
         // The neighbours share its border posts.
         let edit_tiles = at.tiles(&snapshot.grid).grown(1).intersection(snapshot.grid.tiles());
         // Both overlays have the same posts at the coarser one's level, and at every level above.
-        let levels = (1 << page.level().max(snapshot.ground.page(at).level())) - 1;
+        let levels = (1 << page.lod().max(snapshot.ground.page(at).lod())) - 1;
         self.unpublished.add(edit_tiles, levels);
         self.refined.insert(at);
         self.snapshots.put_page(at, page, base, &mut self.tools.pool);

@@ -6,22 +6,22 @@ use std::sync::Arc;
 
 use arc_swap::ArcSwap;
 
-use super::draft::Snapshots;
 use super::plan::Plan;
+use super::snapshot_pool::SnapshotPool;
 use super::{GroundNotice, TerrainWorldOptions};
-use crate::brush::Tools;
-use crate::error::Result;
 use crate::grid::TileRange;
 use crate::ground::{Base, GroundPageXY};
-use crate::history::History;
+use crate::io::save::TileAllowance;
 use crate::journal::{ChangeCause, FarChange, GroundChangeWhat, Log, Publish};
-use crate::save::TileAllowance;
-use crate::snapshot::Snapshot;
-use crate::stack::KeepOutCache;
+use crate::query::Snapshot;
+use crate::sculpt::KeepOutCache;
+use crate::sculpt::brush::Tools;
+use crate::sculpt::history::History;
 use crate::stream::{EditPages, Interest, Pack};
+use crate::support::error::Result;
 
 pub(super) struct Writer {
-    pub snapshots: Snapshots,
+    pub snapshots: SnapshotPool,
     pub log: Log,
     pub record_seq: u64,
     pub history: History,
@@ -57,15 +57,20 @@ impl Unpublished {
 }
 
 impl Writer {
-    pub fn new(base: Arc<Base>, pack: Option<Arc<Pack>>, options: &TerrainWorldOptions) -> Result<Self> {
+    pub fn new(
+        base: Arc<Base>,
+        pack: Option<Arc<Pack>>,
+        simd: Option<fearless_simd::Level>,
+        options: &TerrainWorldOptions,
+    ) -> Result<Self> {
         let log = Log::new(*base.grid(), options.journal_capacity)?;
         Ok(Self {
-            snapshots: Snapshots::new(Snapshot::unedited(base, pack, log.view())),
+            snapshots: SnapshotPool::new(Snapshot::unedited(base, pack, simd, log.view())),
             log,
             record_seq: 0,
             history: History::new(options.history_bytes),
             kept_out: RefCell::default(),
-            tools: Tools::new(options.vector_level.resolve()?),
+            tools: Tools::default(),
             plan: Plan::default(),
             unpublished: Unpublished::default(),
             has_borrowed_pages: false,

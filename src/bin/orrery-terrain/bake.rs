@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use orrery_terrain_core::heightmap::{self, HeightmapImport};
+use orrery_terrain_core::io::heightmap::{self, HeightmapImport};
 
 use crate::input::{Input, note_guesses, voids_as};
 use crate::progress;

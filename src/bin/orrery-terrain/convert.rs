@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use orrery_terrain_core::heightmap::{
+use orrery_terrain_core::io::heightmap::{
     self, ExportFormat, HeightmapExported, HeightmapInfo, HeightmapScale, HeightmapScaleKind, HeightmapVoids,
 };
 use serde_json::{Value, json};

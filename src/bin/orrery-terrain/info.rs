@@ -4,7 +4,7 @@ use std::io::{Write, stdout};
 
 use anyhow::Result;
 use clap::Args;
-use orrery_terrain_core::heightmap::{HeightmapFile, HeightmapInfo};
+use orrery_terrain_core::io::heightmap::{HeightmapFile, HeightmapInfo};
 use serde_json::{Value, json};
 
 use crate::input::Input;

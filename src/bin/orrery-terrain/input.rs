@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
-use orrery_terrain_core::heightmap::{
+use orrery_terrain_core::io::heightmap::{
     self, DEFAULT_MAX_HEIGHTMAP_SAMPLES, HeightmapByteOrder, HeightmapImport, HeightmapInfo, HeightmapNoData,
     HeightmapRawLayout, HeightmapRawSample, HeightmapScale, HeightmapVoids,
 };

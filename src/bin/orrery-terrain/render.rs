@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use orrery_terrain_core::file::read_file;
-use orrery_terrain_core::heightmap::{ExportFormat, render_relief};
-use orrery_terrain_core::save::ChangedBase;
+use orrery_terrain_core::io::heightmap::{ExportFormat, render_relief};
+use orrery_terrain_core::io::save::ChangedBase;
+use orrery_terrain_core::support::fs::read_file;
 
 use crate::input::{Input, voids_as};
 use crate::progress;

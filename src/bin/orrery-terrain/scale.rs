@@ -1,7 +1,7 @@
 //! A scale as it is typed.
 
 use anyhow::{Context, Result, bail};
-use orrery_terrain_core::heightmap::HeightmapScale;
+use orrery_terrain_core::io::heightmap::HeightmapScale;
 
 pub const FORMS: &str = "range:LOW:HIGH (metres at black and white), unreal:Z_SCALE[:Z_CM], unity:HEIGHT[:Y], \
                          or units:METRES_EACH[:ZERO]";

@@ -3,10 +3,11 @@
 use std::cell::Cell;
 
 use super::QUERY;
-use crate::error::{Result, TerrainStatus};
 use crate::ffi::boundary::{array, object, required, status};
-use crate::query::{GroundClassMap, GroundHeightScale, GroundNormal, GroundRect, GroundStrides, Raster};
-use crate::snapshot::Snapshot;
+use crate::query::{
+    GroundClassMap, GroundHeightScale, GroundNormal, GroundRect, GroundStrides, Raster, Snapshot,
+};
+use crate::support::error::{Result, TerrainStatus};
 
 /// The body of every copy. Null strides mean packed rows.
 ///

@@ -7,12 +7,11 @@ pub mod ray;
 
 use super::boundary::{buffer, object, or_default, release, required, retain, status};
 use super::journal::read_changes;
-use crate::bytes::Bool;
-use crate::error::{Result, TerrainStatus};
 use crate::grid::{Revision, TerrainGrid};
 use crate::journal::{ChangesRead, GroundChange, GroundCursor, GroundFilter};
-use crate::query::GroundTileChange;
-use crate::snapshot::Snapshot;
+use crate::query::{GroundTileChange, Snapshot};
+use crate::support::abi_types::Bool;
+use crate::support::error::{Result, TerrainStatus};
 
 pub(super) const QUERY: &str = "FGroundQuery";
 

@@ -3,8 +3,7 @@
 use super::QUERY;
 use crate::ffi::boundary::{object, or_default, required};
 use crate::grid::{TerrainGrid, TileRange};
-use crate::query::{GroundRect, cells_of, posts_of, to_millimetres};
-use crate::snapshot::Snapshot;
+use crate::query::{GroundRect, Snapshot, cells_of, posts_of, to_millimetres};
 
 fn rect_of(
     query: Option<&Snapshot>,

@@ -1,12 +1,11 @@
 //! Answers at points, and over rectangles.
 
 use super::{QUERY, answer};
-use crate::bytes::Bool;
-use crate::error::TerrainStatus;
 use crate::ffi::boundary::{array, buffer, object, or_default, required, status};
 use crate::grid::{WorldXY, WorldXYZ};
-use crate::query::{GroundHeightRange, GroundHeightScale, GroundPaint, GroundRect, GroundSample};
-use crate::snapshot::Snapshot;
+use crate::query::{GroundHeightRange, GroundHeightScale, GroundPaint, GroundRect, GroundSample, Snapshot};
+use crate::support::abi_types::Bool;
+use crate::support::error::TerrainStatus;
 
 /// The body of every batch of points.
 ///

@@ -1,12 +1,11 @@
 //! Rays.
 
 use super::{QUERY, answer};
-use crate::bytes::Bool;
-use crate::error::TerrainStatus;
 use crate::ffi::boundary::{array, buffer, object, or_default, required, status};
 use crate::grid::WorldXYZ;
-use crate::query::{GroundHit, GroundRay};
-use crate::snapshot::Snapshot;
+use crate::query::{GroundHit, GroundRay, Snapshot};
+use crate::support::abi_types::Bool;
+use crate::support::error::TerrainStatus;
 
 /// `FGroundQuery::Raycast`.
 #[unsafe(no_mangle)]

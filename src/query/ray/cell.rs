@@ -5,10 +5,10 @@
 
 use super::GroundHit;
 use super::path::{Path, Span};
-
-use crate::grid::{greater, lesser};
-use crate::ground::{Frame, Posts};
+use crate::grid::Frame;
 use crate::query::triangle::Spot;
+use crate::support::simd::{fast_max, fast_min};
+use crate::tile::Posts;
 
 /// A gap is 0 if rounding could explain it: this many millimetres, plus the rise over this many cells.
 const SLACK_MM: f64 = 1e-6;
@@ -41,7 +41,7 @@ pub(super) fn hit(frame: &Frame, path: &Path, cell: [u32; 2], posts: &Posts) -> 
 
     // Where the path crosses the diagonal, or else one end of its stretch.
     let [x, y] = spot(0.0).within;
-    let diagonal = lesser(greater((y - x) / (path.velocity[0] - path.velocity[1]), enter), leave);
+    let diagonal = fast_min(fast_max((y - x) / (path.velocity[0] - path.velocity[1]), enter), leave);
     let [first, middle, last] = [gap(enter), gap(diagonal), gap(leave)];
     let hits_first = closes(first, middle) & (enter < diagonal);
     if !(hits_first | closes(middle, last)) {
@@ -59,8 +59,8 @@ pub(super) fn hit(frame: &Frame, path: &Path, cell: [u32; 2], posts: &Posts) -> 
 
 #[inline(always)]
 fn closes(from: Gap, to: Gap) -> bool {
-    (lesser(from.millimetres, to.millimetres) <= from.slack)
-        & (greater(from.millimetres, to.millimetres) >= -from.slack)
+    (fast_min(from.millimetres, to.millimetres) <= from.slack)
+        & (fast_max(from.millimetres, to.millimetres) >= -from.slack)
 }
 
 #[inline(always)]
@@ -68,6 +68,6 @@ fn closing_distance(from: Gap, to: Gap) -> f64 {
     if from.millimetres.abs() <= from.slack {
         return from.distance;
     }
-    let share = lesser(from.millimetres / (from.millimetres - to.millimetres), 1.0);
-    lesser(from.distance + (to.distance - from.distance) * share, to.distance)
+    let share = fast_min(from.millimetres / (from.millimetres - to.millimetres), 1.0);
+    fast_min(from.distance + (to.distance - from.distance) * share, to.distance)
 }

@@ -3,21 +3,22 @@
 //! Every step opens a smaller square from a fixed list, so a ray always ends, and it needs no stack of its own.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, f32x4, f32x8, i32x4, i32x8};
+use fearless_simd::{f32x4, f32x8, i32x4, i32x8};
 
+use super::children::{Leg, NearestFirst};
 use super::path::{Path, Span};
-use super::sweep::{Leg, NearestFirst};
 use super::{GroundHit, cell};
-use crate::grid::{greater, lesser};
-use crate::ground::lanes::vectorized;
-use crate::ground::layout::{SIDE, post_index};
-use crate::ground::{BLOCK, FAN, Rank, prefetch};
+use crate::ground::{BRANCHING, NodeKind};
+use crate::query::Snapshot;
 use crate::query::tiles::{TileView, cell_index, tile_of};
 use crate::query::triangle::floor_inside;
-use crate::snapshot::Snapshot;
+use crate::support::prefetch::prefetch;
+use crate::support::simd::{fast_max, fast_min, vectorized};
+use crate::tile::BLOCK;
+use crate::tile::layout::{SIDE, post_index};
 
 /// More than rounding can move a point of a path by, in cells.
-const NEAR_A_LINE: f64 = 1e-6;
+const NEAR_PER_LINE: f64 = 1e-6;
 
 /// A path that falls more than this many millimetres in a metre is steep.
 const STEEP: f64 = 500.0;
@@ -37,7 +38,7 @@ pub(super) fn first_hit(snapshot: &Snapshot, path: &Path) -> Option<GroundHit> {
         Descent { simd, snapshot, path, cells: Cells::under(path, Span { enter: 0.0, leave: path.length }) }
             .map()
     }
-    vectorized!(Level::new(), descend(snapshot, path))
+    vectorized!(descend(snapshot, path))
 }
 
 #[derive(Clone, Copy)]
@@ -52,7 +53,7 @@ struct Descent<'a, S> {
 impl<S: Simd> Descent<'_, S> {
     #[inline(always)]
     fn map(self) -> Option<GroundHit> {
-        let side = Rank::Realm.cells();
+        let side = NodeKind::RootNode.cells();
         let Cells { west, east, south, north } = self.cells;
         let nth = |axis: usize, step: u32, first: u32, last: u32| {
             side * if self.path.velocity[axis] < 0.0 { last / side - step } else { first / side + step }
@@ -67,8 +68,8 @@ impl<S: Simd> Descent<'_, S> {
 
     #[inline(always)]
     fn realm(self, first: [u32; 2]) -> Option<GroundHit> {
-        for district in self.nodes_in(Rank::Realm, first) {
-            for page in self.nodes_in(Rank::District, district) {
+        for district in self.nodes_in(NodeKind::RootNode, first) {
+            for page in self.nodes_in(NodeKind::MidNode, district) {
                 stop_at!(self.page(page));
             }
         }
@@ -77,8 +78,8 @@ impl<S: Simd> Descent<'_, S> {
 
     /// The first cell of each child of an upper node that the path may touch.
     #[inline(always)]
-    fn nodes_in(self, rank: Rank, first: [u32; 2]) -> impl Iterator<Item = [u32; 2]> {
-        let child_side = rank.cells() / FAN as u32;
+    fn nodes_in(self, rank: NodeKind, first: [u32; 2]) -> impl Iterator<Item = [u32; 2]> {
+        let child_side = rank.cells() / BRANCHING as u32;
         // Most paths are short beside these nodes, and stay within one child.
         let touched = match self.cells.only_child(rank) {
             Some(child) => child,
@@ -94,16 +95,16 @@ impl<S: Simd> Descent<'_, S> {
     }
 
     #[inline(always)]
-    fn sweep_node(self, rank: Rank, first: [u32; 2], leg: &Leg) -> u64 {
+    fn sweep_node(self, rank: NodeKind, first: [u32; 2], leg: &Leg) -> u64 {
         let bounds = self.snapshot.ground.child_bounds(rank, tile_of(first[0], first[1]));
         leg.sweep(
             self.simd,
             first,
-            rank.cells() / FAN as u32,
+            rank.cells() / BRANCHING as u32,
             #[inline(always)]
             |row| -> (_, f32x8<S>) {
-                let lows = i32x8::from_slice(self.simd, &bounds.lows[row * FAN..][..FAN]);
-                let highs = i32x8::from_slice(self.simd, &bounds.highs[row * FAN..][..FAN]);
+                let lows = i32x8::from_slice(self.simd, &bounds.lows[row * BRANCHING..][..BRANCHING]);
+                let highs = i32x8::from_slice(self.simd, &bounds.highs[row * BRANCHING..][..BRANCHING]);
                 (Some(lows.to_float()), highs.to_float())
             },
         )
@@ -111,14 +112,14 @@ impl<S: Simd> Descent<'_, S> {
 
     #[inline(always)]
     fn page(self, first: [u32; 2]) -> Option<GroundHit> {
-        let span = self.enter(Rank::Page, first)?;
+        let span = self.enter(NodeKind::Page, first)?;
         if span.enter == 0.0 {
             self.prefetch_first_posts(first);
         }
-        let leg = Leg::new(self.path, first, Rank::Page.cells(), span);
-        let touched = match self.cells.only_child(Rank::Page) {
+        let leg = Leg::new(self.path, first, NodeKind::Page.cells(), span);
+        let touched = match self.cells.only_child(NodeKind::Page) {
             Some(tile) => tile,
-            None => self.sweep_node(Rank::Page, first, &leg),
+            None => self.sweep_node(NodeKind::Page, first, &leg),
         };
         for [x, y] in self.in_order(touched, first, SIDE as u32) {
             self.snapshot.upcoming(tile_of(x, y)).heights.prefetch_ceilings();
@@ -137,18 +138,18 @@ impl<S: Simd> Descent<'_, S> {
     fn prefetch_first_posts(self, page: [u32; 2]) {
         let Path { start, velocity, length, .. } = *self.path;
         let cell = |axis: usize, distance: f64| {
-            let cell = floor_inside(greater(self.path.at(axis, distance, 0.0), 0.0));
-            cell.max(page[axis]).min(page[axis] + Rank::Page.cells() - 1)
+            let cell = floor_inside(fast_max(self.path.at(axis, distance, 0.0), 0.0));
+            cell.max(page[axis]).min(page[axis] + NodeKind::Page.cells() - 1)
         };
         let (mut x, mut y) = (cell(0, 0.0), cell(1, 0.0));
         if velocity[2] < -STEEP {
             let tile = self
                 .snapshot
                 .ground
-                .child_bounds(Rank::Page, tile_of(x, y))
-                .get(Rank::Page.child_index(x, y));
+                .child_bounds(NodeKind::Page, tile_of(x, y))
+                .get(NodeKind::Page.child_index(x, y));
             let middle = 0.5 * (f64::from(tile.low) + f64::from(tile.high));
-            let distance = lesser(greater((middle - start[2]) / velocity[2], 0.0), length);
+            let distance = fast_min(fast_max((middle - start[2]) / velocity[2], 0.0), length);
             (x, y) = (cell(0, distance), cell(1, distance));
         }
         let heights = &self.snapshot.upcoming(tile_of(x, y)).heights;
@@ -189,7 +190,7 @@ impl<S: Simd> Descent<'_, S> {
     #[inline(always)]
     fn block(self, leg: &Leg, tile: TileView<'_>, first: [u32; 2]) -> Option<GroundHit> {
         let posts = tile.heights().posts();
-        let [x, y] = first.map(|cell| cell as usize / BLOCK % FAN * BLOCK);
+        let [x, y] = first.map(|cell| cell as usize / BLOCK % BRANCHING * BLOCK);
         let bounds_of_edges = {
             #[inline(always)]
             |y: usize| {
@@ -224,7 +225,7 @@ impl<S: Simd> Descent<'_, S> {
     }
 
     #[inline(always)]
-    fn enter(self, rank: Rank, first: [u32; 2]) -> Option<Span> {
+    fn enter(self, rank: NodeKind, first: [u32; 2]) -> Option<Span> {
         self.path.over(first, rank.cells()).filter(|_| self.is_on_map(first))
     }
 
@@ -249,8 +250,8 @@ impl Cells {
         let along = |axis: usize| {
             let (a, b) = (path.at(axis, span.enter, 0.0), path.at(axis, span.leave, 0.0));
             (
-                floor_inside(greater(lesser(a, b) - NEAR_A_LINE, 0.0)),
-                floor_inside(greater(a, b) + NEAR_A_LINE),
+                floor_inside(fast_max(fast_min(a, b) - NEAR_PER_LINE, 0.0)),
+                floor_inside(fast_max(a, b) + NEAR_PER_LINE),
             )
         };
         let ((west, east), (south, north)) = (along(0), along(1));
@@ -259,9 +260,9 @@ impl Cells {
 
     /// As a sweep would give it, the one child of a node that holds them all, if one does.
     #[inline(always)]
-    fn only_child(self, rank: Rank) -> Option<u64> {
+    fn only_child(self, rank: NodeKind) -> Option<u64> {
         let Self { west, east, south, north } = self;
-        ((west ^ east) | (south ^ north) < rank.cells() / FAN as u32)
+        ((west ^ east) | (south ^ north) < rank.cells() / BRANCHING as u32)
             .then(|| 1 << rank.child_index(west, south))
     }
 }

@@ -4,14 +4,14 @@
 //! and `cell` has the one exact test. Only that test can report a hit; the rest may only rule out what is sure to miss.
 
 mod cell;
+mod children;
 mod descent;
 mod path;
-mod sweep;
 
 use smart_default::SmartDefault;
 
+use super::Snapshot;
 use crate::grid::{WorldXY, WorldXYZ};
-use crate::snapshot::Snapshot;
 use path::Path;
 
 /// A line of sight ignores this much at each end, so that a point on the ground is not hidden by it.

@@ -1,7 +1,8 @@
 //! A ray in the grid's own units: cells along X and Y, and millimetres up. Distance along it stays in metres.
 
-use crate::grid::{WorldXY, WorldXYZ, greater, lesser};
-use crate::ground::{Bounds, Frame, MAX_HEIGHT_MM};
+use crate::grid::{Frame, WorldXY, WorldXYZ};
+use crate::support::simd::{fast_max, fast_min};
+use crate::tile::{Bounds, MAX_HEIGHT_MM};
 
 /// Metres to a unit, on an axis that the ray does not move along: past any map, yet finite even in an `f32`.
 const NEVER: f64 = 1e25;
@@ -45,9 +46,9 @@ impl Path {
             let slack = 2.0 * frame.rim_slack;
             let walls = [0, 1, 2]
                 .map(|axis| between(low[axis] - slack, high[axis] + slack, start[axis], velocity[axis]));
-            let enter = walls.iter().fold(0.0, |enter, span| greater(enter, span.enter));
+            let enter = walls.iter().fold(0.0, |enter, span| fast_max(enter, span.enter));
             let leave =
-                walls.iter().fold(max_distance.min(f64::MAX), |leave, span| lesser(leave, span.leave));
+                walls.iter().fold(max_distance.min(f64::MAX), |leave, span| fast_min(leave, span.leave));
             if enter > leave || !start.iter().all(|part| part.is_finite()) {
                 return None;
             }
@@ -57,14 +58,14 @@ impl Path {
         }
         let to_wall = |axis: usize| match velocity[axis] {
             0.0 => f64::MAX,
-            _ => greater((low[axis] - start[axis]) * pace[axis], (high[axis] - start[axis]) * pace[axis]),
+            _ => fast_max((low[axis] - start[axis]) * pace[axis], (high[axis] - start[axis]) * pace[axis]),
         };
         Some(Self {
             start,
             velocity,
             pace: [pace[0], pace[1]],
             backward: [0, 1].map(|axis| f64::from(u8::from(velocity[axis] < 0.0))),
-            length: lesser(lesser(to_wall(0), to_wall(1)), lesser(to_wall(2), max_distance - skipped)),
+            length: fast_min(fast_min(to_wall(0), to_wall(1)), fast_min(to_wall(2), max_distance - skipped)),
             skipped,
         })
     }
@@ -80,15 +81,15 @@ impl Path {
         };
         let [enter_x, enter_y] = [crossing(0, self.backward[0]), crossing(1, self.backward[1])];
         let [leave_x, leave_y] = [crossing(0, 1.0 - self.backward[0]), crossing(1, 1.0 - self.backward[1])];
-        let enter = greater(greater(enter_x, enter_y), 0.0);
-        let leave = lesser(lesser(leave_x, leave_y), self.length);
+        let enter = fast_max(fast_max(enter_x, enter_y), 0.0);
+        let leave = fast_min(fast_min(leave_x, leave_y), self.length);
         (enter <= leave).then_some(Span { enter, leave })
     }
 
     /// False if a stretch stays well above these heights, or well below.
     pub fn may_meet(&self, span: Span, heights: Bounds) -> bool {
         let (a, b) = (self.at(2, span.enter, 0.0), self.at(2, span.leave, 0.0));
-        lesser(a, b) <= f64::from(heights.high) + 1.0 && greater(a, b) >= f64::from(heights.low) - 1.0
+        fast_min(a, b) <= f64::from(heights.high) + 1.0 && fast_max(a, b) >= f64::from(heights.low) - 1.0
     }
 
     /// Where the path is along an axis after `distance`, counted from `datum`.
@@ -101,7 +102,7 @@ impl Path {
     #[inline(always)]
     pub fn position(&self, frame: &Frame, distance: f64) -> WorldXYZ {
         let metres = |axis: usize| {
-            frame.in_metres(axis, lesser(greater(self.at(axis, distance, 0.0), 0.0), frame.cells[axis]))
+            frame.in_metres(axis, fast_min(fast_max(self.at(axis, distance, 0.0), 0.0), frame.cells[axis]))
         };
         WorldXYZ { x: metres(0), y: metres(1), z: self.at(2, distance, 0.0) / 1000.0 }
     }
@@ -114,5 +115,5 @@ fn between(low: f64, high: f64, start: f64, velocity: f64) -> Span {
         return Span { enter: 0.0, leave };
     }
     let (a, b) = ((low - start) / velocity, (high - start) / velocity);
-    Span { enter: lesser(a, b), leave: greater(a, b) }
+    Span { enter: fast_min(a, b), leave: fast_max(a, b) }
 }

@@ -1,0 +1,127 @@
+//! What a caller can say about a heightmap file.
+
+use smart_default::SmartDefault;
+
+use super::HeightmapScale;
+use crate::support::abi_types::byte_enum;
+use crate::support::error::{Result, ensure};
+
+/// The default limit on a file's width times its height: about 23,000 a side, which makes a world of 2.3 GB.
+pub const DEFAULT_MAX_HEIGHTMAP_SAMPLES: u64 = 536_870_912;
+
+byte_enum! {
+    /// A kind of file.
+    pub enum HeightmapFormat {
+        /// PNG.
+        Png = 0,
+        /// Samples with no header: `.r16`, `.raw` or `.r32`.
+        Raw = 1,
+        /// An SRTM tile.
+        Hgt = 2,
+        /// TIFF or GeoTIFF.
+        Tiff = 3,
+        /// OpenEXR.
+        Exr = 4,
+    }
+}
+
+byte_enum! {
+    /// What becomes of posts for which the file has no height.
+    pub enum HeightmapVoids {
+        /// Each is filled smoothly, within the range of the heights around its void.
+        Fill = 0,
+        /// Each is filled, and every cell that touches it becomes a hole.
+        Holes = 1,
+    }
+}
+
+byte_enum! {
+    /// Which samples are voids. NaN, infinity and floats beyond 1e30 always are.
+    pub enum HeightmapNoData {
+        /// The value that the file names or, if it names none, -32768 and -32767 in 16-bit and float samples.
+        FromFile = 0,
+        /// `NoDataValue`.
+        Value = 1,
+        /// No others.
+        Never = 2,
+    }
+}
+
+byte_enum! {
+    /// One sample of a file with no header.
+    pub enum HeightmapRawSample {
+        /// `Float32` for `.r32`, `Signed16` for `.hgt`, and otherwise `Unsigned16`.
+        FromExtension = 0,
+        /// One byte.
+        Unsigned8 = 1,
+        /// Two bytes, 0 to 65535.
+        Unsigned16 = 2,
+        /// Two bytes, -32768 to 32767.
+        Signed16 = 3,
+        /// A four-byte float.
+        Float32 = 4,
+    }
+}
+
+byte_enum! {
+    /// The byte order of a file with no header.
+    pub enum HeightmapByteOrder {
+        /// Big-endian for `.hgt`, and otherwise little-endian. A file that is plainly the other way round is refused.
+        FromExtension = 0,
+        /// Little-endian, which Unity calls Windows.
+        Little = 1,
+        /// Big-endian, which Unity calls Mac.
+        Big = 2,
+    }
+}
+
+/// What a file with no header cannot say for itself. Other files ignore it.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct HeightmapRawLayout {
+    /// Samples in a row. With `Height` also 0, the file must be square.
+    pub width: u32,
+    /// Rows.
+    pub height: u32,
+    /// The type of a sample.
+    pub sample: HeightmapRawSample,
+    /// The order of a sample's bytes.
+    pub byte_order: HeightmapByteOrder,
+    /// Unused.
+    pub padding: [u8; 2],
+}
+
+/// How to read a heightmap. Sample (column, row) becomes post (X, Y).
+#[derive(Clone, Copy, Debug, SmartDefault)]
+#[repr(C)]
+pub struct HeightmapImport {
+    /// How samples become heights.
+    pub scale: HeightmapScale,
+    /// The sample that marks a void, when `NoData` is `Value`.
+    pub no_data_value: f64,
+    /// A file with more samples than this is refused before it is decoded.
+    #[default(DEFAULT_MAX_HEIGHTMAP_SAMPLES)]
+    pub max_samples: u64,
+    /// World X of the first column.
+    pub origin_x_mm: i32,
+    /// World Y of the first row.
+    pub origin_y_mm: i32,
+    /// Distance between posts. 0 takes the file's distance between rows, or one metre if it has none.
+    pub spacing_mm: u32,
+    /// For `.r16`, `.raw`, `.r32` and `.hgt`.
+    pub raw: HeightmapRawLayout,
+    /// What becomes of voids.
+    pub voids: HeightmapVoids,
+    /// Which samples are voids.
+    pub no_data: HeightmapNoData,
+    /// Unused.
+    pub padding: [u8; 6],
+}
+
+impl HeightmapImport {
+    pub(super) fn validate(&self) -> Result<()> {
+        ensure!(self.voids.is_known(), InvalidArgument, "Voids is the unknown {:?}", self.voids);
+        ensure!(self.no_data.is_known(), InvalidArgument, "NoData is the unknown {:?}", self.no_data);
+        self.scale.validate()
+    }
+}

@@ -1,0 +1,189 @@
+//! Opens a file of any format as rows of samples.
+
+mod exr;
+mod geotiff;
+mod png;
+mod raw;
+mod rows;
+mod samples;
+mod tiff;
+mod tiff_decoder;
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+pub(super) use self::png::{RANGE_KEYWORD, SPACING_KEYWORD};
+use rows::Rows;
+pub(super) use samples::SampleType;
+
+use super::{HeightmapFormat, HeightmapRawLayout, HeightmapScale};
+use crate::grid::GROUND_CLASSES;
+use crate::ground::MAX_WORLD_CELLS;
+use crate::support::error::{Error, Result, ensure, error};
+use crate::support::fs::failed_to;
+
+const MAX_SIDE: usize = MAX_WORLD_CELLS as usize + 1;
+/// Deflate cannot pass 1032 to 1, nor LZW about 2600 to 1, so a header that claims more than this is false.
+const MAX_COMPRESSION: u64 = 4096;
+/// Sparse and lossy files can beat that ratio, and this much memory does no harm.
+const ALWAYS_PLAUSIBLE_BYTES: u64 = 16 << 20;
+
+/// What a file says before its samples.
+#[derive(Clone, Debug)]
+pub(super) struct Header {
+    pub format: HeightmapFormat,
+    pub width: usize,
+    pub height: usize,
+    /// Grey, grey and alpha, RGB, or RGBA.
+    pub channels: usize,
+    pub sample: SampleType,
+    pub no_data: Option<f64>,
+    /// In a GeoTIFF, a transparent pixel has no data.
+    pub alpha_marks_voids: bool,
+    /// The file marks its voids in a separate image, which the TIFF decoder cannot read.
+    pub has_unread_mask: bool,
+    pub scale: Option<HeightmapScale>,
+    /// The distance between rows.
+    pub spacing_metres: Option<f64>,
+}
+
+impl Header {
+    fn new(
+        format: HeightmapFormat,
+        [width, height]: [usize; 2],
+        channels: usize,
+        sample: SampleType,
+    ) -> Self {
+        let (no_data, scale, spacing_metres) = (None, None, None);
+        Self {
+            format,
+            width,
+            height,
+            channels,
+            sample,
+            no_data,
+            alpha_marks_voids: false,
+            has_unread_mask: false,
+            scale,
+            spacing_metres,
+        }
+    }
+
+    pub fn has_alpha(&self) -> bool {
+        self.channels.is_multiple_of(2)
+    }
+
+    fn row_bytes(&self) -> usize {
+        self.sample.bytes_for(self.width * self.channels)
+    }
+
+    fn check_size(&self, max_samples: u64, file_bytes: u64) -> Result<()> {
+        let Self { width, height, .. } = *self;
+        ensure!(width > 0 && height > 0, Corrupt, "it has no samples");
+        ensure!(
+            width.max(height) <= MAX_SIDE,
+            TooLarge,
+            "{width} x {height} samples are past the limit of {MAX_SIDE} a side"
+        );
+        ensure!(
+            (width * height) as u64 <= max_samples,
+            TooLarge,
+            "{width} x {height} samples are past the limit of {max_samples} in all"
+        );
+        ensure!(
+            (self.row_bytes() * height) as u64
+                <= ALWAYS_PLAUSIBLE_BYTES.max(file_bytes.saturating_mul(MAX_COMPRESSION)),
+            Corrupt,
+            "its header claims {width} x {height} samples, which its {file_bytes} bytes cannot hold"
+        );
+        Ok(())
+    }
+}
+
+/// A file, and what the caller knows about it.
+#[derive(Clone)]
+pub(super) struct Source {
+    pub path: PathBuf,
+    pub raw: HeightmapRawLayout,
+    pub max_samples: u64,
+    /// Whether a palette's colours only stand for the indices, which are then the samples.
+    pub holds_classes: bool,
+}
+
+type Input = BufReader<File>;
+/// Decodes a file whose header has passed its checks.
+type Decode = Box<dyn FnOnce(&mut Rows<'_>) -> Result<()>>;
+
+/// An open file whose samples are yet to be read.
+pub(super) struct Raster {
+    pub header: Header,
+    decode: Decode,
+}
+
+impl Source {
+    pub fn open(&self) -> Result<Raster> {
+        let failed = failed_to("read", &self.path);
+        let mut input = BufReader::with_capacity(1 << 16, File::open(&self.path).map_err(failed)?);
+        let file_bytes = input.get_ref().metadata().map_err(failed)?.len();
+        let format = self.format(input.fill_buf().map_err(failed)?);
+        let raster = format.and_then(|format| match format {
+            HeightmapFormat::Png => png::open(input, self.holds_classes.then_some(GROUND_CLASSES)),
+            HeightmapFormat::Tiff => tiff::open(input),
+            HeightmapFormat::Exr => exr::open(input),
+            _ => raw::open(input, file_bytes, &extension_of(&self.path), &self.raw),
+        });
+        let checked =
+            |raster: Raster| raster.header.check_size(self.max_samples, file_bytes).map(|()| raster);
+        raster.and_then(checked).map_err(|failure| self.blame(failure))
+    }
+
+    /// Puts the file's name before a failure's message.
+    pub fn blame(&self, failure: Error) -> Error {
+        failure.about(format_args!("{}", self.path.display()))
+    }
+
+    /// Content decides, since files get renamed. Only a file with no header goes by its extension.
+    fn format(&self, start: &[u8]) -> Result<HeightmapFormat> {
+        match (start, extension_of(&self.path).as_str()) {
+            ([], _) => Err(error!(Corrupt, "the file is empty")),
+            ([0x89, b'P', b'N', b'G', ..], _) => Ok(HeightmapFormat::Png),
+            ([b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..], _) => Ok(HeightmapFormat::Tiff),
+            ([0x76, 0x2f, 0x31, 0x01, ..], _) => Ok(HeightmapFormat::Exr),
+            ([b'P', b'K', 3, 4, ..] | [0x1f, 0x8b, 8, 0 | 8, ..], "zip" | "gz") => {
+                Err(error!(Unsupported, "it is an archive: unpack it first"))
+            }
+            _ if start.starts_with(b"version https://git-lfs") => {
+                Err(error!(Unsupported, "it is a Git LFS pointer: fetch the real file with `git lfs pull`"))
+            }
+            (_, "r16" | "raw" | "r32" | "hgt") => Ok(HeightmapFormat::Raw),
+            (_, extension @ ("png" | "tif" | "tiff" | "exr")) => {
+                Err(error!(Corrupt, "it does not start as a .{extension} file does"))
+            }
+            _ => Err(error!(Unsupported, "it is not a PNG, TIFF or EXR, nor named .r16, .raw, .r32 or .hgt")),
+        }
+    }
+}
+
+impl Raster {
+    /// Hands `sink` each row from the first, with a pixel's channels side by side. A sample that is missing is NaN.
+    pub fn read(self, mut sink: impl FnMut(&mut [f64]) -> Result<()>) -> Result<()> {
+        let mut rows = Rows::new(&self.header, &mut sink);
+        (self.decode)(&mut rows)?;
+        rows.finish()
+    }
+}
+
+/// In lower case, and empty if there is none.
+pub(super) fn extension_of(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+fn damaged(cause: impl std::fmt::Display) -> Error {
+    error!(Corrupt, "the file is damaged or cut short: {cause}")
+}
+
+/// Decoders report bad data as I/O errors too, but only the system's own have a code.
+fn read_failed(cause: io::Error) -> Error {
+    if cause.raw_os_error().is_some() { error!(Io, "{cause}") } else { damaged(cause) }
+}

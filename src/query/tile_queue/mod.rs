@@ -1,0 +1,162 @@
+//! The tiles that a reader on a budget has yet to build, from the journal and from where its players are.
+
+mod backlog;
+mod reach;
+
+use smart_default::SmartDefault;
+
+use super::{GroundRect, Snapshot, cells_of, posts_of};
+use crate::grid::{TerrainGrid, TileRange, TileXY, WorldXY};
+use crate::journal::{FAR_LEVELS, GroundChange, GroundChangeWhat, GroundCursor, GroundFilter};
+use crate::support::error::{Result, ensure};
+use backlog::Backlog;
+
+/// The most tiles in reach of one queue. A tile counts once for each point that reaches it.
+pub const MAX_QUEUED_TILES: u64 = 262_144;
+
+/// Which tiles a reader keeps, and what makes one stale.
+#[derive(Clone, Copy, Debug, SmartDefault)]
+#[repr(C)]
+pub struct GroundTileQueueOptions {
+    /// A tile is wanted if any of it is this close to a point, along both axes. 0 is the whole map.
+    pub reach_metres: f64,
+    /// A tile is kept until it is more than this many tiles out of reach, so that pacing along an edge builds nothing.
+    #[default(1)]
+    pub slack_tiles: u32,
+    /// 0 for edit tiles. Above that, the far tiles of this level, each 2^Level edit tiles a side.
+    pub level: u8,
+    /// The changes that make a tile stale. `None` means all of them.
+    #[default(GroundChangeWhat::Heights)]
+    pub what: GroundChangeWhat,
+    /// Unused.
+    pub padding: [u8; 2],
+}
+
+/// A tile to build, or to build again.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+pub struct GroundTileJob {
+    /// The tile, at the queue's level.
+    pub tile: TileXY,
+    /// Its cells, clipped to the map.
+    pub cells: GroundRect,
+    /// The posts at their corners.
+    pub posts: GroundRect,
+    /// The first of those posts, in metres.
+    pub min: WorldXY,
+    /// The last of them, in metres.
+    pub max: WorldXY,
+    /// What may have changed since it was last handed out. The first time, all that the queue watches.
+    pub what: GroundChangeWhat,
+    /// Unused.
+    pub padding: [u8; 7],
+}
+
+/// One reader's stale tiles. It holds no snapshot, so it never keeps old ground alive.
+pub struct TileQueue {
+    options: GroundTileQueueOptions,
+    cursor: GroundCursor,
+    grid: TerrainGrid,
+    backlog: Backlog,
+}
+
+impl TileQueue {
+    /// A queue that wants nothing until its first `update`.
+    pub fn new(options: &GroundTileQueueOptions) -> Result<Self> {
+        let GroundTileQueueOptions { reach_metres, level, what, .. } = *options;
+        ensure!(reach_metres >= 0.0, InvalidArgument, "ReachMetres is {reach_metres}, and must be 0 or more");
+        ensure!(u32::from(level) < FAR_LEVELS, OutOfRange, "there is no far level {level}");
+        ensure!(what.has_only_known_bits(), InvalidArgument, "What is {:#04x}, with an unknown bit", what.0);
+        let what = GroundFilter { what, ..GroundFilter::default() }.wanted();
+        Ok(Self {
+            options: GroundTileQueueOptions { what, ..*options },
+            cursor: GroundCursor::default(),
+            grid: TerrainGrid::default(),
+            backlog: Backlog::default(),
+        })
+    }
+
+    /// Queues the tiles that have come into reach of `points`, and those that have changed up to `ground`.
+    pub fn update(&mut self, ground: &Snapshot, points: &[WorldXY]) -> Result<()> {
+        let reaches = reach::around(points, &self.options, ground.grid())?;
+        self.backlog.follow(reaches, self.options.what);
+        self.grid = *ground.grid();
+        self.read_journal(ground);
+        Ok(())
+    }
+
+    /// Takes the most urgent stale tile.
+    pub fn next_job(&mut self) -> Option<GroundTileJob> {
+        let (tile, what) = self.backlog.next_stale()?;
+        let (grid, level) = (&self.grid, self.options.level);
+        let first = TileXY::new(tile.x << level, tile.y << level);
+        let edit_tiles =
+            TileRange::new(first.x, first.y, first.x + (1 << level) - 1, first.y + (1 << level) - 1);
+        let cells = cells_of(grid, edit_tiles);
+        let metres =
+            |origin_mm: i32, post: f64| (f64::from(origin_mm) + post * f64::from(grid.spacing_mm)) / 1000.0;
+        let corner = |across: u32, down: u32| WorldXY {
+            x: metres(grid.origin_x_mm, f64::from(cells.x) + f64::from(across)),
+            y: metres(grid.origin_y_mm, f64::from(cells.y) + f64::from(down)),
+        };
+        let (min, max) = (corner(0, 0), corner(cells.width, cells.height));
+        Some(GroundTileJob {
+            tile,
+            cells,
+            posts: posts_of(grid, edit_tiles),
+            min,
+            max,
+            what,
+            padding: [0; _],
+        })
+    }
+
+    /// Takes a tile that was handed out and is no longer wanted.
+    pub fn next_dropped(&mut self) -> Option<TileXY> {
+        self.backlog.next_dropped()
+    }
+
+    /// How many tiles are stale.
+    pub fn stale_count(&self) -> usize {
+        self.backlog.stale_count()
+    }
+
+    fn read_journal(&mut self, ground: &Snapshot) {
+        let (wanted, level) = (self.options.what, u32::from(self.options.level));
+        let mut mark = |edit_tiles, what: GroundChangeWhat| {
+            if what.intersects(wanted) {
+                self.backlog
+                    .mark(ground.far_tiles_over(edit_tiles, level), GroundChangeWhat(what.0 & wanted.0));
+            }
+        };
+        // A publish's far entries say more exactly where heights moved, and at which levels. So its first entry's
+        // word on heights is held back, and stands only if none follows.
+        let mut held_back: Option<GroundChange> = None;
+        let mut entries = [GroundChange::default(); 32];
+        loop {
+            let read = ground.journal().changes_since(&mut self.cursor, &mut entries);
+            if read.reset.get() {
+                mark(ground.grid().tiles(), wanted);
+            }
+            for entry in &entries[..read.count] {
+                if let Some(first) = held_back.take_if(|first| first.revision != entry.revision) {
+                    mark(first.edit_tiles, GroundChangeWhat::Heights);
+                }
+                if entry.levels == 0 {
+                    mark(entry.edit_tiles, GroundChangeWhat(entry.what.0 & !GroundChangeWhat::Heights.0));
+                    held_back =
+                        held_back.or(entry.what.intersects(GroundChangeWhat::Heights).then_some(*entry));
+                } else {
+                    held_back = None;
+                    if entry.levels >> level & 1 != 0 {
+                        mark(entry.edit_tiles, GroundChangeWhat::Heights);
+                    }
+                }
+            }
+            if !read.more.get() {
+                break;
+            }
+        }
+        held_back.inspect(|first| mark(first.edit_tiles, GroundChangeWhat::Heights));
+    }
+}

@@ -1,0 +1,7 @@
+//! The server: it checks commands against each player's rules and budget, and writes the log.
+
+pub(super) mod authority;
+pub(super) mod backlog;
+pub(super) mod log;
+pub(super) mod player;
+pub(super) mod rules;

@@ -1,0 +1,214 @@
+//! The kernels that move posts straight from their weights.
+
+use fearless_simd::prelude::*;
+
+use super::halo::Halo;
+use crate::command::FlattenDirection;
+use crate::tile::lanes::{Lanes, Plane, TileRegion, for_lanes, round};
+use crate::tile::layout::SIDE;
+use crate::tile::{Heights, Posts};
+
+/// One tile's part of a step.
+pub(super) struct Pass<'a, W = Plane<f32>> {
+    pub old: &'a Posts,
+    pub new: &'a mut Heights,
+    pub patch: &'a TileRegion,
+    pub weights: &'a W,
+}
+
+/// Where a kernel gets each post's weight.
+pub(super) trait Weights {
+    fn at<S: Simd>(&self, lanes: Lanes<S>) -> S::f32s;
+
+    #[inline(always)]
+    fn at_least_zero<S: Simd>(&self, lanes: Lanes<S>) -> S::f32s {
+        self.at(lanes).max(0.0)
+    }
+}
+
+impl Weights for Plane<f32> {
+    #[inline(always)]
+    fn at<S: Simd>(&self, lanes: Lanes<S>) -> S::f32s {
+        lanes.load(self)
+    }
+}
+
+/// How far down and how far up one step may move a post.
+#[derive(Clone, Copy)]
+pub(super) struct Stride {
+    down: f32,
+    pub up: f32,
+}
+
+impl Stride {
+    pub const ANY: Self = Self { down: f32::MIN, up: f32::MAX };
+
+    pub fn up_to(millimetres: u32) -> Self {
+        // Beyond this an `f32` could round up, past the limit.
+        let most = millimetres.min(1 << f32::MANTISSA_DIGITS) as f32;
+        Self { down: -most, up: most }
+    }
+
+    pub fn only(self, direction: FlattenDirection) -> Self {
+        match direction {
+            FlattenDirection::RaiseOnly => Self { down: 0.0, ..self },
+            FlattenDirection::LowerOnly => Self { up: 0.0, ..self },
+            _ => self,
+        }
+    }
+}
+
+impl<'a, W: Weights> Pass<'a, W> {
+    #[inline(always)]
+    pub fn weighted_by<V>(self, weights: &'a V) -> Pass<'a, V> {
+        Pass { old: self.old, new: self.new, patch: self.patch, weights }
+    }
+
+    /// Adds `rise` times its weight to each post.
+    #[inline(always)]
+    pub fn add<S: Simd>(self, simd: S, mut rise: impl FnMut(Lanes<S>) -> S::f32s) {
+        self.new.derive(
+            simd,
+            self.old,
+            self.patch,
+            #[inline(always)]
+            |lanes, old| old + round::<S>(self.weights.at(lanes) * rise(lanes)),
+        );
+    }
+
+    /// Closes each post's `gap` to its goal, by the stride times its weight. A negative weight does nothing.
+    #[inline(always)]
+    pub fn approach<S: Simd>(
+        self,
+        simd: S,
+        stride: Stride,
+        mut gap: impl FnMut(Lanes<S>, S::i32s) -> S::f32s,
+    ) {
+        self.new.derive(
+            simd,
+            self.old,
+            self.patch,
+            #[inline(always)]
+            |lanes, old| {
+                let weight = self.weights.at_least_zero(lanes);
+                old + round::<S>(weight * gap(lanes, old).max(stride.down).min(stride.up))
+            },
+        );
+    }
+}
+
+#[inline(always)]
+pub(super) fn raise<S: Simd>(simd: S, pass: Pass<'_, impl Weights>, strength: f32) {
+    pass.add(
+        simd,
+        #[inline(always)]
+        |_| S::f32s::splat(simd, strength),
+    );
+}
+
+#[inline(always)]
+pub(super) fn flatten<S: Simd>(simd: S, pass: Pass<'_>, target: i32, stride: Stride) {
+    pass.approach(
+        simd,
+        stride,
+        #[inline(always)]
+        |_, old| (S::i32s::splat(simd, target) - old).to_float(),
+    );
+}
+
+/// Approaches `shape` times `height`, stood on `footing`.
+#[inline(always)]
+pub(super) fn stamp<S: Simd>(
+    simd: S,
+    pass: Pass<'_>,
+    shape: &Plane<f32>,
+    footing: i32,
+    height: f32,
+    stride: Stride,
+) {
+    pass.approach(
+        simd,
+        stride,
+        #[inline(always)]
+        |lanes, old| (round::<S>(lanes.load::<S::f32s>(shape) * height) + footing - old).to_float(),
+    );
+}
+
+/// Approaches the 1-2-1 mean of the 3 x 3 posts around, which damps every ripple and flips none.
+#[inline(always)]
+pub(super) fn smooth<S: Simd>(
+    simd: S,
+    pass: Pass<'_, impl Weights>,
+    halo: Halo<'_>,
+    gaps: &mut Plane<f32>,
+    stride: Stride,
+) {
+    const NARROWEST: usize = 4;
+    let along = {
+        #[inline(always)]
+        |lanes: Lanes<S>, across: isize| {
+            let [before, here, after] = halo.three(lanes, across);
+            (before + after) + (here + here)
+        }
+    };
+    // Each row is summed once, and kept for the two that follow.
+    let mut kept = [[S::i32s::splat(simd, 0); 2]; SIDE / NARROWEST];
+    for (kept, lanes) in kept.iter_mut().zip(Lanes::of_row(simd, pass.patch.row_range().start.min(SIDE))) {
+        *kept = [along(lanes, -1), along(lanes, 0)];
+    }
+    // A pass of its own, because a CPU overlaps two short chains of arithmetic better than one long one.
+    for_lanes!(simd, pass.patch, |lanes| {
+        let next = along(lanes, 1);
+        let [last, own] = if lanes.row.is_some() {
+            let kept = &mut kept[lanes.first / S::i32s::LEN];
+            std::mem::replace(kept, [kept[1], next])
+        } else {
+            [along(lanes, -1), along(lanes, 0)]
+        };
+        let sixteenths = last + own + own - (lanes.posts(pass.old) << 4) + next;
+        lanes.store(gaps, sixteenths.to_float::<S::f32s>() * (1.0 / 16.0));
+    });
+    pass.approach(
+        simd,
+        stride,
+        #[inline(always)]
+        |lanes, _| lanes.load(gaps),
+    );
+}
+
+#[inline(always)]
+pub(super) fn roughen<S: Simd>(simd: S, pass: Pass<'_>, pattern: &Plane<f32>, strength: f32) {
+    pass.add(
+        simd,
+        #[inline(always)]
+        |lanes| lanes.load::<S::f32s>(pattern).max(-1.0).min(1.0) * strength,
+    );
+}
+
+/// Approaches the nearest of the levels that lie `rise` apart from `datum`.
+#[inline(always)]
+pub(super) fn terrace<S: Simd>(simd: S, pass: Pass<'_>, datum: i32, rise: f32, stride: Stride) {
+    let per_rise = 1.0 / rise;
+    pass.approach(
+        simd,
+        stride,
+        #[inline(always)]
+        |_, old| {
+            let levels = (old - datum).to_float::<S::f32s>() * per_rise;
+            let to_nearest = levels.round_ties_even() - levels;
+            // The pull fades to nothing halfway between two levels, so that a riser is a slope and not a stair of cells.
+            let squared = to_nearest * to_nearest;
+            to_nearest * rise * (squared * squared * -16.0 + 1.0)
+        },
+    );
+}
+
+#[inline(always)]
+pub(super) fn restore<S: Simd>(simd: S, pass: Pass<'_>, base: &Posts, stride: Stride) {
+    pass.approach(
+        simd,
+        stride,
+        #[inline(always)]
+        |lanes, old| (lanes.posts(base) - old).to_float(),
+    );
+}

@@ -1,0 +1,111 @@
+//! One part of a tile, and what can be done to any part alike.
+
+use triomphe::Arc;
+
+use super::layout::POSTS;
+use super::{Classes, Heights, HeightsPool, Paint, PostSet};
+use crate::journal::GroundChangeWhat as What;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum ComponentKind {
+    Heights,
+    Classes,
+    Paint,
+}
+
+impl ComponentKind {
+    pub const ALL: [Self; 3] = [Self::Heights, Self::Classes, Self::Paint];
+
+    pub fn what(self) -> What {
+        match self {
+            Self::Heights => What::Heights,
+            Self::Classes => What::GroundClass,
+            Self::Paint => What::Paint,
+        }
+    }
+
+    /// The kinds that `what` names.
+    pub fn all_in(what: What) -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter().filter(move |kind| what.intersects(kind.what()))
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Component {
+    Heights(Arc<Heights>),
+    Classes(Option<Arc<Classes>>),
+    Paint(Option<Arc<Paint>>),
+}
+
+impl Component {
+    pub fn kind(&self) -> ComponentKind {
+        match self {
+            Self::Heights(_) => ComponentKind::Heights,
+            Self::Classes(_) => ComponentKind::Classes,
+            Self::Paint(_) => ComponentKind::Paint,
+        }
+    }
+
+    /// About how much memory the values take. It is the same on every machine.
+    pub fn bytes(&self) -> usize {
+        const OVERHEAD: usize = 192;
+        let planes = match self {
+            Self::Heights(_) => size_of::<i32>(),
+            Self::Classes(_) => 1,
+            Self::Paint(paint) => Paint::of(paint).upper_layers().len() + 1,
+        };
+        OVERHEAD + planes * POSTS
+    }
+
+    /// Where two layers of one kind have different values.
+    pub fn differences(&self, other: &Self) -> PostSet {
+        match (self, other) {
+            (Self::Heights(a), Self::Heights(b)) => PostSet::where_heights_differ(a.posts(), b.posts()),
+            (Self::Classes(a), Self::Classes(b)) => {
+                PostSet::where_bytes_differ(Classes::of(a).cells(), Classes::of(b).cells())
+            }
+            (Self::Paint(a), Self::Paint(b)) => {
+                let (a, b) = (Paint::of(a), Paint::of(b));
+                let of_layer =
+                    |layer| PostSet::where_bytes_differ(a.layers().upper(layer), b.layers().upper(layer));
+                a.layers_with(b).map(of_layer).fold(PostSet::EMPTY, PostSet::union)
+            }
+            _ => unreachable!("the layers are of different kinds"),
+        }
+    }
+
+    /// The values of `other` in `places`, and of `self` elsewhere.
+    pub fn mixed_with(&self, other: &Self, places: &PostSet, pool: &mut HeightsPool) -> Self {
+        match (self, other) {
+            (Self::Heights(own), Self::Heights(other)) => {
+                let mut mixed = pool.take();
+                mixed.edit(|posts| {
+                    *posts = *own.posts();
+                    places.copy(other.posts(), posts);
+                });
+                Self::Heights(mixed.shareable())
+            }
+            (Self::Classes(own), Self::Classes(other)) => {
+                let mut cells = *Classes::of(own).cells();
+                places.copy(Classes::of(other).cells(), &mut cells);
+                Self::Classes(Classes::new(cells))
+            }
+            (Self::Paint(own), Self::Paint(other)) => {
+                let (own, other) = (Paint::of(own), Paint::of(other));
+                let mut mixed: Vec<_> =
+                    own.layers_with(other).map(|layer| (layer, *own.layers().upper(layer))).collect();
+                mixed
+                    .iter_mut()
+                    .for_each(|(layer, weights)| places.copy(other.layers().upper(*layer), weights));
+                Self::Paint(Paint::new(mixed))
+            }
+            _ => unreachable!("the layers are of different kinds"),
+        }
+    }
+
+    pub fn recycle(self, pool: &mut HeightsPool) {
+        if let Self::Heights(heights) = self {
+            pool.recycle(heights);
+        }
+    }
+}

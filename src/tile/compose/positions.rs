@@ -1,0 +1,95 @@
+//! Where a tile's posts, or the centres of its cells, are in the world.
+
+use fearless_simd::prelude::*;
+
+use super::batter::{DistanceSample, GROUP, survey};
+use crate::feature::PlacedFeature;
+use crate::grid::{TerrainGrid, TileXY};
+use crate::support::simd::vectorized;
+use crate::tile::PostSet;
+use crate::tile::layout::{Extent, SIDE};
+
+/// Enough for a row of a tile's posts.
+pub(super) const GROUPS: usize = (SIDE + 1).div_ceil(GROUP);
+
+pub(crate) struct Positions {
+    xs: [[f64; GROUP]; GROUPS],
+    south: f64,
+    spacing: f64,
+    extent: Extent,
+    on_cells: bool,
+}
+
+impl Positions {
+    pub fn new(grid: &TerrainGrid, at: TileXY, on_cells: bool) -> Self {
+        let (spacing, shift) = (f64::from(grid.spacing_mm), if on_cells { 0.5 } else { 0.0 });
+        let first = |origin_mm: i32, tile: i32| {
+            f64::from(origin_mm) + (f64::from(tile) * SIDE as f64 + shift) * spacing
+        };
+        let (west, south) = (first(grid.origin_x_mm, at.x), first(grid.origin_y_mm, at.y));
+        Self {
+            xs: std::array::from_fn(|group| {
+                std::array::from_fn(|x| west + (group * GROUP + x) as f64 * spacing)
+            }),
+            south,
+            spacing,
+            extent: Extent::of(grid, at),
+            on_cells,
+        }
+    }
+
+    /// The places on the map that are within `margin` of any of the features' outlines.
+    pub fn near_any(&self, features: &[&std::sync::Arc<PlacedFeature>], margin: f64) -> PostSet {
+        let (min, max) = ([self.xs[0][0], self.south], [self.xs[SIDE / GROUP][0], self.y(SIDE)]);
+        features.iter().fold(PostSet::EMPTY, |near, feature| {
+            let segments = feature.outline.segments_near(min, max, margin);
+            let reaches = !segments.is_empty() || feature.outline.encloses_place(min);
+            if reaches { near.union(self.near(feature, &segments, margin)) } else { near }
+        })
+    }
+
+    /// The same for one feature, of whose segments only these may come so near.
+    pub(super) fn near(&self, feature: &PlacedFeature, segments: &[u16], margin: f64) -> PostSet {
+        #[inline(always)]
+        fn near<S: Simd>(
+            simd: S,
+            places: &Positions,
+            feature: (&PlacedFeature, &[u16]),
+            margin: f64,
+        ) -> PostSet {
+            let (mut set, past_last) = (PostSet::EMPTY, usize::from(!places.on_cells));
+            let on_map = !(u64::MAX << (places.extent.cells_x + past_last));
+            for y in 0..places.extent.cells_y + past_last {
+                let mut row = 0;
+                places.survey(
+                    simd,
+                    feature,
+                    y,
+                    margin,
+                    #[inline(always)]
+                    |group, reading| row |= reading.is_within(margin).to_bitmask() << (GROUP * group),
+                );
+                set.add_to_row(y, row & on_map);
+            }
+            set
+        }
+        vectorized!(near(self, (feature, segments), margin))
+    }
+
+    #[inline(always)]
+    pub(super) fn survey<S: Simd>(
+        &self,
+        simd: S,
+        feature: (&PlacedFeature, &[u16]),
+        row: usize,
+        margin: f64,
+        take: impl FnMut(usize, DistanceSample<S>),
+    ) {
+        survey(simd, feature, (&self.xs, self.y(row)), margin, take);
+    }
+
+    #[inline(always)]
+    fn y(&self, row: usize) -> f64 {
+        self.south + row as f64 * self.spacing
+    }
+}
