@@ -1,4 +1,4 @@
-// A ball rests on level ground. A crater is dug under it, Bullet learns of that from the journal, and the ball rolls
+// A ball rests on flat ground. A crater is dug under it, Bullet learns of that from the journal, and the ball rolls
 // in.
 #include "BulletGround.h"
 

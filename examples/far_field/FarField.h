@@ -32,7 +32,7 @@ public:
 
     explicit FFarField(const FTerrainGrid& Map) : Grid(Map) {
         for (uint8_t Level = 0; Level <= kCoarsestLevel; ++Level) {
-            // From a corner of four tiles, two and a half reach 6 x 6.
+            // A reach of 2.5 tiles from a tile corner covers 6 x 6 tiles.
             const double Reach = Level == kCoarsestLevel ? 0 : 2.5 * (kFarTileCells << Level) * Grid.Spacing_mm / 1000;
             FGroundTileQueue::Create({.ReachMetres = Reach, .SlackTiles = 0, .Level = Level}, Levels[Level].Stale);
         }

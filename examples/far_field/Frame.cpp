@@ -84,7 +84,7 @@ void FFrame::DrawTriangle(const FVertex& A, const FVertex& B, const FVertex& C, 
     const auto Side = [](const FVertex& From, const FVertex& To, int64_t X, int64_t Y) {
         return (To.X - From.X) * (Y - From.Y) - (To.Y - From.Y) * (X - From.X);
     };
-    // Backs are not drawn, so nothing behind a crack hides it but more distant slopes.
+    // Back faces are culled, so only a more distant slope can hide a crack.
     const int64_t Area = Side(A, B, C.X, C.Y);
     if (Area <= 0 || std::min({A.Nearness, B.Nearness, C.Nearness}) == 0) {
         return;

@@ -4,7 +4,7 @@
 #include "FarField.h"
 #include "Picture.h"
 
-/// It looks along a level heading. Places and heights are in cells.
+/// It looks horizontally. Places and heights are in cells.
 struct FCamera {
     double X = 0, Y = 0, Z = 0;
     double AheadX = 1, AheadY = 0;

@@ -51,7 +51,7 @@ inline double SecondsSinceStart() {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - Start).count();
 }
 
-/// Every machine makes the same base, as a game ships the same level.
+/// Every machine makes the same base, as a game ships the same map.
 inline FTerrainWorld MakeGround() {
     constexpr int32_t kCells = 256;
     std::vector<int32_t> Heights_mm;

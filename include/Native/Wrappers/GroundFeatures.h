@@ -1,7 +1,7 @@
 // The hand-written half of Native/GroundFeatures.h. Include that header, not this one.
 #pragma once
 
-/// The tiles whose answers the feature can change, batters included. Empty off the map, and for an invalid feature.
+/// The tiles that the feature can change, batters included. Empty off the map, and for an invalid feature.
 inline FFeatureFootprint FeatureFootprint(const FFeature& Feature, const FTerrainGrid& Grid) {
     const FTerrainGridRecord Record = OrreryGridRecord(Grid);
     FFeatureFootprint Footprint;
@@ -15,7 +15,7 @@ public:
     /// What the C functions take. Null if this edit is empty.
     const OrreryFeatureEdit* Native() const { return Handle.Get(); }
 
-    /// Becomes the edit that one of the C functions makes, if that succeeds.
+    /// Calls `Make`, which wraps a C function, and takes ownership of the edit that it makes if it succeeds.
     template <typename TMake> ETerrainStatus CreateWith(TMake Make) { return Handle.Replace(Make); }
 
     /// Ops that make the same change through `ApplyFeatureOps` elsewhere. Returns how many there are, even if only

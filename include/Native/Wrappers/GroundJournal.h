@@ -20,7 +20,7 @@ public:
         return Read;
     }
 
-    /// The same for the entries that pass the filter, which come whole. The cursor moves past the others too.
+    /// The same, but only entries that match the filter, unclipped. The cursor skips the others.
     FChangesRead ChangesSince(FGroundCursor& Cursor, const FGroundFilter& Filter, FGroundChange* Out,
                               size_t Capacity) const {
         FChangesRead Read;
@@ -35,7 +35,7 @@ private:
     OrreryDetail::THandle<OrreryJournalView, orrery_journal_view_release, orrery_journal_view_retain> Handle;
 };
 
-/// The journal on its own, for an engine that keeps its own terrain. Any thread; writers take turns.
+/// The journal on its own, for an engine that keeps its own terrain. Any thread; writes take a lock.
 class FGroundJournal : OrreryDetail::FMoveOnly {
 public:
     /// A journal that keeps at least the newest `Capacity` entries, up to `kMaxJournalCapacity`.
@@ -64,7 +64,7 @@ public:
         return Read;
     }
 
-    /// The same for the entries that pass the filter, which come whole. The cursor moves past the others too.
+    /// The same, but only entries that match the filter, unclipped. The cursor skips the others.
     FChangesRead ChangesSince(FGroundCursor& Cursor, const FGroundFilter& Filter, FGroundChange* Out,
                               size_t Capacity) const {
         FChangesRead Read;

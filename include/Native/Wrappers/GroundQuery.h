@@ -24,7 +24,7 @@ public:
     /// The newest server record that the snapshot includes.
     uint64_t Seq() const { return orrery_query_seq(Native()); }
 
-    /// Where the posts stand. An empty query gives a grid with no cells.
+    /// The map's origin, spacing and size. An empty query gives a grid with no cells.
     FTerrainGrid Grid() const {
         FTerrainGridRecord In;
         orrery_query_grid(Native(), &In);
@@ -46,7 +46,7 @@ public:
         return orrery_query_normal_at(Native(), Where.X, Where.Y, &Out);
     }
 
-    /// That triangle's steepness: 0 is level, and 1 is 45 degrees. False off the map and in a hole.
+    /// That triangle's steepness: 0 is flat, and 1 is 45 degrees. False off the map and in a hole.
     bool SlopeAt(FWorldXY Where, double& OutRiseOverRun) const {
         return orrery_query_slope_at(Native(), Where.X, Where.Y, &OutRiseOverRun);
     }
@@ -57,7 +57,7 @@ public:
     /// Whether the place is on the map and in a hole.
     bool IsHole(FWorldXY Where) const { return orrery_query_is_hole(Native(), Where.X, Where.Y); }
 
-    /// The paint, blended over the same triangle as the height. False off the map.
+    /// The paint, interpolated over the same triangle as the height. False off the map.
     bool PaintAt(FWorldXY Where, FGroundPaint& Out) const {
         return orrery_query_paint_at(Native(), Where.X, Where.Y, &Out);
     }
@@ -77,10 +77,10 @@ public:
         return orrery_query_paints_at(Native(), Places, Count, Out);
     }
 
-    // Height ranges, in millimetres. Posts in holes count. A coarse page counts with all of its true posts, so a
-    // range always holds the true one, and is exact at level 0.
+    // Height ranges, in millimetres. Posts in holes count. A coarse page contributes its full-resolution min and max,
+    // so a range always contains the true one, and is exact at level 0.
 
-    /// The lowest and highest post of a rectangle that lies on the map.
+    /// The min and max height in a rectangle that lies on the map.
     ETerrainStatus HeightRange(const FGroundRect& Posts, FGroundHeightRange& Out) const {
         return orrery_query_height_range(Native(), &Posts, &Out);
     }
@@ -90,12 +90,12 @@ public:
         return orrery_query_height_range_over(Native(), &Lower, &Upper, &Out);
     }
 
-    /// The finest scale on which `CopyHeights16` holds these posts.
+    /// The finest scale for `CopyHeights16` that covers these posts' heights.
     ETerrainStatus FitHeightScale(const FGroundRect& Posts, FGroundHeightScale& Out) const {
         return orrery_query_fit_height_scale(Native(), &Posts, &Out);
     }
 
-    // Rays. Points and distances are in metres. Holes stop nothing.
+    // Rays. Points and distances are in metres. Rays go through holes.
 
     /// The first hit, from above or below. `Direction` may have any length, and `MaxDistance` may be infinite.
     /// False for a miss, a direction of 0, and a NaN anywhere.
@@ -109,7 +109,7 @@ public:
         return orrery_query_raycasts(Native(), Rays, Count, Out, OutDidHit);
     }
 
-    /// Whether no ground lies between two points, leaving out a millimetre at each end. False if either is not finite.
+    /// Whether no ground lies between two points, ignoring a millimetre at each end. False if either is not finite.
     bool HasLineOfSight(FWorldXYZ From, FWorldXYZ To) const {
         return orrery_query_has_line_of_sight(Native(), &From, &To);
     }
@@ -117,7 +117,7 @@ public:
     // Copies. The rectangle must lie on the map. Its first post or cell goes to `Out[0]`, and X runs fastest unless
     // the strides say otherwise. Nothing between the values is touched, so threads may share one buffer.
 
-    /// The cells of those of these edit tiles that are on the map.
+    /// The cells in these edit tiles, clipped to the map.
     FGroundRect CellsOf(const FTileRange& EditTiles) const {
         FGroundRect Cells;
         orrery_query_cells_of(Native(), &EditTiles, &Cells);
@@ -147,7 +147,7 @@ public:
         return orrery_query_copy_heights_metres(Native(), &Posts, OutMetres, &Strides);
     }
 
-    /// Writes `Mark` over each post that only holes touch, and leaves the rest. For physics with holes by post.
+    /// Writes `Mark` over each post whose cells are all holes. For physics engines that mark holes on posts.
     ETerrainStatus MarkHolePosts(const FGroundRect& Posts, float Mark, float* OutMetres,
                                  const FGroundStrides& Strides = {}) const {
         return orrery_query_mark_hole_posts(Native(), &Posts, Mark, OutMetres, &Strides);
@@ -159,7 +159,7 @@ public:
         return orrery_query_copy_heights_u16(Native(), &Posts, &Scale, Out, &Strides);
     }
 
-    /// The same counts less 32768.
+    /// The same values minus 32768.
     ETerrainStatus CopyHeights16(const FGroundRect& Posts, const FGroundHeightScale& Scale, int16_t* Out,
                                  const FGroundStrides& Strides = {}) const {
         return orrery_query_copy_heights_i16(Native(), &Posts, &Scale, Out, &Strides);
@@ -197,7 +197,7 @@ public:
         return orrery_query_copy_paint(Native(), &Posts, Layer, Out, &Strides);
     }
 
-    /// The weights of four layers in a row as RGBA8 texels, with `FirstLayer` in the first byte.
+    /// The weights of four consecutive layers as RGBA8 texels, with `FirstLayer` in the first byte.
     ETerrainStatus CopyPaintRgba(const FGroundRect& Posts, uint8_t FirstLayer, uint32_t* Out,
                                  const FGroundStrides& Strides = {}) const {
         return orrery_query_copy_paint_rgba(Native(), &Posts, FirstLayer, Out, &Strides);
@@ -212,7 +212,7 @@ public:
         return Read;
     }
 
-    /// The same for the entries that pass the filter, which come whole. The cursor moves past the others too.
+    /// The same, but only entries that match the filter, unclipped. The cursor skips the others.
     FChangesRead ChangesSince(FGroundCursor& Cursor, const FGroundFilter& Filter, FGroundChange* Out,
                               size_t Capacity) const {
         FChangesRead Read;
@@ -227,23 +227,23 @@ public:
         return orrery_query_changed_tiles(Native(), Older.Native(), &Filter, Out, Capacity, &OutCount);
     }
 
-    // Features. These two allocate. Each returns how many there are, even if only the first `Capacity` fit, from the
-    // bottom of the stack up. A feature's points last as long as this snapshot.
+    // Features. These two allocate. Each lists features from the bottom of the stack up, and returns the total, which
+    // may exceed `Capacity`. A feature's points last as long as this snapshot.
 
     /// The features whose outlines touch a rectangle, in metres.
     size_t FeaturesIn(FWorldXY Min, FWorldXY Max, FFeature* Out, size_t Capacity) const {
         return orrery_query_features_in(Native(), &Min, &Max, Out, Capacity);
     }
 
-    /// The features whose outlines hold a point.
+    /// The features whose outlines contain a point.
     size_t FeaturesAt(FWorldXY Where, FFeature* Out, size_t Capacity) const {
         return FeaturesIn(Where, Where, Out, Capacity);
     }
 
     // The far field and streaming.
 
-    /// Copies `kFarTilePosts` squared heights, row by row: every 2^Level-th post, from the one before post
-    /// `Tile * kFarTileCells`. Off the map, the rim repeats.
+    /// Copies `kFarTilePosts` squared heights, row by row: every 2^Level-th post, starting one sample before
+    /// `Tile * kFarTileCells`. Beyond the map, heights are clamped to the rim.
     ETerrainStatus CopyFarTile(uint32_t Level, FTileXY Tile, int32_t* Out_mm) const {
         return orrery_query_copy_far_tile(Native(), Level, Tile.X, Tile.Y, Out_mm);
     }
@@ -255,7 +255,7 @@ public:
         return Tiles;
     }
 
-    /// The level that answers there come from: 0 for every post, up to `kCoarsestLevel`. False off the map.
+    /// The LOD that is resident there: 0 for full resolution, up to `kCoarsestLevel`. False off the map.
     bool DetailAt(FWorldXY Where, uint8_t& OutLevel) const {
         return orrery_query_detail_at(Native(), Where.X, Where.Y, &OutLevel);
     }
@@ -268,7 +268,7 @@ public:
 
     // Saving.
 
-    /// Replaces the file with a save of this snapshot. Whatever happens, the old save or the new one is there.
+    /// Replaces the file atomically with a save of this snapshot. A failure leaves the old file.
     ETerrainStatus Save(const char* Utf8Path) const { return orrery_query_save_file(Native(), Utf8Path); }
 
     /// The same bytes, for the engine's own save system.

@@ -15,7 +15,7 @@ public:
         return orrery_tile_queue_update(Handle.Get(), Ground.Native(), Points, Count);
     }
 
-    /// Takes a stale tile, which then counts as built. Near ones come first, but none waits for ever.
+    /// Takes a stale tile, which then counts as built. Near ones come first, but none starves.
     bool Next(FGroundTileJob& Out) { return orrery_tile_queue_next(Handle.Get(), &Out); }
 
     /// Takes a tile that was handed out and has since gone out of reach.

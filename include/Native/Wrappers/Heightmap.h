@@ -29,7 +29,7 @@ inline ETerrainStatus ReadHeightmapInfo(const char* Utf8Path, const FHeightmapIm
     return orrery_heightmap_info_abi1(Utf8Path, &Options, Progress, Context, &Out);
 }
 
-/// Makes a world from a heightmap and its authored layers. On failure `Out` and `OutInfo` are left as they were.
+/// Makes a world from a heightmap and its classes, holes and paint. A failure leaves `Out` and `OutInfo` unchanged.
 inline ETerrainStatus ImportHeightmap(const char* Utf8Path, const FHeightmapImport& Options,
                                       const FHeightmapLayers& Layers, const FTerrainWorldOptions& WorldOptions,
                                       FTerrainWorld& Out, FHeightmapInfo* OutInfo = nullptr,

@@ -4,7 +4,7 @@
 ORRERY_FLAG_OPERATORS(EBrushMaskFlags)
 
 #ifndef ORRERY_HOST_TYPES
-/// The masks that commands may name. Any thread may read it or add to it. A copy holds the same masks, and is its own.
+/// The masks that commands may name. Any thread may read it or add to it. A copy is independent of the original.
 class FBrushMaskRegistry {
 public:
     FBrushMaskRegistry() = default;
@@ -42,7 +42,7 @@ private:
 inline bool OrreryHasMask(const FBrushMaskRegistry& Masks, uint64_t Mask) { return Masks.Contains(Mask); }
 #endif
 
-/// The first rule that the command breaks, or `None`. It touches nothing and allocates nothing.
+/// The first rule that the command breaks, or `None`. It has no side effects and allocates nothing.
 /// Without a grid, stamps are not limited by their tile count. Without a registry, every mask is unknown.
 inline ESculptRefusal CheckSculptCommand(const FSculptCommand& Command, const FSculptLimits& Limits,
                                          const FTerrainGrid* Grid = nullptr,
@@ -57,19 +57,19 @@ inline ESculptRefusal CheckSculptCommand(const FSculptCommand& Command, const FS
     return orrery_command_check_abi1(&Command, &Limits, &Record, HasMask, Masks);
 }
 
-/// How many of the grid's tiles lie under the brush's upright bounds. `UINT64_MAX` for a grid that makes no sense.
+/// How many of the grid's tiles lie under the brush's axis-aligned bounding box. `UINT64_MAX` for an invalid grid.
 inline uint64_t BrushTileCount(const FSculptCommand& Command, const FTerrainGrid& Grid) {
     const FTerrainGridRecord Record = OrreryGridRecord(Grid);
     return orrery_command_tile_count_abi1(&Command, &Record);
 }
 
 /// Writes the command's bytes and returns how many, at most `kSculptCommandMaxBytes`.
-/// Returns 0 if they do not fit, or if the command breaks the record format.
+/// Returns 0 if they do not fit, or if the command is malformed.
 inline size_t EncodeSculptCommand(const FSculptCommand& Command, uint8_t* Out, size_t Capacity) {
     return orrery_command_encode_abi1(&Command, Out, Capacity);
 }
 
-/// Reads exactly one command from bytes that may come from anyone. `Out` is written only on `None`.
+/// Reads exactly one command from untrusted bytes. `Out` is written only on `None`.
 inline ESculptRefusal DecodeSculptCommand(const uint8_t* Bytes, size_t Size, FSculptCommand& Out) {
     return orrery_command_decode_abi1(Bytes, Size, &Out);
 }

@@ -17,7 +17,7 @@ public:
     const uint8_t* Data() const { return orrery_checkpoint_data(Handle.Get()); }
     size_t Size() const { return orrery_checkpoint_size(Handle.Get()); }
 
-    /// How many pieces of at most `PieceBytes` it makes, for `FSculptReplayer::ReceivePiece`. 0 if that is under 48.
+    /// How many pieces it splits into, for `FSculptReplayer::ReceivePiece`. 0 if `PieceBytes` is under 48.
     size_t PieceCount(size_t PieceBytes) const { return orrery_checkpoint_piece_count(Handle.Get(), PieceBytes); }
 
     /// Writes one of those pieces, and returns its length.
@@ -25,7 +25,7 @@ public:
         return orrery_checkpoint_copy_piece(Handle.Get(), Index, Out, PieceBytes);
     }
 
-    /// Replaces the file. Whatever happens, the old checkpoint or the new one is there.
+    /// Replaces the file atomically. A failure leaves the old file.
     ETerrainStatus Save(const char* Utf8Path) const { return orrery_checkpoint_save(Handle.Get(), Utf8Path); }
 
 private:
@@ -38,24 +38,24 @@ private:
 /// A file of records that survives its writer being killed.
 class FSculptRecordFile : OrreryDetail::FMoveOnly {
 public:
-    /// Opens the file to append to it, or starts it. Whatever is damaged past its last `Sync` is cut off.
+    /// Opens the file to append to it, or creates it. Damage after its last `Sync` is truncated.
     static ETerrainStatus Open(const char* Utf8Path, FSculptRecordFile& Out) {
         return Out.Handle.Replace(
             [&](const OrreryRecordFile** Made) { return orrery_record_file_open_abi1(Utf8Path, Made); });
     }
 
-    /// Gives `Sink` each whole record of a file, to replay a match at the host's own pace.
+    /// Gives `Sink` each complete record of a file, to replay a match at the host's own pace.
     static ETerrainStatus Read(const char* Utf8Path, FSculptRecordSink Sink, void* Context) {
         return orrery_record_file_read_abi1(Utf8Path, Sink, Context);
     }
 
-    /// Once this returns `Ok`, the record and all before it outlive the process. A repeat is ignored, and a gap
-    /// refused. After `Io` the record is kept, and written by the next call that can.
+    /// Once this returns `Ok`, the record and all before it survive a crash of the process. A duplicate is ignored,
+    /// and a gap is refused. After `Io` the record is buffered, and written by the next call that can.
     ETerrainStatus Append(const uint8_t* Record, size_t Size) {
         return orrery_record_file_append(Handle.Get(), Record, Size);
     }
 
-    /// Once this returns, every record outlives a power cut too.
+    /// Once this returns `Ok`, every record survives a power cut too.
     ETerrainStatus Sync() { return orrery_record_file_sync(Handle.Get()); }
 
 private:
@@ -80,21 +80,21 @@ public:
     /// Loads a stored checkpoint, whatever masks and command version its server had.
     ETerrainStatus Join(const char* Utf8Path) { return orrery_replayer_join_file(Handle.Get(), Utf8Path); }
 
-    /// Takes a checkpoint's pieces in any order, with repeats, and joins when it has them all.
+    /// Takes a checkpoint's pieces in any order, ignores duplicates, and joins when it has them all.
     ETerrainStatus ReceivePiece(const uint8_t* Piece, size_t Size) {
         return orrery_replayer_receive_piece(Handle.Get(), Piece, Size);
     }
 
-    /// Takes a record in any order, with repeats, and keeps it for `Apply`.
+    /// Buffers a record for `Apply`. Records may come in any order, and duplicates are ignored.
     ETerrainStatus Receive(const uint8_t* Record, size_t Size) {
         return orrery_replayer_receive(Handle.Get(), Record, Size);
     }
 
-    /// Applies waiting records in order, until about `MostWork` tiles have been worked on.
+    /// Applies waiting records in order, until about `MaxWork` tiles have been worked on.
     /// `Diverged` means join again. After `Io`, or `MissingMask` once that mask is registered, call it again.
-    ETerrainStatus Apply(uint64_t MostWork = UINT64_MAX) { return orrery_replayer_apply(Handle.Get(), MostWork); }
+    ETerrainStatus Apply(uint64_t MaxWork = UINT64_MAX) { return orrery_replayer_apply(Handle.Get(), MaxWork); }
 
-    /// Applies the records of a file that lead from here to the newest ground in it. `OtherRun` if none do.
+    /// Applies the file's records from the current state up to its newest run. `OtherRun` if none lead there.
     ETerrainStatus ReplayFile(const char* Utf8Path) { return orrery_replayer_replay_file(Handle.Get(), Utf8Path); }
 
     /// The position of the newest record applied.
@@ -102,12 +102,13 @@ public:
 
     ESculptReplayState State() const { return orrery_replayer_state(Handle.Get()); }
 
-    /// The gaps among the next 65,536 positions, in order, to ask the server for. Returns how many, fitting or not.
+    /// The gaps among the next 65,536 positions, in order, to ask the server for.
+    /// Returns the total, which may exceed `Capacity`.
     size_t Missing(FSculptSeqRange* Out, size_t Capacity) const {
         return orrery_replayer_missing(Handle.Get(), Out, Capacity);
     }
 
-    /// In the state `NeedsPages`, the overlays to read and land. Returns how many there are, fitting or not.
+    /// In the state `NeedsPages`, the overlays to read and land. Returns the total, which may exceed `Capacity`.
     size_t NeededOverlays(FGroundPageRequest* Out, size_t Capacity) const {
         return orrery_replayer_needed_overlays(Handle.Get(), Out, Capacity);
     }
@@ -148,7 +149,7 @@ public:
         });
     }
 
-    /// Carries on the log that a replayer has applied, on its world, as a server does after a crash.
+    /// Continues the log that a replayer has applied, on its world, as a server does after a crash.
     /// The replayer can no longer edit that world.
     static ETerrainStatus Resume(const FSculptReplayer& From, FSculptRecordSink Sink, void* Context,
                                  FSculptAuthority& Out, const FSculptAuthorityOptions& Options = {}) {

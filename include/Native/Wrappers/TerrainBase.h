@@ -1,7 +1,7 @@
 // The hand-written half of Native/TerrainBase.h. Include that header, not this one.
 #pragma once
 
-/// `FTerrainWorld::Create` with authored classes, holes and paint. Null heights give level ground at 0.
+/// `FTerrainWorld::Create` with authored classes, holes and paint. Null heights give flat ground at 0.
 inline ETerrainStatus CreateAuthoredWorld(const FTerrainGrid& Grid, const int32_t* Heights_mm,
                                           const FTerrainBaseLayers& Layers, FTerrainWorld& Out,
                                           const FTerrainWorldOptions& Options = {}) {

@@ -26,14 +26,14 @@ inline ETerrainStatus OpenPackedWorld(FTerrainPackRead Read, FTerrainPackRelease
     });
 }
 
-/// Writes the base of a world that is in memory as a pack. Edits are no part of it: they belong in a save.
+/// Writes the base of a world that is in memory as a pack. Edits are left out: they belong in a save.
 inline ETerrainStatus BakePack(const FGroundQuery& Query, const char* Utf8Path, FTerrainProgress Progress = nullptr,
                                void* Context = nullptr) {
     return orrery_query_bake_pack(Query.Native(), Utf8Path, Progress, Context);
 }
 
 /// Writes a pack a page at a time and in any order, so that the ground never has to fit in memory.
-/// The file appears, whole, only on `Finish`.
+/// The file appears only on `Finish`, atomically.
 class FTerrainPackWriter : OrreryDetail::FMoveOnly {
 public:
     static ETerrainStatus Create(const FTerrainGrid& Grid, const char* Utf8Path, FTerrainPackWriter& Out) {
@@ -48,7 +48,7 @@ public:
         return orrery_pack_writer_add_page(Handle.Get(), Page.X, Page.Y, Heights_mm, Layers);
     }
 
-    /// Makes every page that has not been added level ground at this height. They take almost no room.
+    /// Fills every page that has not been added with flat ground at this height. Such pages take almost no space.
     ETerrainStatus FillRest(int32_t Height_mm) { return orrery_pack_writer_fill_rest(Handle.Get(), Height_mm); }
 
     /// Puts the file in place. If a page is missing it says which, and more may still be added.

@@ -1,7 +1,7 @@
 // The hand-written half of Native/TerrainTypes.h. Include that header, not this one.
 #pragma once
 
-/// The cause of this thread's last failure, in UTF-8. It stands until the thread's next failure.
+/// The cause of this thread's last failure, in UTF-8. It is valid until the thread's next failure.
 inline const char* LastTerrainError() { return orrery_last_error(); }
 /// The enumerator's name, for logs.
 inline const char* NameOf(ETerrainStatus Status) { return orrery_status_name(Status); }
@@ -65,7 +65,7 @@ private:
     const T* Object = nullptr;
 };
 
-/// A base that leaves a class its moves and takes away its copies.
+/// A base class that makes a class move-only.
 struct FMoveOnly {
     FMoveOnly() = default;
     FMoveOnly(const FMoveOnly&) = delete;

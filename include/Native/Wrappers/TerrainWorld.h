@@ -4,7 +4,7 @@
 /// The enumerator's name, for logs.
 inline const char* NameOf(EVectorLevel Level) { return orrery_vector_level_name(Level); }
 
-/// Editable ground. Any thread may call it: edits take turns, and reads never wait.
+/// Editable ground. Any thread may call it: edits take the world's lock, and queries never wait.
 /// It is empty until `Create`, and must not be moved or destroyed while another thread is calling it.
 class FTerrainWorld {
 public:
@@ -22,7 +22,7 @@ public:
     }
     ~FTerrainWorld() = default;
 
-    /// Makes a world from (CellsX + 1) * (CellsY + 1) heights, row by row. Null heights give level ground at 0.
+    /// Makes a world from (CellsX + 1) * (CellsY + 1) heights, row by row. Null heights give flat ground at 0.
     static ETerrainStatus Create(const FTerrainGrid& Grid, const int32_t* Heights_mm, FTerrainWorld& Out) {
         return Create(Grid, Heights_mm, FTerrainWorldOptions{}, Out);
     }
@@ -34,7 +34,7 @@ public:
             [&](const OrreryWorld** Made) { return orrery_world_create_abi1(&Record, Heights_mm, &Options, Made); });
     }
 
-    /// Becomes the world that one of the C functions makes, if that succeeds.
+    /// Calls `Make`, which wraps a C function, and takes ownership of the world that it makes if it succeeds.
     template <typename TMake> ETerrainStatus CreateWith(TMake Make) {
         const ETerrainStatus Status = Handle.Replace(Make);
         if (Status == ETerrainStatus::Ok) {
@@ -53,8 +53,8 @@ public:
     FBrushMaskRegistry& BrushMasks() { return Masks; }
     const FBrushMaskRegistry& BrushMasks() const { return Masks; }
 
-    /// Checks and applies a command of any kind, as one publish. Without limits, only the record format and the
-    /// world's own ceilings apply, and no guard.
+    /// Checks and applies a command of any kind, as one publish. Without limits no guard applies, but the command
+    /// must still be well formed and within the world's fixed limits.
     ESculptRefusal ApplyBrush(const FSculptCommand& Command, const FSculptLimits* Limits = nullptr) {
         return orrery_world_apply_brush(Native(), &Command, Limits, nullptr);
     }
@@ -64,14 +64,14 @@ public:
         return orrery_world_apply_brush(Native(), &Command, Limits, &OutReport);
     }
 
-    /// What `ApplyBrush` would answer and report. Nothing changes. It takes a turn, as an edit does.
+    /// What `ApplyBrush` would answer and report. Nothing changes. It takes the world's lock, as an edit does.
     ESculptRefusal PreviewBrush(const FSculptCommand& Command, const FSculptLimits* Limits,
                                 FGroundReport& OutReport) const {
         return orrery_world_preview_brush(Native(), &Command, Limits, &OutReport);
     }
 
     /// Applies commands in order as one publish, skipping those that are refused. Returns how many were accepted.
-    /// `OutRefusals`, if given, gets one verdict for each command.
+    /// `OutRefusals`, if given, gets each command's refusal, or `None`.
     size_t ApplyBrushes(const FSculptCommand* Commands, size_t Count, const FSculptLimits* Limits = nullptr,
                         ESculptRefusal* OutRefusals = nullptr) {
         return orrery_world_apply_brushes(Native(), Commands, Count, Limits, OutRefusals);
@@ -99,8 +99,8 @@ public:
         return orrery_world_preview_feature_ops(Native(), Ops, Count, &OutReport);
     }
 
-    /// The feature with this id. It never waits. Whatever other threads edit, its points last until this thread finds
-    /// another feature or the world ends. They also last for as long as the feature stays as it is.
+    /// The feature with this id. It never waits. `Out.Points` stays valid, whatever other threads edit, until
+    /// this thread finds another feature or the world is destroyed. It also stays valid while the feature is unchanged.
     bool FindFeature(uint64_t Id, FFeature& Out) const { return orrery_world_find_feature(Native(), Id, &Out); }
 
     /// `FGroundQuery::Save` of the newest snapshot.
@@ -119,23 +119,26 @@ public:
 
     // Streaming. On a world that is all in memory, these have nothing to do.
 
-    /// Says where fine ground is wanted, in metres. Pages that are finer than that now go coarser, in one publish.
+    /// Sets the points of interest, in metres. Pages that are now finer than needed are coarsened, in one publish.
     ETerrainStatus SetInterest(const FWorldXY* Points, size_t Count, const FGroundTiers& Tiers = {}) {
         return orrery_world_set_interest(Native(), Points, Count, &Tiers);
     }
 
-    /// What the last `SetInterest` asked for and has not landed, nearest first. Returns how many, fitting or not.
+    /// The overlays that the last `SetInterest` wants and that have not landed, nearest first.
+    /// Returns the total, which may exceed `Capacity`.
     size_t WantedOverlays(FGroundPageRequest* Out, size_t Capacity) const {
         return orrery_world_wanted_overlays(Native(), Out, Capacity);
     }
 
-    /// What `ApplyBrush` would have to read for this command. Returns how many, fitting or not.
+    /// The overlays that `ApplyBrush` would have to read for this command. It takes the world's lock.
+    /// Returns the total, which may exceed `Capacity`.
     size_t OverlaysFor(const FSculptCommand& Command, const FSculptLimits* Limits, FGroundPageRequest* Out,
                        size_t Capacity) const {
         return orrery_world_overlays_for(Native(), &Command, Limits, Out, Capacity);
     }
 
-    /// Lands overlays in one publish. One whose page has been edited since it was read is skipped, and stays wanted.
+    /// Makes overlays resident, in one publish. An overlay whose page was edited after it was read is skipped, and
+    /// stays wanted.
     ETerrainStatus Land(const FGroundOverlay* Overlays, size_t Count) {
         return orrery_world_land(Native(), reinterpret_cast<const OrreryOverlay* const*>(Overlays), Count);
     }
@@ -160,10 +163,10 @@ public:
         return Read;
     }
 
-    /// The newest snapshot's hash. It costs what changed since it was last asked for.
+    /// The newest snapshot's hash. Only what changed since the last call is hashed again.
     uint64_t StateHash() const { return orrery_world_state_hash(Native()); }
 
-    /// The vector instructions that this world's brushes run on.
+    /// The SIMD instruction set that this world's brushes run on.
     EVectorLevel VectorLevel() const { return orrery_world_vector_level(Native()); }
 
     /// Calls `Listener` after each publish, on the publishing thread. Returns its id, or 0 on failure.
