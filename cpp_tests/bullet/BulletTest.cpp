@@ -1,6 +1,6 @@
 // Our heights and rays beside those of a Bullet heightfield that was kept in step from the journal.
 #include "../../examples/bullet/BulletGround.h"
-#include "../QuerySupport.h"
+#include "../query/QuerySupport.h"
 
 #include <BulletCollision/NarrowPhaseCollision/btRaycastCallback.h>
 

@@ -1,5 +1,5 @@
 // CheckSculptCommand, rule by rule.
-#include "Support.h"
+#include "../support/Support.h"
 
 #include <thread>
 

@@ -288,7 +288,7 @@ TEST_F(Restart, LoadTakesACheckpoint) {
     ASSERT_EQ(World.Load(CheckpointPath.c_str()), EStatus::Ok) << LastTerrainError();
     EXPECT_EQ(World.StateHash(), Server.World.StateHash());
     const std::string Released =
-        (std::filesystem::path(__FILE__).parent_path() / "frozen/match-v1.checkpoint").string();
+        (std::filesystem::path(__FILE__).parent_path() / "../frozen/match-v1.checkpoint").string();
     World = Hills(70, 70);
     ASSERT_EQ(World.Load(Released.c_str()), EStatus::Ok) << LastTerrainError();
     FFeature Found;

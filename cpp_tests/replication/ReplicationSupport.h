@@ -1,9 +1,9 @@
 // A server and its clients in one process, and a reader that trusts the journal alone.
 #pragma once
 
+#include "../support/Support.h"
 #include "Native/SculptReplication.h"
 #include "Native/TerrainPack.h"
-#include "Support.h"
 
 #include <algorithm>
 #include <filesystem>

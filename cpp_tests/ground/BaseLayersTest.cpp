@@ -1,6 +1,6 @@
 // Classes, holes and paint that are authored into a base from arrays.
+#include "../support/Support.h"
 #include "Native/TerrainBase.h"
-#include "Support.h"
 
 #include <numeric>
 

@@ -94,7 +94,7 @@ protected:
 
 TEST_F(Misuse, TheSweepCallsEveryFunctionThatAHeaderDeclares) {
     std::set<std::string> Declared, Swept;
-    const auto Headers = std::filesystem::path(__FILE__).parent_path() / "../include/Native";
+    const auto Headers = std::filesystem::path(__FILE__).parent_path() / "../../include/Native";
     for (const auto& Entry : std::filesystem::directory_iterator(Headers)) {
         std::ifstream Header(Entry.is_regular_file() ? Entry.path() : "");
         for (std::string Word; Header >> Word;) {

@@ -1,5 +1,5 @@
 // The feature stack.
-#include "Support.h"
+#include "../support/Support.h"
 
 #include <cmath>
 

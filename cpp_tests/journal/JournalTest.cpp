@@ -1,5 +1,5 @@
 // The journal on its own, as an engine with its own terrain uses it.
-#include "Support.h"
+#include "../support/Support.h"
 
 #include <algorithm>
 #include <atomic>

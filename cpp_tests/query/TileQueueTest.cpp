@@ -1,5 +1,5 @@
 // A reader on a budget: which tiles a queue hands out, and in what order.
-#include "StorageSupport.h"
+#include "../io/StorageSupport.h"
 
 #include <cmath>
 #include <map>

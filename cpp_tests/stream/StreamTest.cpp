@@ -1,5 +1,5 @@
 // Streaming: tiers, edits on ground that is not resident, failed reads and the far field.
-#include "StorageSupport.h"
+#include "../io/StorageSupport.h"
 
 #include <future>
 #include <map>

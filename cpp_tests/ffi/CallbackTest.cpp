@@ -1,5 +1,5 @@
 // What a host's callbacks and threads may do to an object while a call on it is running.
-#include "StorageSupport.h"
+#include "../io/StorageSupport.h"
 
 #include "Native/SculptReplication.h"
 

@@ -1,7 +1,7 @@
 // Ground with every layer, edits of every kind, and packs in memory, for the tests of saves and streaming.
 #pragma once
 
-#include "Support.h"
+#include "../support/Support.h"
 
 #include "Native/TerrainPack.h"
 

@@ -1,5 +1,5 @@
 // Undo and redo, guards, reports and evenly spaced steps.
-#include "Support.h"
+#include "../support/Support.h"
 
 #include <cmath>
 #include <cstring>

@@ -1,5 +1,5 @@
 // What each brush does, and the faults that other terrain systems have shipped.
-#include "Support.h"
+#include "../support/Support.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
 // Packs: baking them, opening them, and what is refused.
-#include "StorageSupport.h"
+#include "../io/StorageSupport.h"
 
 #include <thread>
 

@@ -1,5 +1,5 @@
 // The bytes of a command.
-#include "Support.h"
+#include "../support/Support.h"
 
 #include <cstring>
 #include <random>

@@ -18,7 +18,7 @@ void WriteFile(const std::string& Path, const FBytes& Bytes) {
 }
 
 std::string Frozen(const char* Name) {
-    return (std::filesystem::path(__FILE__).parent_path() / "frozen" / Name).string();
+    return (std::filesystem::path(__FILE__).parent_path() / "../frozen" / Name).string();
 }
 
 void Append(void* File, uint64_t, const uint8_t* Record, size_t Size) {

@@ -1,5 +1,5 @@
 // The rules of docs/rules.md that take a world, a pack or a server to show.
-#include "ReplicationSupport.h"
+#include "../replication/ReplicationSupport.h"
 
 #include <cstring>
 

@@ -1,5 +1,5 @@
 // Where steps fall: the tiles under one, and the places of a stroke's.
-#include "Support.h"
+#include "../support/Support.h"
 
 #include <cmath>
 #include <numbers>

@@ -1,6 +1,6 @@
 // Files of format 1, which every later version must open. Never write them again: add new ones beside them.
+#include "../frozen/Matches.h"
 #include "StorageSupport.h"
-#include "frozen/Matches.h"
 
 #include "Native/SculptReplication.h"
 
@@ -11,7 +11,7 @@ using namespace Support;
 namespace {
 
 struct Frozen : testing::Test {
-    const std::filesystem::path Folder = std::filesystem::path(__FILE__).parent_path() / "frozen";
+    const std::filesystem::path Folder = std::filesystem::path(__FILE__).parent_path() / "../frozen";
     FArchive Archive{ReadFile(Folder / "format1.pack")};
     FTerrainWorld Packed = Archive.Open(), InMemory = AuthoredWorld(300, 40);
     /// What the world that wrote the files held.
@@ -67,7 +67,7 @@ struct ReleasedFiles : testing::TestWithParam<std::tuple<FrozenMatches::FMap, bo
     }
 
     std::string PathOf(const std::string& Ending) const {
-        return (std::filesystem::path(__FILE__).parent_path() / "frozen" / "21e30c1" / (Map.Name + Ending)).string();
+        return (std::filesystem::path(__FILE__).parent_path() / "../frozen" / "21e30c1" / (Map.Name + Ending)).string();
     }
 
     void Recover(const std::string& From, bool bReplay) {

@@ -1,5 +1,5 @@
 // The world: publishes, snapshots, listeners and what it tells the journal.
-#include "Support.h"
+#include "../support/Support.h"
 
 #include <atomic>
 #include <future>

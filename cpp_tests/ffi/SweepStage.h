@@ -1,7 +1,7 @@
 // Good arguments for every C function. Objects are made when asked for, and released with the stage.
 #pragma once
 
-#include "StorageSupport.h"
+#include "../io/StorageSupport.h"
 #include "Sweep.h"
 
 #include "Native/Heightmap.h"

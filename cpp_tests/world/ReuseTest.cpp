@@ -1,5 +1,5 @@
 // The writer reuses old snapshots, and what it has worked out from features. Neither may show in the ground.
-#include "Support.h"
+#include "../support/Support.h"
 
 #include <random>
 
