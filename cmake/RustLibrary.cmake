@@ -4,8 +4,11 @@ set(ORRERY_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where Carg
 set(ORRERY_GLIBC "" CACHE STRING "The oldest glibc to run on, such as 2.28; needs cargo-zigbuild")
 set(ORRERY_CARGO_OPTIONS "" CACHE STRING "A list of further options for Cargo, such as --offline")
 option(ORRERY_DEFAULT_FEATURES "Build the crate's default features, such as heightmap files" ON)
+set(ORRERY_PREBUILT_DIR "" CACHE PATH "For the tests: a folder that holds the library already, so that Cargo is not run")
 
-if(ORRERY_GLIBC)
+if(ORRERY_PREBUILT_DIR)
+    set(orrery_library_dir "${ORRERY_PREBUILT_DIR}")
+elseif(ORRERY_GLIBC)
     set(orrery_cargo_arguments zigbuild --target ${orrery_target}.${ORRERY_GLIBC})
     set(orrery_library_dir "${ORRERY_CARGO_TARGET_DIR}/${orrery_target}/release")
 elseif(ORRERY_RUST_TARGET)
@@ -24,14 +27,18 @@ list(TRANSFORM orrery_library_files PREPEND "${orrery_library_dir}/")
 # Cargo's list of what it compiled, from which the licence notices are made.
 set(orrery_build_record "${PROJECT_BINARY_DIR}/cargo-build.jsonl")
 
-# Make names its job server in MAKEFLAGS but does not pass it on, which Cargo would warn about.
-add_custom_target(orrery_cargo_build ALL
-    COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS --unset=MFLAGS "RUSTC=${ORRERY_RUSTC}"
-            "${ORRERY_CARGO}" ${orrery_cargo_arguments} --release --locked --lib --target-dir "${ORRERY_CARGO_TARGET_DIR}"
-            ${ORRERY_CARGO_OPTIONS} --message-format json-render-diagnostics > "${orrery_build_record}"
-    BYPRODUCTS ${orrery_library_files}
-    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
-    USES_TERMINAL VERBATIM)
+if(ORRERY_PREBUILT_DIR)
+    add_custom_target(orrery_cargo_build)
+else()
+    # Make names its job server in MAKEFLAGS but does not pass it on, which Cargo would warn about.
+    add_custom_target(orrery_cargo_build ALL
+        COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS --unset=MFLAGS "RUSTC=${ORRERY_RUSTC}"
+                "${ORRERY_CARGO}" ${orrery_cargo_arguments} --release --locked --lib --target-dir "${ORRERY_CARGO_TARGET_DIR}"
+                ${ORRERY_CARGO_OPTIONS} --message-format json-render-diagnostics > "${orrery_build_record}"
+        BYPRODUCTS ${orrery_library_files}
+        WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+        USES_TERMINAL VERBATIM)
+endif()
 
 set(orrery_include_dir "${PROJECT_SOURCE_DIR}/include")
 set(orrery_shared_dir "${orrery_library_dir}")

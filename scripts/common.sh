@@ -48,8 +48,9 @@ build() {
     cmake --build "$1" --parallel "$jobs" ${2:+--target "${@:2}"}
 }
 
+# configure_tests FOLDER [CMAKE OPTION...]
 configure_tests() {
     need "<gtest/gtest.h>=libgtest-dev" clang++=clang "<stb/stb_image_write.h>=libstb-dev" \
         "<bullet/LinearMath/btScalar.h>=libbullet-dev" "<enet/enet.h>=libenet-dev"
-    configure build/test
+    configure "$@"
 }

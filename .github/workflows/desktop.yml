@@ -39,6 +39,8 @@ jobs:
           ${{ matrix.googletest }}
       - name: Rust tests
         run: cargo test --locked --all-features
+      - name: The generated headers are current
+        run: scripts/headers --check
       - name: C++ tests, the scenario's pinned hash among them
         run: |
           cmake -B build -DCMAKE_REQUIRE_FIND_PACKAGE_GTest=ON ${{ matrix.options }}

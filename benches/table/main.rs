@@ -88,6 +88,7 @@ fn table_line(row: &Row, measured: &Measured) -> String {
 }
 
 fn main() {
+    std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/..")).unwrap();
     let filters: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
     let mut criterion = Criterion::default()
         .sample_size(SAMPLES)

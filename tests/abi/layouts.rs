@@ -49,5 +49,5 @@ fn rust_and_cpp_lay_out_the_records_alike() {
             paint_ground_class paint_holes),
     ];
     let source = format!("#include \"Native/TerrainWorld.h\"\n{}", probes.concat());
-    crate::assert_compiles(&source, Path::new("include"));
+    super::assert_compiles(&source, Path::new("include"));
 }

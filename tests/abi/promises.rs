@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::{assert_compiles, compile};
+use super::{assert_compiles, compile};
 
 const PROMISES: &str = include_str!("StablePromises.cpp");
 

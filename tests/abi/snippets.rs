@@ -35,7 +35,7 @@ fn every_snippet_compiles() {
     let (host_headers, statements): (Vec<_>, Vec<_>) =
         pages().iter().flat_map(|page| snippets_of(page)).partition(|code| code.contains("#pragma once"));
     assert!(!host_headers.is_empty() && !statements.is_empty());
-    crate::assert_compiles(&program_of(&statements), Path::new("include"));
+    super::assert_compiles(&program_of(&statements), Path::new("include"));
 
     // A host's header of adapters is reached from ours, and includes the host's own grid.
     for header in host_headers {
@@ -45,7 +45,7 @@ fn every_snippet_compiles() {
         fs::create_dir(host.path().join("Native")).unwrap();
         fs::write(host.path().join("Native/TerrainGrid.h"), "struct FTerrainGrid {};").unwrap();
         let source = format!("#define ORRERY_HOST_TYPES {adapters:?}\n#include \"Native/SculptCommand.h\"\n");
-        crate::assert_compiles(&source, Path::new("include"));
+        super::assert_compiles(&source, Path::new("include"));
     }
 }
 
@@ -54,6 +54,6 @@ fn a_wrong_snippet_is_reported_at_its_line_of_the_page() {
     let folder = tempfile::tempdir().unwrap();
     let page = folder.path().join("wrong.md");
     fs::write(&page, "Text.\n\n  ```cpp\n  World.Query();\n  World.Dig();\n  ```\n").unwrap();
-    let report = crate::compile(&program_of(&snippets_of(&page)), Path::new("include")).unwrap_err();
+    let report = super::compile(&program_of(&snippets_of(&page)), Path::new("include")).unwrap_err();
     assert!(report.contains("wrong.md:5") || report.contains("wrong.md(5)"), "{report}");
 }

@@ -3,7 +3,7 @@
 use orrery_terrain_core::error::TerrainStatus;
 use orrery_terrain_core::grid::TerrainGrid;
 
-use crate::targets::{pack, stage};
+use super::targets::{pack, stage};
 
 #[test]
 fn coarse_paint_may_sum_to_255_and_no_more() {

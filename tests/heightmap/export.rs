@@ -8,7 +8,7 @@ use orrery_terrain_core::heightmap::*;
 use orrery_terrain_core::stream::{Pack, PackWriter};
 use orrery_terrain_core::world::World;
 
-use crate::support::*;
+use super::support::*;
 
 fn export_to(
     scratch: &Scratch,
@@ -74,7 +74,7 @@ fn a_given_scale_writes_the_samples_that_unreal_expects() {
     assert_eq!((written.unreal_z_scale, written.unreal_location_z), (100.0, 0.0));
     assert_eq!(
         std::fs::read(&scratch.path).unwrap()[..8],
-        crate::writers::little_endian(&[0, 32896, 65535, 32768])
+        super::writers::little_endian(&[0, 32896, 65535, 32768])
     );
 }
 

@@ -6,8 +6,8 @@ use png::{BitDepth, ColorType, ScaledFloat};
 use tiff::encoder::colortype::{Gray16, Gray32, Gray64Float, GrayI16, RGB16};
 use tiff::encoder::{Compression, DeflateLevel};
 
-use crate::support::*;
-use crate::writers::*;
+use super::support::*;
+use super::writers::*;
 
 #[track_caller]
 fn assert_is_hills(name: &str, bytes: Vec<u8>) {

@@ -6,8 +6,8 @@ use tiff::encoder::TiffEncoder;
 use tiff::encoder::colortype::{Gray8, Gray16};
 use tiff::tags::Tag;
 
-use crate::support::*;
-use crate::writers::*;
+use super::support::*;
+use super::writers::*;
 
 /// The height of sample 100 and the spacing, in millimetres, of a file with pixels of `pixel` map units.
 fn height_and_spacing(pixel: f64, keys: &[[u16; 2]], text: Option<(Tag, &str)>) -> (i32, u32) {

@@ -5,8 +5,8 @@ use orrery_terrain_core::command::HOLE_CLASS;
 use orrery_terrain_core::error::{Result, TerrainStatus};
 use orrery_terrain_core::heightmap::*;
 
-use crate::support::*;
-use crate::writers::*;
+use super::support::*;
+use super::writers::*;
 
 const CELLS: [usize; 2] = [SIZE[0] - 1, SIZE[1] - 1];
 

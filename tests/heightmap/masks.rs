@@ -4,8 +4,8 @@ use exr::prelude::Encoding;
 use orrery_terrain_core::error::{Result, TerrainStatus};
 use orrery_terrain_core::heightmap::*;
 
-use crate::support::*;
-use crate::writers::*;
+use super::support::*;
+use super::writers::*;
 
 const SHAPE: [u8; 4] = [0, 51, 204, 255];
 

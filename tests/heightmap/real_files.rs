@@ -1,20 +1,16 @@
 //! Public files, against the figures that numpy, rasterio, pypng and OpenEXR read from them.
+//!
+//! `scripts/test` runs these when `ORRERY_TEST_DATA` is set. With Cargo alone, add `-- --include-ignored`.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use orrery_terrain_core::error::TerrainStatus;
 use orrery_terrain_core::heightmap::*;
 
-use crate::support::*;
+use super::support::*;
 
-/// Runs `test` on the folder of real files, or says that it was skipped.
-fn with_data(test: impl FnOnce(&Path)) {
-    match std::env::var_os("ORRERY_TEST_DATA") {
-        Some(folder) => test(&PathBuf::from(folder)),
-        // Not `eprintln!`, which the harness would hide.
-        None => std::io::stderr().write_all(b"skipped: ORRERY_TEST_DATA is unset\n").unwrap(),
-    }
+fn data_folder() -> PathBuf {
+    std::env::var_os("ORRERY_TEST_DATA").expect("ORRERY_TEST_DATA names the folder of real files").into()
 }
 
 fn samples_of(path: &Path, options: &HeightmapImport) -> (Vec<f64>, HeightmapInfo) {
@@ -53,74 +49,69 @@ const FIGURES: &str = "
     pngsuite/g03n0g16.png 32 32 0 65535 44753466 0 40863 51400 0";
 
 #[test]
+#[ignore = "needs ORRERY_TEST_DATA"]
 fn every_file_gives_the_samples_that_other_readers_find() {
-    with_data(|folder| {
-        for line in FIGURES.trim().lines() {
-            let (name, figures) = line.trim().split_once(' ').unwrap();
-            let (samples, info) = samples_of(&folder.join(name), &defaults());
-            let (width, height) = (info.width as usize, info.height as usize);
-            let sum = samples.iter().filter(|sample| !sample.is_nan()).sum();
-            let spots = [(width / 3, height / 4), (width / 2, height / 2), (width * 3 / 5, height * 2 / 3)];
-            let summary =
-                [width as f64, height as f64, info.min_sample, info.max_sample, sum, info.voids as f64];
-            let found = summary.into_iter().chain(spots.map(|(x, y)| samples[y * width + x]));
-            for (found, expected) in found.zip(figures.split(' ').map(|word| word.parse::<f64>().unwrap())) {
-                assert!(
-                    (found - expected).abs() <= expected.abs() * 1e-12,
-                    "{name}: {found} is not {expected}"
-                );
-            }
-            let imported = load_path(&folder.join(name), defaults()).unwrap();
-            let highest_mm = imported.heights_mm().into_iter().max().unwrap();
-            assert_eq!(f64::from(highest_mm) / 1000.0, info.max_metres, "{name}");
+    let folder = data_folder();
+    for line in FIGURES.trim().lines() {
+        let (name, figures) = line.trim().split_once(' ').unwrap();
+        let (samples, info) = samples_of(&folder.join(name), &defaults());
+        let (width, height) = (info.width as usize, info.height as usize);
+        let sum = samples.iter().filter(|sample| !sample.is_nan()).sum();
+        let spots = [(width / 3, height / 4), (width / 2, height / 2), (width * 3 / 5, height * 2 / 3)];
+        let summary = [width as f64, height as f64, info.min_sample, info.max_sample, sum, info.voids as f64];
+        let found = summary.into_iter().chain(spots.map(|(x, y)| samples[y * width + x]));
+        for (found, expected) in found.zip(figures.split(' ').map(|word| word.parse::<f64>().unwrap())) {
+            assert!((found - expected).abs() <= expected.abs() * 1e-12, "{name}: {found} is not {expected}");
         }
-    });
+        let imported = load_path(&folder.join(name), defaults()).unwrap();
+        let highest_mm = imported.heights_mm().into_iter().max().unwrap();
+        assert_eq!(f64::from(highest_mm) / 1000.0, info.max_metres, "{name}");
+    }
 }
 
 #[test]
+#[ignore = "needs ORRERY_TEST_DATA"]
 fn untagged_voids_can_be_read_as_stored() {
-    with_data(|folder| {
-        let options = HeightmapImport { no_data: HeightmapNoData::Never, ..defaults() };
-        let (samples, info) =
-            samples_of(&folder.join("heightmaps/gz_unfinished_f32_untagged_voids.tif"), &options);
-        assert_eq!((info.min_sample, info.voids, samples.iter().sum()), (-32768.0, 0, -9231243.0));
-    });
+    let folder = data_folder();
+    let options = HeightmapImport { no_data: HeightmapNoData::Never, ..defaults() };
+    let (samples, info) =
+        samples_of(&folder.join("heightmaps/gz_unfinished_f32_untagged_voids.tif"), &options);
+    assert_eq!((info.min_sample, info.voids, samples.iter().sum()), (-32768.0, 0, -9231243.0));
 }
 
 #[test]
+#[ignore = "needs ORRERY_TEST_DATA"]
 fn terrain_rgb_is_a_colour_picture() {
-    with_data(|folder| {
-        let outcome = load_path(&folder.join("heightmaps/fuji_terrain_rgb.png"), defaults());
-        assert_refused(outcome, TerrainStatus::Unsupported, "colour picture");
-    });
+    let folder = data_folder();
+    let outcome = load_path(&folder.join("heightmaps/fuji_terrain_rgb.png"), defaults());
+    assert_refused(outcome, TerrainStatus::Unsupported, "colour picture");
 }
 
 #[test]
+#[ignore = "needs ORRERY_TEST_DATA"]
 fn the_voids_of_an_srtm_tile_are_filled_within_their_rims() {
-    with_data(|folder| {
-        let path = folder.join("heightmaps/N42E001.hgt");
-        let metres = samples_of(&path, &defaults()).0;
-        let known_mm: Vec<_> =
-            metres.iter().map(|metres| (!metres.is_nan()).then_some(*metres as i32 * 1000)).collect();
-        let imported = load_path(&path, defaults()).unwrap();
-        assert_eq!(
-            (imported.info.voids, known_mm.iter().position(Option::is_none)),
-            (7652, Some(92 * 1201 + 114))
-        );
-        crate::voids::assert_filled_within_rims(1201, &known_mm, &imported.heights_mm());
-    });
+    let folder = data_folder();
+    let path = folder.join("heightmaps/N42E001.hgt");
+    let metres = samples_of(&path, &defaults()).0;
+    let known_mm: Vec<_> =
+        metres.iter().map(|metres| (!metres.is_nan()).then_some(*metres as i32 * 1000)).collect();
+    let imported = load_path(&path, defaults()).unwrap();
+    assert_eq!(
+        (imported.info.voids, known_mm.iter().position(Option::is_none)),
+        (7652, Some(92 * 1201 + 114))
+    );
+    super::voids::assert_filled_within_rims(1201, &known_mm, &imported.heights_mm());
 }
 
 #[test]
+#[ignore = "needs ORRERY_TEST_DATA"]
 fn shipped_brushes_load_as_masks() {
-    with_data(|folder| {
-        let load =
-            |name, channel| MaskPicture::load(&folder.join("masks").join(name), channel).unwrap().samples;
-        let sum = |samples: Vec<u16>| samples.into_iter().map(u64::from).sum::<u64>();
-        assert_eq!(sum(load("mundus_circle_smooth.png", HeightmapChannel::Automatic)), 1_362_815 * 257);
-        assert_eq!(sum(load("kenney_circle_05.png", HeightmapChannel::Alpha)), 7_115_423 * 257);
-        // Grey 242 under alpha 235, and 0.9224965 of 65535.
-        assert_eq!(load("kenney_circle_05.png", HeightmapChannel::Automatic)[256 * 512 + 256], 57_316);
-        assert_eq!(load("terrain3d_mountain1.exr", HeightmapChannel::Automatic)[128 * 256 + 128], 60_456);
-    });
+    let folder = data_folder();
+    let load = |name, channel| MaskPicture::load(&folder.join("masks").join(name), channel).unwrap().samples;
+    let sum = |samples: Vec<u16>| samples.into_iter().map(u64::from).sum::<u64>();
+    assert_eq!(sum(load("mundus_circle_smooth.png", HeightmapChannel::Automatic)), 1_362_815 * 257);
+    assert_eq!(sum(load("kenney_circle_05.png", HeightmapChannel::Alpha)), 7_115_423 * 257);
+    // Grey 242 under alpha 235, and 0.9224965 of 65535.
+    assert_eq!(load("kenney_circle_05.png", HeightmapChannel::Automatic)[256 * 512 + 256], 57_316);
+    assert_eq!(load("terrain3d_mountain1.exr", HeightmapChannel::Automatic)[128 * 256 + 128], 60_456);
 }

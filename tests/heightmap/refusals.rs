@@ -5,8 +5,8 @@ use orrery_terrain_core::heightmap::*;
 use proptest::prelude::*;
 use tiff::tags::Tag;
 
-use crate::support::*;
-use crate::writers::*;
+use super::support::*;
+use super::writers::*;
 
 #[test]
 fn one_coloured_pixel_makes_a_colour_picture() {

@@ -5,8 +5,8 @@ use orrery_terrain_core::error::TerrainStatus;
 use orrery_terrain_core::heightmap::*;
 use proptest::prelude::*;
 
-use crate::support::*;
-use crate::writers::*;
+use super::support::*;
+use super::writers::*;
 
 fn load_srtm(
     size: [usize; 2],

@@ -80,10 +80,10 @@ pub fn sparse_tiled_tiff([width, height]: [usize; 2], samples: &[u16]) -> Vec<u8
     let mut tags = encoder.image_directory().unwrap();
     let (mut offsets, mut lengths) = (Vec::new(), Vec::new());
     for [left, top] in
-        crate::support::table([width, height].map(|side| side.div_ceil(TILE)), |x, y| [x * TILE, y * TILE])
+        super::support::table([width, height].map(|side| side.div_ceil(TILE)), |x, y| [x * TILE, y * TILE])
     {
         let at = |x, y| if x < width && y < height { samples[y * width + x] } else { 0 };
-        let tile = crate::support::table([TILE; 2], |x, y| at(left + x, top + y));
+        let tile = super::support::table([TILE; 2], |x, y| at(left + x, top + y));
         let mut packed = Vec::new();
         if tile.iter().any(|&sample| sample != 0) {
             Lzw.write_to(&mut packed, &little_endian(&tile)).unwrap();

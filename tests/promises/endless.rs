@@ -8,8 +8,8 @@ use orrery_terrain_core::feature::{Feature, FeatureOp, FeatureOpKind, FeatureSha
 use orrery_terrain_core::grid::WorldXY;
 use orrery_terrain_core::journal::ChangeCause;
 
-use crate::script::Action;
-use crate::stage::{GRID, MASK_PLACEHOLDER, Player};
+use super::script::Action;
+use super::stage::{GRID, MASK_PLACEHOLDER, Player};
 
 const MOST_FEATURES: usize = 12;
 

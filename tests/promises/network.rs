@@ -11,8 +11,8 @@ use orrery_terrain_core::world::{VectorLevel, World};
 use parking_lot::Mutex;
 use proptest::prelude::*;
 
-use crate::script::{Action, action};
-use crate::stage::{GRID, Stage, tiers};
+use super::script::{Action, action};
+use super::stage::{GRID, Stage, tiers};
 
 #[derive(Clone, Debug)]
 pub enum Event {

@@ -5,7 +5,7 @@ use orrery_terrain_core::feature::*;
 use orrery_terrain_core::grid::WorldXY;
 use proptest::prelude::*;
 
-use crate::stage::{GRID, MASK_PLACEHOLDER};
+use super::stage::{GRID, MASK_PLACEHOLDER};
 
 #[derive(Clone, Debug)]
 pub enum Action {

@@ -13,7 +13,7 @@ use orrery_terrain_core::stack::FeatureEdit;
 use orrery_terrain_core::stream::{GroundTiers, Pack, PackSource, PackWriter};
 use orrery_terrain_core::world::{TerrainWorldOptions, VectorLevel, World};
 
-use crate::script::Action;
+use super::script::Action;
 
 /// Four pages. The map ends inside a tile one way, and on a tile's border the other.
 pub const GRID: TerrainGrid = TerrainGrid {

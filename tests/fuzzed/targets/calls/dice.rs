@@ -6,7 +6,7 @@ use orrery_terrain_core::feature::*;
 use orrery_terrain_core::grid::{TerrainGrid, WorldXY};
 use orrery_terrain_core::query::GroundRect;
 
-use crate::targets::stage;
+use super::super::stage;
 
 pub struct Dice<'a> {
     bytes: Unstructured<'a>,

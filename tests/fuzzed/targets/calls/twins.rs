@@ -17,8 +17,8 @@ use orrery_terrain_core::stack::FeatureEdit;
 use orrery_terrain_core::stream::{GroundPageRequest, GroundTiers, Overlay};
 use orrery_terrain_core::world::{TerrainWorldOptions, VectorLevel, World};
 
+use super::super::stage;
 use super::Dice;
-use crate::targets::stage;
 
 /// What a call gives through its `Out`, if it succeeds. A handle is one count of an `Arc`.
 pub fn made<T>(call: impl FnOnce(Option<&mut *const T>) -> TerrainStatus) -> Result<Arc<T>, TerrainStatus> {

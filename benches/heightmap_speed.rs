@@ -1,7 +1,7 @@
 //! Times an import of 8129 x 8129 beside the decoder alone, and measures its peak memory. Linux only.
 //!
-//! `cargo test --release --test heightmap_speed -- --ignored --nocapture`
-#![cfg(all(feature = "heightmap", target_os = "linux"))]
+//! `cargo test --release -p orrery_benches --test heightmap_speed -- --ignored --nocapture`
+#![cfg(target_os = "linux")]
 
 use std::fs::{self, File};
 use std::hint::black_box;

@@ -1,6 +1,6 @@
-//! Generates `include/Native/*.h` with cbindgen, and fails if the committed headers differ.
+//! Generates `include/Native/*.h` with cbindgen. With `--check`, writes nothing and fails if a header is stale.
 //!
-//! `scripts/headers` runs this with `ORRERY_WRITE_HEADERS` set, which writes them instead.
+//! Run it with `scripts/headers`. It reads the library's source, and does not compile it.
 
 mod exports;
 mod initialisers;
@@ -9,6 +9,7 @@ mod names;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use exports::Exports;
 use names::Names;
@@ -82,8 +83,16 @@ fn generate(name: &str, header: &Header, names: &Names) -> String {
     run_cbindgen(&exports, config)
 }
 
-#[test]
-fn the_committed_headers_are_current() {
+fn main() -> ExitCode {
+    let only_check = match &std::env::args().skip(1).collect::<Vec<_>>()[..] {
+        [] => false,
+        [option] if option == "--check" => true,
+        _ => {
+            eprintln!("usage: scripts/headers [--check]");
+            return ExitCode::from(2);
+        }
+    };
+    let mut outcome = ExitCode::SUCCESS;
     let headers = read_headers();
     let sources: Vec<_> = headers.values().flat_map(|header| header.sources.clone()).collect();
     let names = Names::new(&Exports::read(&sources), headers.values().flat_map(|header| &header.handles));
@@ -93,7 +102,12 @@ fn the_committed_headers_are_current() {
         if fs::read_to_string(&path).is_ok_and(|committed| committed == text) {
             continue;
         }
-        assert!(std::env::var_os("ORRERY_WRITE_HEADERS").is_some(), "{path:?} is stale: run scripts/headers");
-        fs::write(path, text).unwrap();
+        if only_check {
+            eprintln!("{} is stale: run scripts/headers", path.display());
+            outcome = ExitCode::FAILURE;
+        } else {
+            fs::write(path, text).unwrap();
+        }
     }
+    outcome
 }
