@@ -10,7 +10,7 @@ use std::path::Path;
 use std::process::Command;
 
 use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, Image, WritableImage};
-use orrery_terrain_core::heightmap::{HeightmapImport, import};
+use orrery_terrain_core::io::heightmap::{HeightmapImport, import};
 use tiff::encoder::{Compression, DeflateLevel, TiffEncoder, colortype::Gray32Float};
 
 const SIDE: usize = 8129;

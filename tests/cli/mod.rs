@@ -5,7 +5,7 @@ use std::process::{Command, Output};
 
 use orrery_terrain_core::command::SculptCommand;
 use orrery_terrain_core::ground::Base;
-use orrery_terrain_core::heightmap::{self, HeightmapImport, HeightmapVoids};
+use orrery_terrain_core::io::heightmap::{self, HeightmapImport, HeightmapVoids};
 use orrery_terrain_core::stream::Pack;
 use orrery_terrain_core::world::World;
 use serde_json::{Value, json};

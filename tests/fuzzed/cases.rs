@@ -1,7 +1,7 @@
 //! Single inputs that random damage would seldom make.
 
-use orrery_terrain_core::error::TerrainStatus;
 use orrery_terrain_core::grid::TerrainGrid;
+use orrery_terrain_core::support::error::TerrainStatus;
 
 use super::targets::{pack, stage};
 

@@ -1,11 +1,10 @@
 //! Exports come back as the same ground.
 
-use orrery_terrain_core::command::HOLE_CLASS;
-use orrery_terrain_core::error::{Result, TerrainStatus};
-use orrery_terrain_core::grid::TerrainGrid;
+use orrery_terrain_core::grid::{HOLE_CLASS, TerrainGrid};
 use orrery_terrain_core::ground::{Base, BaseLayers};
-use orrery_terrain_core::heightmap::*;
+use orrery_terrain_core::io::heightmap::*;
 use orrery_terrain_core::stream::{Pack, PackWriter};
+use orrery_terrain_core::support::error::{Result, TerrainStatus};
 use orrery_terrain_core::world::World;
 
 use super::support::*;

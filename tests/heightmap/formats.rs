@@ -1,7 +1,7 @@
 //! The same ground comes out of every way of saving it.
 
 use exr::prelude::{Blocks, Encoding, LineOrder, Vec2};
-use orrery_terrain_core::heightmap::*;
+use orrery_terrain_core::io::heightmap::*;
 use png::{BitDepth, ColorType, ScaledFloat};
 use tiff::encoder::colortype::{Gray16, Gray32, Gray64Float, GrayI16, RGB16};
 use tiff::encoder::{Compression, DeflateLevel};

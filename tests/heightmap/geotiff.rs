@@ -1,7 +1,7 @@
 //! What a GeoTIFF's tags say is heeded.
 
-use orrery_terrain_core::error::TerrainStatus;
-use orrery_terrain_core::heightmap::*;
+use orrery_terrain_core::io::heightmap::*;
+use orrery_terrain_core::support::error::TerrainStatus;
 use tiff::encoder::TiffEncoder;
 use tiff::encoder::colortype::{Gray8, Gray16};
 use tiff::tags::Tag;

@@ -1,9 +1,9 @@
 //! Weightmaps, class maps and hole masks from files.
 
-use orrery_terrain_core::bytes::Bool;
-use orrery_terrain_core::command::HOLE_CLASS;
-use orrery_terrain_core::error::{Result, TerrainStatus};
-use orrery_terrain_core::heightmap::*;
+use orrery_terrain_core::grid::HOLE_CLASS;
+use orrery_terrain_core::io::heightmap::*;
+use orrery_terrain_core::support::abi_types::Bool;
+use orrery_terrain_core::support::error::{Result, TerrainStatus};
 
 use super::support::*;
 use super::writers::*;

@@ -1,8 +1,8 @@
 //! Brush masks load as terrain tools ship them.
 
 use exr::prelude::Encoding;
-use orrery_terrain_core::error::{Result, TerrainStatus};
-use orrery_terrain_core::heightmap::*;
+use orrery_terrain_core::io::heightmap::*;
+use orrery_terrain_core::support::error::{Result, TerrainStatus};
 
 use super::support::*;
 use super::writers::*;

@@ -4,8 +4,8 @@
 
 use std::path::{Path, PathBuf};
 
-use orrery_terrain_core::error::TerrainStatus;
-use orrery_terrain_core::heightmap::*;
+use orrery_terrain_core::io::heightmap::*;
+use orrery_terrain_core::support::error::TerrainStatus;
 
 use super::support::*;
 

@@ -1,7 +1,7 @@
 //! Bad files and bad options get a message that names the cause.
 
-use orrery_terrain_core::error::TerrainStatus as Status;
-use orrery_terrain_core::heightmap::*;
+use orrery_terrain_core::io::heightmap::*;
+use orrery_terrain_core::support::error::TerrainStatus as Status;
 use proptest::prelude::*;
 use tiff::tags::Tag;
 

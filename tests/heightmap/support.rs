@@ -4,13 +4,12 @@ use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use orrery_terrain_core::error::{Result, TerrainStatus};
 use orrery_terrain_core::ground::Base;
-use orrery_terrain_core::heightmap::{
+use orrery_terrain_core::io::heightmap::{
     HeightmapImport, HeightmapInfo, HeightmapRawLayout, HeightmapScale, import,
 };
-use orrery_terrain_core::query::GroundRect;
-use orrery_terrain_core::snapshot::Snapshot;
+use orrery_terrain_core::query::{GroundRect, Snapshot};
+use orrery_terrain_core::support::error::{Result, TerrainStatus};
 use orrery_terrain_core::world::World;
 
 /// A file in a folder of its own, which goes when this does.

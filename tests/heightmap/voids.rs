@@ -1,8 +1,8 @@
 //! Voids are counted, and filled or made holes.
 
-use orrery_terrain_core::command::HOLE_CLASS;
-use orrery_terrain_core::error::TerrainStatus;
-use orrery_terrain_core::heightmap::*;
+use orrery_terrain_core::grid::HOLE_CLASS;
+use orrery_terrain_core::io::heightmap::*;
+use orrery_terrain_core::support::error::TerrainStatus;
 use proptest::prelude::*;
 
 use super::support::*;
@@ -12,7 +12,7 @@ fn load_srtm(
     size: [usize; 2],
     metres: &[Option<i16>],
     options: HeightmapImport,
-) -> orrery_terrain_core::error::Result<Imported> {
+) -> orrery_terrain_core::support::error::Result<Imported> {
     let samples: Vec<_> = metres.iter().map(|metres| metres.unwrap_or(i16::MIN) as u16).collect();
     load("a.hgt", big_endian(&samples), sized(size, options))
 }

@@ -8,14 +8,10 @@
     reason = "the library's files hold more than the models use"
 )]
 
-#[path = "../../src/bytes.rs"]
-mod bytes;
 #[path = "../../src/journal/chunk.rs"]
 mod chunk;
 #[path = "../../src/journal/entry.rs"]
 mod entry;
-#[path = "../../src/error.rs"]
-mod error;
 #[path = "../../src/journal/far.rs"]
 mod far;
 #[path = "../../src/grid/mod.rs"]
@@ -26,6 +22,8 @@ mod log;
 mod publish;
 #[path = "../../src/journal/shared.rs"]
 mod shared;
+#[path = "../../src/support/mod.rs"]
+mod support;
 #[path = "../../src/journal/view.rs"]
 mod view;
 

@@ -3,9 +3,9 @@
 use std::fs::File;
 use std::io::Write;
 
-use orrery_terrain_core::error::TerrainStatus;
-use orrery_terrain_core::file::read_file;
 use orrery_terrain_core::replication::RecordFile;
+use orrery_terrain_core::support::error::TerrainStatus;
+use orrery_terrain_core::support::fs::read_file;
 use twox_hash::XxHash3_64;
 
 use crate::allocator::with_mebibytes;

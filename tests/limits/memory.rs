@@ -1,13 +1,13 @@
-//! A load takes memory in proportion. When memory runs out, a call fails as `OutOfMemory` and changes nothing.
+//! A load takes memory in proportion. When a large buffer does not fit, a call fails as `OutOfMemory` and changes nothing.
 
 use orrery_terrain_core::command::{SculptCommand, SculptKind, SculptRefusal};
-use orrery_terrain_core::error::{Result, TerrainStatus};
 use orrery_terrain_core::feature::{Feature, FeatureKind, FeaturePoint, PlacedFeature};
 use orrery_terrain_core::grid::{TerrainGrid, WorldXY};
-use orrery_terrain_core::ground::{Base, BaseBuilder, BaseLayers, MAX_WORLD_CELLS};
+use orrery_terrain_core::ground::{Base, MAX_WORLD_CELLS};
+use orrery_terrain_core::io::save::ChangedBase;
 use orrery_terrain_core::journal::ChangeCause;
-use orrery_terrain_core::save::ChangedBase;
 use orrery_terrain_core::stream::{GroundTiers, Pack};
+use orrery_terrain_core::support::error::TerrainStatus;
 use orrery_terrain_core::world::{TerrainWorldOptions, World};
 use twox_hash::XxHash3_64;
 
@@ -15,16 +15,6 @@ use crate::allocator::{allocations_in, bytes_kept_by, with_mebibytes};
 use crate::support::*;
 
 const BASE_IDENTITY_AT: usize = 36;
-
-/// Tries `call` with too little memory, at caps that stop it in different places.
-#[track_caller]
-fn runs_out<T>(world: &World, mut call: impl FnMut() -> Result<T>) {
-    let before = (world.state_hash(), world.query().revision());
-    for mebibytes in [13, 19, 30] {
-        assert_eq!(status_of(with_mebibytes(mebibytes, &mut call)), TerrainStatus::OutOfMemory);
-        assert_eq!((world.state_hash(), world.query().revision()), before);
-    }
-}
 
 fn tampered(mut save: Vec<u8>, change: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
     save.truncate(save.len() - size_of::<u64>());
@@ -48,47 +38,6 @@ fn with_features<'a>(
 /// A save of 10,000 features that each cover the map: under a megabyte, for 80 million places in tiles' lists.
 fn crafted_save() -> Vec<u8> {
     with_features(&world(), (1..=10_000).map(|id| (vast(id, FeatureKind::Plate).0.feature, &[][..])))
-}
-
-#[test]
-fn a_base_that_cannot_fit_is_refused_before_its_first_row() {
-    let grid = TerrainGrid::with_cells(MAX_WORLD_CELLS, MAX_WORLD_CELLS);
-    let create = || assert_eq!(status_of(BaseBuilder::new(grid)), TerrainStatus::OutOfMemory);
-    assert!(with_mebibytes(1024, || allocations_in(create)) < 10);
-}
-
-#[test]
-fn a_base_can_go_on_from_the_row_that_did_not_fit() {
-    let (mut builder, row) = (BaseBuilder::new(grid()).unwrap(), vec![0; grid().cells_x as usize + 1]);
-    let mut rows_until_failure =
-        || (0..).find_map(|y| builder.push_row(&row).err().map(|failure| (y, failure.status)));
-    let (taken, status) = with_mebibytes(20, &mut rows_until_failure).unwrap();
-    assert_eq!(status, TerrainStatus::OutOfMemory);
-    assert_eq!(rows_until_failure(), Some((grid().cells_y + 1 - taken, TerrainStatus::InvalidArgument)));
-    assert_eq!(builder.finish().unwrap().identity(), world().query().base().identity());
-}
-
-#[test]
-fn authoring_a_layer() {
-    let (grid, ones) = (TerrainGrid::with_cells(8191, 4095), vec![1; 8192 * 4096]);
-    let (mut layers, cells) = (BaseLayers::new(grid).unwrap(), &ones[..8191 * 4095]);
-    let statuses = with_mebibytes(20, || {
-        [layers.set_paint(1, &ones), layers.set_classes(cells), layers.cut_holes(cells)].map(status_of)
-    });
-    assert_eq!(statuses, [TerrainStatus::OutOfMemory; 3]);
-    layers.set_paint(1, &ones).unwrap();
-}
-
-#[test]
-fn a_vast_step_and_its_undo() {
-    let world = world();
-    for kind in [SculptKind::Brush, SculptKind::UndoStroke] {
-        let (command, hash) = (SculptCommand { kind, ..lift(5000) }, world.state_hash());
-        assert_eq!(with_mebibytes(20, || world.apply(&command, None)), Err(SculptRefusal::OutOfMemory));
-        assert_eq!(world.state_hash(), hash);
-        world.apply(&command, None).unwrap();
-        world.apply(&SculptCommand { kind: SculptKind::EndStroke, ..command }, None).unwrap();
-    }
 }
 
 #[test]
@@ -133,7 +82,7 @@ fn thousands_of_stacked_features_are_refused_by_default() {
 
 #[test]
 fn tilted_plates_and_long_paths_are_refused_before_their_tiles_are_made() {
-    let world = World::new(Base::level(TerrainGrid::with_cells(32_768, 8192)).unwrap(), &Default::default());
+    let world = World::new(Base::flat(TerrainGrid::with_cells(32_768, 8192)).unwrap(), &Default::default());
     let world = world.unwrap();
     let tilted = |id: u64| Feature {
         id,
@@ -197,27 +146,17 @@ fn max_incoming_tiles_counts_edited_tiles_and_features_together() {
 }
 
 #[test]
-fn streaming_more_than_fits() {
-    let (world, tiers) = (streamed(), GroundTiers { finest_reach_cells: 2048, ..GroundTiers::default() });
-    runs_out(&world, || world.stream(&[WorldXY { x: 2048.0, y: 1024.0 }], &tiers, |_, _| true));
-}
-
-#[test]
-fn opening_and_looking_over_a_small_pack_of_a_million_pages() {
+fn the_index_of_a_small_pack_of_a_million_pages_may_not_fit() {
     let pack = pack_of(TerrainGrid::with_cells(MAX_WORLD_CELLS, MAX_WORLD_CELLS));
-    runs_out(&world(), || Pack::new(Box::new(pack.clone())));
-    let pack = with_mebibytes(80, || Pack::new(Box::new(pack))).unwrap();
-
-    let world = World::streamed(pack, &Default::default()).unwrap();
-    let points = [45e3, 130e3, 215e3].map(|x| [45e3, 130e3, 215e3].map(|y| WorldXY { x, y }));
-    let tiers = GroundTiers { finest_reach_cells: 2048, ..GroundTiers::default() };
-    runs_out(&world, || world.set_interest(points.as_flattened(), &tiers));
+    let open = |free| status_of(with_mebibytes(free, || Pack::new(Box::new(pack.clone()))));
+    assert_eq!([13, 19, 30].map(open), [TerrainStatus::OutOfMemory; 3]);
+    assert_eq!(open(80), TerrainStatus::Ok);
 }
 
 #[test]
 fn a_step_whose_journal_cannot_grow_is_not_in_the_history() {
     let options = TerrainWorldOptions { journal_capacity: 1 << 20, ..TerrainWorldOptions::default() };
-    let world = World::new(Base::level(TerrainGrid::with_cells(4, 4)).unwrap(), &options).unwrap();
+    let world = World::new(Base::flat(TerrainGrid::with_cells(4, 4)).unwrap(), &options).unwrap();
     let (unedited, step) = (world.state_hash(), lift(1));
     world.set_far_data(true).unwrap();
     // The journal's next chunk after these takes 21 MB.

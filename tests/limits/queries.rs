@@ -1,12 +1,11 @@
 //! No query allocates, not even the first one on freshly edited ground. Nor does the check.
 
-use orrery_terrain_core::bytes::Bool;
-use orrery_terrain_core::command::{BrushKind, HOLE_CLASS, MaskRegistry, SculptCommand, SculptLimits, check};
-use orrery_terrain_core::grid::{TerrainGrid, WorldXY, WorldXYZ};
+use orrery_terrain_core::command::{BrushKind, MaskRegistry, SculptCommand, SculptLimits, check};
+use orrery_terrain_core::grid::{HOLE_CLASS, TerrainGrid, WorldXY, WorldXYZ};
 use orrery_terrain_core::ground::Base;
 use orrery_terrain_core::journal::{GroundChange, GroundCursor, GroundFilter};
-use orrery_terrain_core::query::*;
-use orrery_terrain_core::snapshot::Snapshot;
+use orrery_terrain_core::query::{Snapshot, *};
+use orrery_terrain_core::support::abi_types::Bool;
 use orrery_terrain_core::world::{TerrainWorldOptions, World};
 
 use crate::allocator::allocations_in;
@@ -43,7 +42,7 @@ fn cast_rays(query: &Snapshot) {
     assert!(!query.has_line_of_sight(origin, WorldXYZ { x: 90.0, ..origin }));
 }
 
-fn copy_everything(query: &Snapshot) -> orrery_terrain_core::error::Result<()> {
+fn copy_everything(query: &Snapshot) -> orrery_terrain_core::support::error::Result<()> {
     const COUNT: usize = 50 * 50;
     let rect = GroundRect { x: 20, y: 20, width: 50, height: 50 };
     let scale = query.fit_height_scale(rect)?;
@@ -63,7 +62,7 @@ fn copy_everything(query: &Snapshot) -> orrery_terrain_core::error::Result<()> {
 
 #[test]
 fn no_query_allocates() {
-    let base = Base::level(TerrainGrid::with_cells(100, 100)).unwrap();
+    let base = Base::flat(TerrainGrid::with_cells(100, 100)).unwrap();
     let world = World::new(base, &TerrainWorldOptions::default()).unwrap();
     let (older, mut cursor) = (world.query(), GroundCursor::default());
     older.journal().changes_since(&mut cursor, &mut []);

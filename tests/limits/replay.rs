@@ -1,11 +1,11 @@
 //! What a server can make a client hold, and do in one call.
 
 use orrery_terrain_core::command::{SCULPT_COMMAND_VERSION, SculptCommand, SculptKind};
-use orrery_terrain_core::error::TerrainStatus;
 use orrery_terrain_core::feature::FeatureKind;
 use orrery_terrain_core::grid::WorldXY;
 use orrery_terrain_core::replication::*;
 use orrery_terrain_core::stream::GroundTiers;
+use orrery_terrain_core::support::error::TerrainStatus;
 use twox_hash::XxHash3_64;
 
 use crate::allocator::{allocations_in, with_mebibytes};

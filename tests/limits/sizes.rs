@@ -1,12 +1,12 @@
 //! Just past each fixed limit, a call is refused before it does any work.
 
 use orrery_terrain_core::command::{MAX_MASK_SIDE, SculptRefusal};
-use orrery_terrain_core::error::{Result, TerrainStatus};
 use orrery_terrain_core::feature::*;
 use orrery_terrain_core::grid::{TerrainGrid, WorldXY};
 use orrery_terrain_core::ground::{Base, MAX_WORLD_CELLS};
 use orrery_terrain_core::journal::{ChangeCause, MAX_JOURNAL_CAPACITY};
 use orrery_terrain_core::stream::{GroundTiers, MAX_POINTS_OF_INTEREST};
+use orrery_terrain_core::support::error::{Result, TerrainStatus};
 use orrery_terrain_core::world::{TerrainWorldOptions, World};
 
 use crate::allocator::{allocations_in, with_mebibytes};
@@ -24,14 +24,14 @@ fn is_too_large<T>(call: impl FnOnce() -> Result<T>) {
 }
 
 fn largest_world() -> World {
-    let base = Base::level(TerrainGrid::with_cells(MAX_WORLD_CELLS, MAX_WORLD_CELLS)).unwrap();
+    let base = Base::flat(TerrainGrid::with_cells(MAX_WORLD_CELLS, MAX_WORLD_CELLS)).unwrap();
     World::new(base, &TerrainWorldOptions::default()).unwrap()
 }
 
 #[test]
 fn worlds_journals_and_masks() {
     let world = largest_world();
-    is_too_large(|| Base::level(TerrainGrid::with_cells(1, MAX_WORLD_CELLS + 1)));
+    is_too_large(|| Base::flat(TerrainGrid::with_cells(1, MAX_WORLD_CELLS + 1)));
     let options =
         TerrainWorldOptions { journal_capacity: MAX_JOURNAL_CAPACITY + 1, ..TerrainWorldOptions::default() };
     is_too_large(|| World::new(world.query().base().clone(), &options));

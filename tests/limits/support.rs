@@ -3,12 +3,12 @@
 use std::sync::{Arc, mpsc};
 
 use orrery_terrain_core::command::{BrushFalloff, SculptCommand};
-use orrery_terrain_core::error::{Result, TerrainStatus};
 use orrery_terrain_core::feature::{Feature, FeatureKind, FeatureOp, FeaturePoint};
 use orrery_terrain_core::grid::TerrainGrid;
 use orrery_terrain_core::ground::Base;
 use orrery_terrain_core::replication::*;
 use orrery_terrain_core::stream::{Pack, PackWriter};
+use orrery_terrain_core::support::error::{Result, TerrainStatus};
 use orrery_terrain_core::world::{TerrainWorldOptions, World};
 
 /// 8,192 tiles, whose heights take 35 MiB once they are edited.
@@ -20,7 +20,7 @@ pub const TILES: u32 = 8192;
 
 pub fn world_taking(max_incoming_tiles: u32) -> Arc<World> {
     let options = TerrainWorldOptions { max_incoming_tiles, ..TerrainWorldOptions::default() };
-    World::new(Base::level(grid()).unwrap(), &options).unwrap().into()
+    World::new(Base::flat(grid()).unwrap(), &options).unwrap().into()
 }
 
 pub fn world() -> Arc<World> {

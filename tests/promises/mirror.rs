@@ -6,8 +6,7 @@ use orrery_terrain_core::grid::{TileRange, TileXY, WorldXY};
 use orrery_terrain_core::journal::{
     FAR_LEVELS, GroundChange, GroundChangeWhat as What, GroundCursor, GroundFilter,
 };
-use orrery_terrain_core::query::{FAR_TILE_POSTS, GroundRect, GroundTileChange};
-use orrery_terrain_core::snapshot::Snapshot;
+use orrery_terrain_core::query::{FAR_TILE_POSTS, GroundRect, GroundTileChange, Snapshot};
 
 /// One kind of answer about one tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -132,7 +131,11 @@ impl Mirror {
 }
 
 /// A tile whose heights, classes or paint `changed_tiles` is wrong about, or that it lists twice.
-pub fn unlisted_change(before: &Snapshot, after: &Snapshot) -> Option<(Answer, TileXY)> {
+/// Each snapshot comes with its full read.
+pub fn unlisted_change(
+    (before, read_before): (&Snapshot, &Mirror),
+    (after, read_after): (&Snapshot, &Mirror),
+) -> Option<(Answer, TileXY)> {
     let mut listed = vec![GroundTileChange::default(); 1000];
     let count = after.changed_tiles(before, &GroundFilter::default(), &mut listed).unwrap();
     let values = NEAR_ANSWERS
@@ -145,7 +148,8 @@ pub fn unlisted_change(before: &Snapshot, after: &Snapshot) -> Option<(Answer, T
             .iter()
             .filter(|change| change.tile == tile && change.what.intersects(bit))
             .count();
-        times_listed != usize::from(ask(before, answer, tile) != ask(after, answer, tile))
+        let question = (answer, tile.x, tile.y);
+        times_listed != usize::from(read_before.answers[&question] != read_after.answers[&question])
     };
     questions.find(is_wrong).map(|(answer, _, tile)| (answer, tile))
 }

@@ -2,15 +2,16 @@
 
 mod mirror;
 mod network;
+mod peer;
 mod script;
 mod stage;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use mirror::Mirror;
-use orrery_terrain_core::command::{SculptKind, decode};
-use orrery_terrain_core::save::ChangedBase;
-use orrery_terrain_core::world::{TerrainWorldOptions, VectorLevel, World};
+use orrery_terrain_core::io::save::ChangedBase;
+use orrery_terrain_core::world::VectorLevel;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use script::{Action, script};
@@ -30,19 +31,26 @@ fn seeded(cases: u32) -> ProptestConfig {
 }
 
 proptest! {
-    #![proptest_config(seeded(6))]
+    #![proptest_config(seeded(128))]
 
     #[test]
     fn the_journal_misses_nothing(actions in script(24), streamed: bool) {
         let mut player = Stage::get().player(streamed, VectorLevel::Best);
         let mut mirror = Mirror::of(&player.world.query());
+        let mut read_before = Mirror::of(&player.world.query());
         for (index, action) in actions.iter().enumerate() {
             let before = player.world.query();
             let _ = player.perform(action);
             let after = player.world.query();
+            if Arc::ptr_eq(&before, &after) {
+                continue;
+            }
             mirror.follow(&after);
-            prop_assert_eq!(mirror.first_difference(&Mirror::of(&after)), None, "after action {}", index);
-            prop_assert_eq!(mirror::unlisted_change(&before, &after), None, "ChangedTiles, after action {}", index);
+            let read_after = Mirror::of(&after);
+            prop_assert_eq!(mirror.first_difference(&read_after), None, "after action {}", index);
+            let unlisted = mirror::unlisted_change((&before, &read_before), (&after, &read_after));
+            prop_assert_eq!(unlisted, None, "ChangedTiles, after action {}", index);
+            read_before = read_after;
         }
     }
 }
@@ -89,8 +97,8 @@ proptest! {
     fn a_reader_never_waits_and_never_sees_half_an_edit(actions in script(30), streamed: bool) {
         let mut player = Stage::get().player(streamed, VectorLevel::Best);
         let (world, is_done) = (player.world.clone(), AtomicBool::new(false));
-        let published = std::sync::Arc::new(parking_lot::Mutex::new(vec![world.state_hash()]));
-        let (log, weak) = (published.clone(), std::sync::Arc::downgrade(&world));
+        let published = Arc::new(parking_lot::Mutex::new(vec![world.state_hash()]));
+        let (log, weak) = (published.clone(), Arc::downgrade(&world));
         // Each edit stalls in its listener until a read on another thread has finished.
         world.add_listener(move |_| {
             let world = weak.upgrade().unwrap();
@@ -129,7 +137,7 @@ proptest! {
             if troubled.perform(action).iter().any(|&accepted| accepted) {
                 untroubled.perform(action);
             } else {
-                prop_assert!(std::sync::Arc::ptr_eq(&before, &troubled.world.query()), "{:?}", action);
+                prop_assert!(Arc::ptr_eq(&before, &troubled.world.query()), "{:?}", action);
             }
             prop_assert_eq!(troubled.world.state_hash(), untroubled.world.state_hash());
         }
@@ -148,28 +156,8 @@ proptest! {
             damaged.extend(twox_hash::XxHash3_64::oneshot(&damaged).to_le_bytes());
             let before = player.world.query();
             if player.world.load(&damaged, ChangedBase::KeepEdits).is_err() {
-                prop_assert!(std::sync::Arc::ptr_eq(&before, &player.world.query()));
+                prop_assert!(Arc::ptr_eq(&before, &player.world.query()));
             }
-        }
-    }
-}
-
-proptest! {
-    #![proptest_config(seeded(3000))]
-
-    #[test]
-    fn nothing_that_a_peer_says_does_harm(tool: u8, options in 0..32u8, fields in prop::collection::vec(prop_oneof![Just(0), Just(255), any::<u8>()], 48)) {
-        let world = World::new(Stage::small_base(), &TerrainWorldOptions::default()).unwrap();
-        let mask = world.masks().register(&[0, 65535, 9, 40_000], 2, 2).unwrap();
-        let bytes = [&[1, SculptKind::Brush.0, 1, 0, 0, 0, (tool % 10) | ((tool / 10 % 5) << 4), options][..], &fields].concat();
-        if let Some(mut command) = (0..=bytes.len()).find_map(|length| decode(&bytes[..length]).ok()) {
-            command.mask = if command.mask == 0 { 0 } else { mask };
-            (command.centre_x_mm, command.centre_y_mm) = (command.centre_x_mm >> (tool % 16 + 2), command.centre_y_mm >> 14);
-            let is_unmasked_stamp = command.mask == 0 && tool % 10 == 3;
-            let is_in_range = !matches!(tool % 10, 4 | 5) && !is_unmasked_stamp && command.radius_mm != 0;
-            let verdict = world.apply_reported(&command, None);
-            prop_assert!(verdict.is_ok() || !is_in_range, "{:?}", verdict);
-            prop_assert_eq!(mirror::crack_in(&world.query()), None);
         }
     }
 }

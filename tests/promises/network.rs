@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use orrery_terrain_core::command::{SculptCommand, SculptKind, SculptLimits, SculptRefusal, encode};
 use orrery_terrain_core::grid::WorldXY;
+use orrery_terrain_core::io::save::ChangedBase;
 use orrery_terrain_core::replication::*;
-use orrery_terrain_core::save::ChangedBase;
 use orrery_terrain_core::world::{VectorLevel, World};
 use parking_lot::Mutex;
 use proptest::prelude::*;

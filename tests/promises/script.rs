@@ -2,7 +2,7 @@
 
 use orrery_terrain_core::command::*;
 use orrery_terrain_core::feature::*;
-use orrery_terrain_core::grid::WorldXY;
+use orrery_terrain_core::grid::{HOLE_CLASS, WorldXY};
 use proptest::prelude::*;
 
 use super::stage::{GRID, MASK_PLACEHOLDER};

@@ -16,9 +16,9 @@ use std::sync::mpsc::{Receiver, sync_channel};
 
 use endless::EndlessGame;
 use mirror::Mirror;
+use orrery_terrain_core::io::save::ChangedBase;
 use orrery_terrain_core::journal::{GroundChange, GroundCursor};
-use orrery_terrain_core::save::ChangedBase;
-use orrery_terrain_core::snapshot::Snapshot;
+use orrery_terrain_core::query::Snapshot;
 use orrery_terrain_core::world::{VectorLevel, World};
 use stage::{Player, Stage};
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};

@@ -40,7 +40,7 @@ pub fn seal(bytes: &mut [u8]) {
 }
 
 /// The hash that the library found where the data claims another. A forger would work it out.
-pub fn hash_found(failure: &orrery_terrain_core::error::Error) -> Option<u64> {
+pub fn hash_found(failure: &orrery_terrain_core::support::error::Error) -> Option<u64> {
     let (_, rest) = failure.message.split_once("hashes to ")?;
     u64::from_str_radix(rest.get(..16)?, 16).ok()
 }

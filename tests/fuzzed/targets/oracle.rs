@@ -2,10 +2,9 @@
 
 use orrery_terrain_core::command::{BrushKind, SculptCommand, SculptKind, SculptLimits};
 use orrery_terrain_core::grid::{TileXY, WorldXY, WorldXYZ};
-use orrery_terrain_core::ground::MAX_HEIGHT_MM;
-use orrery_terrain_core::query::{GroundNormal, GroundRay, GroundRect};
-use orrery_terrain_core::save::ChangedBase;
-use orrery_terrain_core::snapshot::Snapshot;
+use orrery_terrain_core::io::save::ChangedBase;
+use orrery_terrain_core::query::{GroundNormal, GroundRay, GroundRect, Snapshot};
+use orrery_terrain_core::tile::MAX_HEIGHT_MM;
 use orrery_terrain_core::world::World;
 
 use super::stage;

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use orrery_terrain_core::command::{BrushKind, SculptCommand};
-use orrery_terrain_core::error::Result;
 use orrery_terrain_core::grid::TerrainGrid;
 use orrery_terrain_core::ground::{COARSEST_LEVEL, GroundPageXY, PAGE_CELLS};
-use orrery_terrain_core::save::ChangedBase;
+use orrery_terrain_core::io::save::ChangedBase;
 use orrery_terrain_core::stream::{GroundPageRequest, GroundTiers, Pack};
+use orrery_terrain_core::support::error::Result;
 use orrery_terrain_core::world::{TerrainWorldOptions, World};
 
 use super::Target;

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use orrery_terrain_core::error::Result;
 use orrery_terrain_core::replication::{RecordFile, record_seq};
+use orrery_terrain_core::support::error::Result;
 
 use super::Target;
 use super::framing::{checksum, field, set_field};

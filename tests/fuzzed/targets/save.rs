@@ -1,8 +1,8 @@
 //! Saves, onto resident and streamed ground, and onto a base that has changed.
 
 use orrery_terrain_core::command::BrushKind;
-use orrery_terrain_core::error::Result;
-use orrery_terrain_core::save::ChangedBase;
+use orrery_terrain_core::io::save::ChangedBase;
+use orrery_terrain_core::support::error::Result;
 use orrery_terrain_core::world::World;
 
 use super::Target;

@@ -5,14 +5,13 @@ use std::ptr::null_mut;
 use std::sync::Arc;
 
 use orrery_terrain_core::command::SculptRefusal;
-use orrery_terrain_core::error::TerrainStatus;
 use orrery_terrain_core::ffi::feature_edit::FeatureEditDirection;
 use orrery_terrain_core::ffi::feature_ops::*;
 use orrery_terrain_core::ffi::query::*;
 use orrery_terrain_core::ffi::world::*;
 use orrery_terrain_core::journal::{ChangeCause, ChangesRead, GroundChange, GroundCursor, GroundFilter};
-use orrery_terrain_core::query::GroundTileChange;
-use orrery_terrain_core::snapshot::Snapshot;
+use orrery_terrain_core::query::{GroundTileChange, Snapshot};
+use orrery_terrain_core::support::error::TerrainStatus;
 use orrery_terrain_core::world::{GroundReport, World};
 
 use super::twins::{made, query};

@@ -2,8 +2,6 @@
 
 use std::fmt::Debug;
 
-use orrery_terrain_core::bytes::Bool;
-use orrery_terrain_core::error::TerrainStatus;
 use orrery_terrain_core::feature::Feature;
 use orrery_terrain_core::ffi::feature_query::*;
 use orrery_terrain_core::ffi::query::copy::*;
@@ -11,8 +9,9 @@ use orrery_terrain_core::ffi::query::point::*;
 use orrery_terrain_core::ffi::query::ray::*;
 use orrery_terrain_core::ffi::streaming::*;
 use orrery_terrain_core::grid::{WorldXY, WorldXYZ};
-use orrery_terrain_core::query::*;
-use orrery_terrain_core::snapshot::Snapshot;
+use orrery_terrain_core::query::{Snapshot, *};
+use orrery_terrain_core::support::abi_types::Bool;
+use orrery_terrain_core::support::error::TerrainStatus;
 
 use super::Dice;
 
