@@ -17,7 +17,7 @@ use super::world::WORLD;
 use crate::command::{SculptCommand, SculptLimits, SculptRefusal};
 use crate::feature::{FeatureEdit, FeatureOp};
 use crate::grid::WorldXY;
-use crate::replication::{self, Checkpoint, Log, Request, SculptAuthorityOptions, SculptRules};
+use crate::replication::{self, Checkpoint, RecordLog, Request, SculptAuthorityOptions, SculptRules};
 use crate::support::abi_types::Bool;
 use crate::support::error::{Result, TerrainStatus};
 use crate::world::{GroundReport, World};
@@ -28,7 +28,7 @@ const AUTHORITY: &str = "FSculptAuthority";
 pub struct Authority {
     calls: Exclusive<replication::Authority>,
     /// Answers questions while a call runs.
-    log: Arc<Log>,
+    log: Arc<RecordLog>,
     /// A call goes on after one of its callbacks has destroyed the wrapper, and must then leave the sink alone.
     released: Arc<AtomicBool>,
 }

@@ -1,6 +1,5 @@
 //! The pages that are kept at level 0 because edits use them: an LRU cache.
 
-use std::cell::RefCell;
 use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -27,9 +26,7 @@ pub(crate) struct EditPages {
     edit: u64,
     frame: u64,
     may_be_over_budget: bool,
-    /// The pages of the edit that is being planned. They count as used only if it is accepted.
-    planned: RefCell<Vec<GroundPageXY>>,
-    awaited: RefCell<Awaited>,
+    awaited: Awaited,
 }
 
 /// The pages of an edit that waits for the host to land some of them. They are pinned, or one that needs more than
@@ -41,30 +38,18 @@ struct Awaited {
 }
 
 impl EditPages {
-    /// Notes every page that an edit would use, and whether it lacks any.
-    pub fn plan(&self, pages: &[GroundPageXY], lacks_some: bool) {
-        self.planned.borrow_mut().extend_from_slice(pages);
-        if lacks_some {
-            self.awaited.replace(Awaited { pages: pages.iter().copied().collect(), since_frame: self.frame });
-        }
+    /// Pins the pages of an edit that lacks some of them.
+    pub fn wait_for(&mut self, pages: &[GroundPageXY]) {
+        self.awaited = Awaited { pages: pages.iter().copied().collect(), since_frame: self.frame };
     }
 
+    /// Takes an accepted edit's pages, which become the most recently used. Returns whether it is time to `evict`.
     #[inline]
-    pub fn forget_plan(&mut self) {
-        self.planned.get_mut().clear();
-    }
-
-    pub fn stop_waiting(&mut self) {
-        self.awaited.get_mut().pages.clear();
-    }
-
-    /// Makes the planned pages the most recently used. Returns whether it is time to `evict`.
-    #[inline]
-    pub fn accept_plan(&mut self) -> bool {
-        if !self.planned.get_mut().is_empty() {
+    pub fn touch(&mut self, pages: &mut Vec<GroundPageXY>) -> bool {
+        if !pages.is_empty() {
             self.edit += 1;
-            self.stop_waiting();
-            for page in self.planned.get_mut().drain(..) {
+            self.awaited.pages.clear();
+            for page in pages.drain(..) {
                 let entry = Entry { edit: self.edit, frame: self.frame, bytes: None };
                 self.may_be_over_budget |= self.entries.insert(page, entry).is_none();
             }
@@ -74,7 +59,7 @@ impl EditPages {
 
     /// Whether a page must stay at level 0, whatever the points of interest want.
     pub fn keeps(&self, page: GroundPageXY) -> bool {
-        self.entries.contains_key(&page) || self.awaited.borrow().pages.contains(&page)
+        self.entries.contains_key(&page) || self.awaited.pages.contains(&page)
     }
 
     /// The most recently used pages that fit in `budget` and have not expired.
@@ -115,8 +100,8 @@ impl EditPages {
     pub fn next_frame(&mut self, budget: usize, measure: impl Fn(GroundPageXY) -> usize) {
         let kept = self.newest_within(budget, measure);
         self.entries.retain(|page, _| kept.contains_key(page));
-        if self.frame - self.awaited.get_mut().since_frame >= IDLE_FRAMES {
-            self.stop_waiting();
+        if self.frame - self.awaited.since_frame >= IDLE_FRAMES {
+            self.awaited.pages.clear();
         }
         self.may_be_over_budget = false;
         self.frame += 1;

@@ -1,11 +1,11 @@
-//! A world that follows another's snapshots, and journals only what differs. Prediction is one.
+//! Predicted ground: a world that is synced to snapshots of another, and journals only what differs.
 
 use std::sync::Arc;
 
-use super::plan::Change;
-use super::transaction::Turn;
-use super::writer::Writer;
-use super::{TerrainWorldOptions, World};
+use super::World;
+use super::planned::Planned;
+use super::residency::PageSwap;
+use super::transaction::Transaction;
 use crate::command::{SculptCommand, SculptLimits};
 use crate::feature::are_the_same;
 use crate::grid::{TileRange, TileXY};
@@ -15,106 +15,99 @@ use crate::query::Snapshot;
 use crate::support::error::Result;
 use crate::tile::Tile;
 
-impl World {
-    /// A world that starts as this one is now, and that only `follow` can change.
-    pub(crate) fn follower(&self) -> Result<Self> {
-        let options = TerrainWorldOptions { history_bytes: 0, ..TerrainWorldOptions::default() };
-        let snapshot = self.query();
-        let follower = Self::open(snapshot.base.clone(), snapshot.pack.clone(), &options)?;
-        follower.set_record_seq(snapshot.seq)?;
-        follower.take_turn()?.replace(Snapshot::clone(&snapshot))?;
-        Ok(Self { masks: self.masks.clone(), is_follower: true, ..follower })
+/// The ground of `world` as it would be after these steps. Nothing changes.
+///
+/// A step is skipped if it is refused, or if its pages have gone coarse: the host has stopped looking there.
+pub(crate) fn simulate<'a>(
+    world: &World,
+    steps: impl Iterator<Item = (&'a SculptCommand, Option<&'a SculptLimits>)>,
+) -> Result<Arc<Snapshot>> {
+    let transaction = world.begin()?;
+    for (command, limits) in steps {
+        if transaction.pages_for(command, limits).missing.is_empty()
+            && let Ok(planned) = Planned::staged_sculpt(&transaction, command, limits)
+        {
+            planned.put_in_draft();
+        }
     }
+    Ok(transaction.writer().snapshots.take_working())
+}
 
-    /// The ground as it would be after these steps. Nothing changes.
-    ///
-    /// A step is skipped if it is refused, or if its pages have gone coarse: the host has stopped looking there.
-    pub(crate) fn rehearse<'a>(
-        &self,
-        steps: impl Iterator<Item = (&'a SculptCommand, Option<&'a SculptLimits>)>,
-    ) -> Result<Arc<Snapshot>> {
-        let turn = self.take_turn()?;
-        for (command, limits) in steps {
-            if turn.pages_for(command, limits).is_empty() && turn.plan_sculpt(command, limits).is_ok() {
-                turn.writer().apply_plan();
-            }
-        }
-        Ok(turn.writer().snapshots.take_working())
+/// Makes `follower` equal to `target`. With `reset`, it does so as a load would.
+pub(crate) fn sync_to(follower: &World, target: &Snapshot, reset: bool) -> Result<()> {
+    let transaction = &Transaction::new(follower)?;
+    if reset {
+        return transaction.replace(target.clone(), Some(target.seq));
     }
+    transaction.writer().record_seq = target.seq;
+    let mut feature_tiles = Vec::new();
+    if target.is_streamed() {
+        for cause in [ChangeCause::Residency, ChangeCause::Stream] {
+            copy_pages(transaction, target, cause, &mut feature_tiles);
+            transaction.publish(cause)?;
+        }
+    }
+    if target.stack.top_rank > 0 {
+        copy_features(transaction, target, feature_tiles);
+        transaction.publish(ChangeCause::Commit)?;
+    }
+    let planned = plan_towards(transaction, target, |_, new| Some(new.clone()));
+    if planned.tiles().len() > 0 || transaction.newest().seq != target.seq {
+        planned.put_in_draft();
+    }
+    transaction.publish(ChangeCause::Sculpt)
+}
 
-    /// Becomes `target`. With `reset`, it does so as a load would.
-    pub(crate) fn follow(&self, target: &Snapshot, reset: bool) -> Result<()> {
-        let turn = self.take_followers_turn()?;
-        turn.writer().record_seq = target.seq;
-        if reset {
-            return turn.replace(target.clone());
+/// Copies the pages that are coarse on either side: for `Residency` those that went coarser, and for `Stream` the rest.
+/// Lists their tiles whose features differ.
+fn copy_pages(
+    transaction: &Transaction<'_>,
+    target: &Snapshot,
+    cause: ChangeCause,
+    feature_tiles: &mut Vec<TileRange>,
+) {
+    let (current, mut writer) = (transaction.newest(), transaction.writer());
+    target.ground.for_each_unshared_page(&current.ground, |at, new, old| {
+        if new.lod().max(old.lod()) == 0 || (new.lod() > old.lod()) != (cause == ChangeCause::Residency) {
+            return;
         }
-        let mut relisted = Vec::new();
-        if target.pack.is_some() {
-            for cause in [ChangeCause::Residency, ChangeCause::Stream] {
-                turn.writer().follow_pages(target, cause, &mut relisted);
-                turn.publish(cause)?;
-            }
+        writer.put_page(PageSwap { at, page: new.clone(), base: target.authored.page(at).clone() });
+        if new.digest() != old.digest() {
+            let tiles = at.tiles(&current.grid);
+            writer.unpublished.add(tiles.grown(1).intersection(current.grid.tiles()), FAR_ALL_LEVELS);
+            let differs = |&tile: &TileXY| !are_the_same(new.features_at(tile), old.features_at(tile));
+            feature_tiles.extend(tiles.iter().filter(differs).map(TileRange::from));
         }
-        if target.stack.top_rank > 0 {
-            turn.writer().follow_features(target, relisted);
-            turn.publish(ChangeCause::Commit)?;
-        }
-        follow_sculpts(&turn, target)
+    });
+}
+
+fn copy_features(transaction: &Transaction<'_>, target: &Snapshot, mut feature_tiles: Vec<TileRange>) {
+    // A commit's entry does not name paint, so paint waits for the sculpt publish.
+    let with_new_features = |old: &Tile, new: &Tile| {
+        (!are_the_same(new.features(), old.features()))
+            .then(|| Tile { paint: old.paint.clone(), ..new.clone() })
+    };
+    let planned = plan_towards(transaction, target, with_new_features);
+    feature_tiles.extend(planned.tiles());
+    if !feature_tiles.is_empty() {
+        planned.put_in_draft();
+        transaction.writer().put_stack(target.stack.clone(), feature_tiles);
     }
 }
 
-fn follow_sculpts(turn: &Turn<'_>, target: &Snapshot) -> Result<()> {
-    if turn.writer().plan_towards(target, |_, new| Some(new.clone())) || turn.newest().seq != target.seq {
-        turn.writer().apply_plan();
-    }
-    turn.publish(ChangeCause::Sculpt)
-}
-
-impl Writer {
-    /// Takes the pages that are not whole on both sides and that `cause` explains. Lists their tiles whose features differ.
-    fn follow_pages(&mut self, target: &Snapshot, cause: ChangeCause, relisted: &mut Vec<TileRange>) {
-        let current = self.snapshots.newest().clone();
-        target.ground.for_each_unshared_page(&current.ground, |at, new, old| {
-            let coarsens = new.lod() > old.lod();
-            if new.lod().max(old.lod()) == 0 || coarsens != (cause == ChangeCause::Residency) {
-                return;
-            }
-            self.put_page(at, new.clone(), target.authored.page(at).clone());
-            if new.digest() != old.digest() {
-                self.unpublished
-                    .add(at.tiles(&current.grid).grown(1).intersection(current.grid.tiles()), FAR_ALL_LEVELS);
-                let differs = |&tile: &TileXY| !are_the_same(new.features_at(tile), old.features_at(tile));
-                relisted.extend(at.tiles(&current.grid).iter().filter(differs).map(TileRange::from));
-            }
-        });
-    }
-
-    fn follow_features(&mut self, target: &Snapshot, mut relisted: Vec<TileRange>) {
-        // A commit's entry does not name paint, so paint waits for the sculpt publish.
-        let with_new_features = |old: &Tile, new: &Tile| {
-            (!are_the_same(new.features(), old.features()))
-                .then(|| Tile { paint: old.paint.clone(), ..new.clone() })
-        };
-        self.plan_towards(target, with_new_features);
-        relisted.extend(self.plan.changes.iter().map(|change| TileRange::from(change.at)));
-        if !relisted.is_empty() {
-            self.unpublished.feature_tiles = relisted;
-            self.snapshots.put_stack(target.stack.clone(), &mut self.tools.pool);
-            self.apply_plan();
-        }
-    }
-
-    /// Plans what `choose` makes of each tile that is not shared with `target`. False if the plan is empty.
-    fn plan_towards(&mut self, target: &Snapshot, choose: impl Fn(&Tile, &Tile) -> Option<Tile>) -> bool {
-        let current = self.snapshots.working();
-        self.plan.clear(&mut self.tools.pool);
-        target.ground.for_each_unshared_tile(&current.ground, |at, new, old| {
+/// Plans what `choose` makes of each tile that is not shared with `target`.
+fn plan_towards<'a>(
+    transaction: &'a Transaction<'a>,
+    target: &Snapshot,
+    choose: impl Fn(&Tile, &Tile) -> Option<Tile>,
+) -> Planned<'a> {
+    let mut planned = Planned::empty(transaction);
+    planned.fill(|planner, _| {
+        target.ground.for_each_unshared_tile(&planner.snapshot.ground, |at, new, old| {
             if let Some(tile) = choose(old, new) {
-                self.plan.cover_differences(&current.grid, at, old, &tile);
-                self.plan.changes.push(Change { at, moved: tile.moved_from(old), tile });
+                planner.put_composed(at, tile);
             }
         });
-        !self.plan.changes.is_empty()
-    }
+    });
+    planned
 }

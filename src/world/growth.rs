@@ -4,7 +4,7 @@
 
 use triomphe::Arc;
 
-use super::transaction::Turn;
+use super::plan::Plan;
 use crate::grid::TileRange;
 use crate::ground::Page;
 use crate::query::Snapshot;
@@ -19,24 +19,21 @@ pub(crate) struct Growth {
     pub restored_tiles: u64,
 }
 
-impl Growth {
-    pub fn added_to(self, edited_tiles: u64) -> u64 {
-        (edited_tiles + self.new_tiles).saturating_sub(self.restored_tiles)
-    }
-}
-
 #[inline]
 fn is_edited(tile: &Tile, base: &Tile) -> bool {
     let tile = tile.sculpted();
     !Arc::ptr_eq(&tile.heights, &base.heights) || tile.classes != base.classes || tile.paint != base.paint
 }
 
-impl Turn<'_> {
+impl Growth {
+    pub fn added_to(self, edited_tiles: u64) -> u64 {
+        (edited_tiles + self.new_tiles).saturating_sub(self.restored_tiles)
+    }
+
     #[inline]
-    pub fn planned_growth(&self) -> Growth {
-        let (writer, mut growth) = (self.writer(), Growth::default());
-        let Snapshot { ground, authored, .. } = &**writer.snapshots.working();
-        for change in &writer.plan.changes {
+    pub(super) fn of(plan: &Plan, Snapshot { ground, authored, .. }: &Snapshot) -> Self {
+        let mut growth = Self::default();
+        for change in &plan.changes {
             let base = authored.tile(change.at);
             let (was, is) = (is_edited(ground.tile(change.at), base), is_edited(&change.tile, base));
             growth.tiles = growth.tiles.union(change.at.into());
@@ -47,18 +44,14 @@ impl Turn<'_> {
     }
 }
 
-impl Snapshot {
-    /// How many tiles have been sculpted or painted, whatever is resident. Features do not count.
-    pub fn edited_tile_count(&self) -> u64 {
-        let mut count = 0;
-        self.ground.for_each_unshared_tile(&self.authored, |_, tile, base| {
-            count += usize::from(is_edited(tile, base))
-        });
-        self.ground.for_each_unshared_page(&self.authored, |_, page, _| {
-            if let Page::Coarse(page) = page {
-                count += page.edits().iter().filter(|tile| !tile.packed.is_empty()).count();
-            }
-        });
-        count as u64
-    }
+/// How many tiles have been sculpted or painted, whatever is resident. Features do not count.
+pub(crate) fn edited_tile_count(Snapshot { ground, authored, .. }: &Snapshot) -> u64 {
+    let mut count = 0;
+    ground.for_each_unshared_tile(authored, |_, tile, base| count += usize::from(is_edited(tile, base)));
+    ground.for_each_unshared_page(authored, |_, page, _| {
+        if let Page::Coarse(page) = page {
+            count += page.edits().iter().filter(|tile| !tile.packed.is_empty()).count();
+        }
+    });
+    count as u64
 }

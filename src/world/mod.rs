@@ -10,16 +10,17 @@ mod options;
 mod owner;
 mod patch;
 mod plan;
+mod planned;
 mod report;
+mod residency;
 mod sculpt;
 mod snapshot_pool;
-mod streaming;
 mod transaction;
 mod writer;
 
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use arc_swap::ArcSwap;
 use fearless_simd::Level;
@@ -27,30 +28,37 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 pub use features::FeatureOps;
-pub(crate) use growth::Growth;
+pub(crate) use follower::{simulate, sync_to};
+pub(crate) use growth::{Growth, edited_tile_count};
 pub use listeners::GroundNotice;
 pub use load::Loaded;
 pub(crate) use load::Loading;
 pub use options::{DEFAULT_HISTORY_BYTES, TerrainWorldOptions, VectorLevel};
 pub(crate) use owner::Owner;
 pub(crate) use patch::TilePatch;
+pub(crate) use planned::Planned;
 pub use report::GroundReport;
+pub(crate) use residency::Pages;
 pub use sculpt::MAX_BRUSH_TILES;
-pub(crate) use transaction::Turn;
+pub(crate) use transaction::Transaction;
 
 use crate::command::{MaskRegistry, SculptCommand, SculptLimits, SculptRefusal, Verdict};
-use crate::feature::PlacedFeature;
+use crate::feature::{FeatureEdit, PlacedFeature};
+use crate::grid::WorldXY;
 use crate::ground::{Base, GroundPageXY};
-use crate::journal::{ChangeCause, ChangesRead, GroundChange, GroundCursor};
+use crate::io::save::{ChangedBase, TileAllowance, save_in};
+use crate::journal::{ChangeCause, ChangesRead, GroundChange, GroundCursor, Log};
 use crate::query::Snapshot;
-use crate::stream::{Interest, Pack};
+use crate::stream::{GroundPageRequest, GroundTiers, Interest, Overlay, Pack};
 use crate::support::error::{Result, ensure};
 use listeners::Listeners;
-use lock::Lock;
+use lock::{Lock, this_thread};
 use owner::Ownership;
+use residency::read_what_is_still_missing;
+use sculpt::Sculpt;
 use writer::Writer;
 
-/// Editable ground. Any thread may read it without waiting; edits from several threads take turns.
+/// Editable ground. Any thread may read it without waiting; edits from several threads run one at a time.
 pub struct World {
     published: ArcSwap<Snapshot>,
     /// Shared with the writer, which sets it.
@@ -63,16 +71,17 @@ pub struct World {
     host_handles: AtomicUsize,
     ownership: Ownership,
     listeners: Listeners,
-    vector_level: VectorLevel,
+    /// How many tiles one save, checkpoint or patch may bring.
+    pub(crate) tile_allowance: TileAllowance,
     forced_simd: Option<Level>,
     guarded: Lock<Guarded>,
 }
 
-/// What only the thread whose turn it is may touch.
+/// What only the holder of the lock may touch.
 struct Guarded {
     writer: RefCell<Writer>,
     /// Set while an edit runs, so that one started from its callbacks is refused.
-    in_turn: Cell<bool>,
+    in_transaction: Cell<bool>,
 }
 
 impl World {
@@ -95,10 +104,12 @@ impl World {
 
     fn open(base: Arc<Base>, pack: Option<Arc<Pack>>, options: &TerrainWorldOptions) -> Result<Self> {
         let simd = options.vector_level.forced()?;
-        let writer = Writer::new(base, pack, simd, options)?;
+        let log = Log::new(*base.grid(), options.journal_capacity)?;
+        let writer =
+            Writer::new(Snapshot::unedited(base, pack, simd, log.view()), log, options.history_bytes);
         Ok(Self {
             published: ArcSwap::new(writer.snapshots.newest().clone()),
-            interest: writer.interest.clone(),
+            interest: writer.residency.interest.clone(),
             masks: Arc::default(),
             is_follower: false,
             found_features: Mutex::default(),
@@ -106,9 +117,36 @@ impl World {
             ownership: Ownership::default(),
             listeners: Listeners::default(),
             forced_simd: simd,
-            vector_level: VectorLevel::of(simd.unwrap_or_else(Level::new)),
-            guarded: Lock::new(Guarded { writer: RefCell::new(writer), in_turn: Cell::new(false) }),
+            tile_allowance: TileAllowance::new(options.max_incoming_tiles),
+            guarded: Lock::new(Guarded { writer: RefCell::new(writer), in_transaction: Cell::new(false) }),
         })
+    }
+
+    /// A world that starts as this one is now, and that only [`sync_to`] can change.
+    pub(crate) fn follower(&self) -> Result<Self> {
+        let options = TerrainWorldOptions { history_bytes: 0, ..TerrainWorldOptions::default() };
+        let snapshot = self.query();
+        let follower = Self::open(snapshot.base.clone(), snapshot.pack.clone(), &options)?;
+        sync_to(&follower, &snapshot, true)?;
+        Ok(Self { masks: self.masks.clone(), is_follower: true, ..follower })
+    }
+
+    /// A transaction for streaming or a preview, which an owned world allows.
+    #[inline]
+    pub(crate) fn begin(&self) -> Result<Transaction<'_>> {
+        ensure!(
+            !self.is_follower,
+            ReadOnly,
+            "predicted ground follows its replayer, and takes no other edits"
+        );
+        Transaction::new(self)
+    }
+
+    /// A transaction for the host's own edit, which an owned world refuses.
+    #[inline]
+    fn begin_edit(&self) -> Result<Transaction<'_>> {
+        let transaction = self.begin()?;
+        self.ownership.check_free().map(|()| transaction)
     }
 
     /// The newest snapshot.
@@ -147,12 +185,41 @@ impl World {
 
     /// The vector instructions that brushes run on.
     pub fn vector_level(&self) -> VectorLevel {
-        self.vector_level
+        VectorLevel::of(self.forced_simd.unwrap_or_else(Level::new))
+    }
+
+    /// Calls `listener` after each publish, on the publishing thread. Returns an id for `remove_listener`.
+    pub fn add_listener(&self, listener: impl Fn(&GroundNotice) + Send + Sync + 'static) -> u64 {
+        self.listeners.add(Arc::new(listener))
+    }
+
+    /// Whether there was such a listener. Once this returns, it is not called again.
+    pub fn remove_listener(&self, id: u64) -> bool {
+        self.remove_listeners(|held| held == id)
+    }
+
+    /// Counts one more of the host's own handles, as opposed to those of an authority or a call in progress.
+    pub(crate) fn add_host_handle(&self) {
+        self.host_handles.fetch_add(1, Ordering::Relaxed);
+    }
+
+    /// With its last handle the host loses the means to remove its listeners, so they go too.
+    pub(crate) fn drop_host_handle(&self) {
+        if self.host_handles.fetch_sub(1, Ordering::AcqRel) == 1 {
+            self.remove_listeners(|_| true);
+        }
+    }
+
+    fn remove_listeners(&self, is_removed: impl Fn(u64) -> bool) -> bool {
+        let had_any = self.listeners.remove(is_removed);
+        // Waits for a call that has begun on another thread, unless that call is itself waiting for this thread.
+        drop(self.guarded.lock());
+        had_any
     }
 
     /// Checks and applies one command of any kind, as one publish.
     pub fn apply(&self, command: &SculptCommand, limits: Option<&SculptLimits>) -> Verdict<()> {
-        self.apply_one(command, limits, |_| ())
+        Ok(Planned::sculpt(&self.begin_edit()?, command, limits)?.commit(None)?)
     }
 
     /// [`Self::apply`], and what the command moved.
@@ -161,14 +228,16 @@ impl World {
         command: &SculptCommand,
         limits: Option<&SculptLimits>,
     ) -> Verdict<GroundReport> {
-        self.apply_one(command, limits, Writer::report)
+        let transaction = self.begin_edit()?;
+        let planned = Planned::sculpt(&transaction, command, limits)?;
+        let report = planned.report();
+        planned.commit(None)?;
+        Ok(report)
     }
 
     /// What [`Self::apply_reported`] would give. Nothing changes.
     pub fn preview(&self, command: &SculptCommand, limits: Option<&SculptLimits>) -> Verdict<GroundReport> {
-        let turn = self.take_turn()?;
-        turn.plan_sculpt(command, limits)?;
-        Ok(turn.report())
+        Ok(Planned::sculpt(&self.begin()?, command, limits)?.report())
     }
 
     /// Applies commands in order, as one publish. `refused` gets the index of each one that is skipped.
@@ -178,33 +247,117 @@ impl World {
         limits: Option<&SculptLimits>,
         mut refused: impl FnMut(usize, SculptRefusal),
     ) -> Result<()> {
-        let turn = self.take_editing_turn()?;
-        let mut missing: Vec<_> =
-            commands.iter().flat_map(|command| turn.pages_for(command, limits)).collect();
-        missing.sort_unstable();
-        missing.dedup();
-        turn.borrow_pages(&missing)?;
+        let transaction = self.begin_edit()?;
+        transaction
+            .stage(&Pages::union(commands.iter().map(|command| transaction.pages_for(command, limits))))?;
         for (index, command) in commands.iter().enumerate() {
-            match turn.plan_sculpt(command, limits) {
-                Ok(()) => turn.apply_sculpt(command, None)?,
+            // An undo may need pages that it did not before the commands ahead of it, but only theirs.
+            match Planned::staged_sculpt(&transaction, command, limits) {
+                Ok(planned) => planned.apply(None)?,
                 Err(refusal) => refused(index, refusal),
             }
         }
-        turn.publish_sculpts()
+        transaction.publish_sculpts()
     }
 
-    #[inline]
-    fn apply_one<T>(
+    /// Applies all of `ops` as one publish, or none of them, and returns the edit that they made.
+    pub fn apply_feature_ops(&self, ops: &FeatureOps<'_>, cause: ChangeCause) -> Result<FeatureEdit> {
+        let transaction = self.begin_edit()?;
+        let edit = transaction.edit_from_ops(ops)?;
+        Planned::features(&transaction, transaction.feature_change(&edit, cause, false)?)?.commit(None)?;
+        Ok(edit)
+    }
+
+    /// Makes an edit again or, given its [`FeatureEdit::inverse`], takes it back.
+    pub fn apply_feature_edit(&self, edit: &FeatureEdit, cause: ChangeCause) -> Result<()> {
+        let transaction = self.begin_edit()?;
+        Planned::features(&transaction, transaction.feature_change(edit, cause, false)?)?.commit(None)
+    }
+
+    /// The cut and fill that `ops` would cause. Nothing changes.
+    pub fn preview_feature_ops(&self, ops: &FeatureOps<'_>) -> Result<GroundReport> {
+        let transaction = self.begin()?;
+        let edit = transaction.edit_from_ops(ops)?;
+        let change = transaction.feature_change(&edit, ChangeCause::Commit, false)?;
+        Ok(Planned::features(&transaction, change)?.report())
+    }
+
+    /// The feature with this id. The world keeps it until this thread finds another, so that a caller who is given only
+    /// the address of its points can read them while other threads edit.
+    pub fn feature(&self, id: u64) -> Option<Arc<PlacedFeature>> {
+        let found = self.published.load().stack.get(id)?.clone();
+        self.found_features.lock().insert(this_thread(), found.clone());
+        Some(found)
+    }
+
+    /// Replaces every edit with those of a save or a checkpoint. The journal is reset, and undo history cleared.
+    pub fn load(&self, bytes: &[u8], on_changed_base: ChangedBase) -> Result<Loaded> {
+        let transaction = self.begin_edit()?;
+        let current = transaction.newest();
+        let mut loading = Loading::begin(&current, self.tile_allowance, save_in(bytes)?, on_changed_base)?;
+        loading.build(&current, u64::MAX)?;
+        transaction.load(loading, None)
+    }
+
+    /// Says where fine ground is wanted. Pages that are finer than that now go coarser, in one publish.
+    pub fn set_interest(&self, points: &[WorldXY], tiers: &GroundTiers) -> Result<()> {
+        let transaction = self.begin()?;
+        transaction.adopt_interest(transaction.interest_in(points, tiers)?)
+    }
+
+    /// The overlays that the last `set_interest` asked for and that have not landed, nearest first.
+    pub fn wanted_overlays(&self) -> Vec<GroundPageRequest> {
+        self.interest.load().missing_from(&self.published.load().ground)
+    }
+
+    /// The pages that must be read before `command` can be applied. A command that will be refused needs none.
+    pub fn pages_for(&self, command: &SculptCommand, limits: Option<&SculptLimits>) -> Vec<GroundPageXY> {
+        // Where waiting would deadlock, the command would be refused too.
+        let Ok(guarded) = self.guarded.lock() else { return Vec::new() };
+        let Writer { snapshots, history, residency, .. } = &mut *guarded.writer.borrow_mut();
+        let pages = Sculpt { command, limits, masks: &self.masks, history }.pages(snapshots.newest());
+        if !pages.missing.is_empty() {
+            residency.edit_pages.wait_for(&pages.used);
+        }
+        pages.missing
+    }
+
+    /// Lands overlays in one publish, and returns how many were still of use.
+    pub fn land<'a>(&self, overlays: impl Iterator<Item = &'a Overlay> + Clone) -> Result<usize> {
+        let transaction = self.begin()?;
+        let identity = transaction.newest().base.identity();
+        ensure!(
+            overlays.clone().all(|overlay| overlay.base_identity == identity),
+            OtherBase,
+            "an overlay is from another base"
+        );
+        transaction.land(overlays)
+    }
+
+    /// `set_interest`, then reads and lands every wanted overlay on this thread. If a read fails, nothing changes.
+    pub fn stream(
         &self,
-        command: &SculptCommand,
-        limits: Option<&SculptLimits>,
-        read: impl FnOnce(&Writer) -> T,
-    ) -> Verdict<T> {
-        let turn = self.take_editing_turn()?;
-        turn.plan_sculpt(command, limits)?;
-        let read = read(&turn.writer());
-        turn.apply_sculpt(command, None)?;
-        turn.publish(ChangeCause::Sculpt)?;
-        Ok(read)
+        points: &[WorldXY],
+        tiers: &GroundTiers,
+        mut progress: impl FnMut(u64, u64) -> bool,
+    ) -> Result<()> {
+        let transaction = self.begin()?;
+        let (snapshot, interest) = (transaction.newest(), transaction.interest_in(points, tiers)?);
+        // Other threads may edit during the reads.
+        drop(transaction);
+        let wanted = interest.missing_from(&snapshot.ground);
+        let read = (1..).zip(&wanted).map(|(done, &request)| {
+            let overlay = snapshot.read_overlay(request)?;
+            ensure!(progress(done, wanted.len() as u64), Cancelled, "streaming was cancelled");
+            Ok(overlay)
+        });
+        let (mut overlays, read_at) = (read.collect::<Result<Vec<_>>>()?, snapshot.revision);
+        drop(snapshot);
+        let transaction = self.begin()?;
+        if transaction.newest().revision != read_at {
+            read_what_is_still_missing(&transaction.newest(), &interest, &mut overlays)?;
+        }
+        transaction.adopt_interest(interest)?;
+        transaction.land(overlays.iter()).map(drop)
     }
 }

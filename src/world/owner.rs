@@ -4,7 +4,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::{Turn, World};
+use super::World;
+use super::transaction::Transaction;
 use crate::support::error::{Result, ensure};
 
 /// Counts owners. The count is odd while the last one lives.
@@ -28,25 +29,15 @@ impl Ownership {
     }
 }
 
-impl World {
-    /// A turn for the host's own edit, which an owned world refuses.
-    #[inline]
-    pub(super) fn take_editing_turn(&self) -> Result<Turn<'_>> {
-        let turn = self.take_turn()?;
-        self.ownership.check_free().map(|()| turn)
-    }
-}
-
-impl Turn<'_> {
-    /// Takes this turn's world from any earlier owner, which may outlive it: a server resumes from its replayer.
-    pub fn take_over(&self, world: Arc<World>) -> Owner {
+impl Owner {
+    /// Takes a world from any earlier owner, which may outlive this one: a server resumes from its replayer.
+    /// The transaction shows that no edit is running.
+    pub fn take_over(world: &Arc<World>, _: &Transaction<'_>) -> Self {
         let token = (world.ownership.0.load(Ordering::Acquire) + 2) | 1;
         world.ownership.0.store(token, Ordering::Release);
-        Owner { world, token }
+        Self { world: world.clone(), token }
     }
-}
 
-impl Owner {
     #[inline]
     pub fn world(&self) -> &Arc<World> {
         &self.world
@@ -65,16 +56,16 @@ impl Owner {
     /// Takes the world again if whoever took it over has gone.
     pub fn take_back(&mut self) -> Result<()> {
         if self.check().is_err() {
-            let owner = self.world.take_editing_turn()?.take_over(self.world.clone());
+            let owner = Self::take_over(&self.world, &self.world.begin_edit()?);
             *self = owner;
         }
         Ok(())
     }
 
     #[inline]
-    pub fn take_turn(&self) -> Result<Turn<'_>> {
-        let turn = self.world.take_turn()?;
-        self.check().map(|()| turn)
+    pub fn begin(&self) -> Result<Transaction<'_>> {
+        let transaction = self.world.begin()?;
+        self.check().map(|()| transaction)
     }
 }
 

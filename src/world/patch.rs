@@ -1,8 +1,7 @@
 //! Tile patches: what an undo or a redo comes to, for a machine that has no history.
 
-use super::transaction::Turn;
-use super::writer::Writer;
-use crate::grid::{TerrainGrid, TileXY};
+use super::plan::{Plan, Planner};
+use crate::grid::{TerrainGrid, TileRange, TileXY};
 use crate::support::byte_io::{Reader, write};
 use crate::support::error::{Result, ensure};
 use crate::tile::Sharing;
@@ -12,7 +11,7 @@ use crate::tile::layout::Extent;
 /// New contents for some tiles.
 pub(crate) struct TilePatch<'a> {
     pub tiles: Vec<TileXY>,
-    layers: Reader<'a>,
+    components: Reader<'a>,
 }
 
 impl<'a> TilePatch<'a> {
@@ -26,37 +25,30 @@ impl<'a> TilePatch<'a> {
             Corrupt,
             "a patch's tiles are out of order or off the map"
         );
-        Ok(Self { tiles, layers: reader })
+        Ok(Self { tiles, components: reader })
     }
-}
 
-impl Turn<'_> {
-    /// Appends the plan as a patch.
-    pub fn pack_plan(&self, out: &mut Vec<u8>) {
-        let changes = &self.writer().plan.changes;
+    pub fn written_tiles(&self) -> impl Iterator<Item = TileRange> {
+        self.tiles.iter().map(|&at| at.into())
+    }
+
+    pub(super) fn plan(&self, planner: &mut Planner<'_>) -> Result<()> {
+        let (snapshot, mut reader, mut sharing) =
+            (planner.snapshot, self.components.clone(), Sharing::default());
+        for &at in &self.tiles {
+            let (old, pool) = (snapshot.ground.tile(at).sculpted(), &mut planner.workspace.tools.pool);
+            let (mut tile, _) = unpack_components(old, Extent::of(&snapshot.grid, at), &mut reader, pool)?;
+            sharing.share(at, &mut tile, old, pool);
+            planner.put_sculpted(at, tile);
+        }
+        planner.lay_features_back();
+        reader.finish()
+    }
+
+    /// Appends the patch that gives the sculpted ground of `plan`.
+    pub(super) fn write(Plan { changes, .. }: &Plan, out: &mut Vec<u8>) {
         write(out, changes.len() as u32);
         changes.iter().for_each(|change| write(out, [change.at.x as u16, change.at.y as u16]));
         changes.iter().for_each(|change| pack_components(change.tile.sculpted(), change.moved, out));
-    }
-
-    /// The patch's pages must be whole.
-    pub fn plan_patch(&self, patch: &TilePatch<'_>) -> Result<()> {
-        self.writer().plan_patch(patch)
-    }
-}
-
-impl Writer {
-    fn plan_patch(&mut self, patch: &TilePatch<'_>) -> Result<()> {
-        let (snapshot, mut reader) = (self.snapshots.working(), patch.layers.clone());
-        self.plan.clear(&mut self.tools.pool);
-        let mut sharing = Sharing::default();
-        for &at in &patch.tiles {
-            let (old, extent) = (snapshot.ground.tile(at).sculpted(), Extent::of(&snapshot.grid, at));
-            let (mut tile, _) = unpack_components(old, extent, &mut reader, &mut self.tools.pool)?;
-            sharing.share(at, &mut tile, old, &mut self.tools.pool);
-            self.plan.put_sculpted(snapshot, at, tile);
-        }
-        self.plan.lay_features_back(snapshot, &mut self.tools);
-        reader.finish()
     }
 }

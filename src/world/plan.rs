@@ -1,8 +1,11 @@
-//! An edit worked out and not yet made. A preview is a plan that is thrown away.
+//! The tiles that an edit would write, and what every kind of edit uses to work them out.
+
+use std::cell::RefCell;
 
 use crate::grid::{TerrainGrid, TileRange, TileXY};
 use crate::journal::{FarChange, GroundChangeWhat as What};
 use crate::query::Snapshot;
+use crate::sculpt::KeepOutCache;
 use crate::sculpt::brush::Tools;
 use crate::tile::layout::SIDE;
 use crate::tile::{ComponentKind, HeightsPool, Recomposer, Tile};
@@ -22,10 +25,70 @@ pub(super) struct Plan {
     pub far_changes: Vec<FarChange>,
     /// How many tiles were worked on, whether or not they changed.
     pub work: u64,
+}
+
+/// Buffers and caches that outlive an edit, so that the next one allocates nothing. They never change a result.
+#[derive(Default)]
+pub(super) struct Workspace {
+    pub tools: Tools,
+    pub kept_out: RefCell<KeepOutCache>,
     recomposer: Recomposer,
+    /// Empty, and kept for its capacity.
+    pub spare_plan: Plan,
+}
+
+/// Fills in a plan on top of `snapshot`.
+pub(super) struct Planner<'a> {
+    pub snapshot: &'a Snapshot,
+    pub workspace: &'a mut Workspace,
+    pub plan: &'a mut Plan,
+}
+
+impl Planner<'_> {
+    /// Plans new sculpted ground for a tile, finding what moved, and where, by comparing values.
+    pub fn put_sculpted(&mut self, at: TileXY, mut tile: Tile) {
+        let Snapshot { ground, authored, grid, .. } = self.snapshot;
+        let (old, base) = (ground.tile(at).sculpted(), authored.tile(at));
+        // Whatever is back at the base's values shares the base's memory again.
+        let edited = tile.moved_from(base);
+        for kind in ComponentKind::ALL.into_iter().filter(|kind| !edited.intersects(kind.what())) {
+            tile = tile.with(base.layer(kind));
+        }
+        let moved = tile.moved_from(old);
+        self.plan.work += 1;
+        if moved != What::None {
+            self.plan.cover_differences(grid, at, old, &tile);
+            self.plan.changes.push(Change { at, tile, moved });
+        }
+    }
+
+    /// Plans a tile that already has its features laid over it.
+    pub fn put_composed(&mut self, at: TileXY, tile: Tile) {
+        let old = self.snapshot.ground.tile(at);
+        self.plan.work += 1;
+        self.plan.cover_differences(&self.snapshot.grid, at, old, &tile);
+        self.plan.changes.push(Change { at, moved: tile.moved_from(old), tile });
+    }
+
+    /// Finishes a plan of sculpted tiles: each gets the features that it had.
+    #[inline]
+    pub fn lay_features_back(&mut self) {
+        let (Snapshot { ground, grid, stack, .. }, Workspace { tools, recomposer, .. }) =
+            (self.snapshot, &mut *self.workspace);
+        if stack.is_empty() {
+            return;
+        }
+        for Change { at, tile, .. } in &mut self.plan.changes {
+            let old = ground.tile(*at);
+            if let Some(cover) = &old.cover {
+                *tile = recomposer.recompose((old, cover), tile.clone(), (grid, *at), &mut tools.pool);
+            }
+        }
+    }
 }
 
 impl Plan {
+    #[inline]
     pub fn clear(&mut self, pool: &mut HeightsPool) {
         self.changes.drain(..).for_each(|change| pool.recycle(change.tile.heights));
         (self.changed, self.work) = (TileRange::EMPTY, 0);
@@ -36,36 +99,8 @@ impl Plan {
         self.changes.iter().fold(What::None, |moved, change| moved | change.moved)
     }
 
-    /// Plans new sculpted ground for a tile, finding what moved, and where, by comparing values.
-    pub fn put_sculpted(&mut self, snapshot: &Snapshot, at: TileXY, mut tile: Tile) {
-        let (old, base) = (snapshot.ground.tile(at).sculpted(), snapshot.authored.tile(at));
-        // Whatever is back at the base's values shares the base's memory again.
-        let edited = tile.moved_from(base);
-        for kind in ComponentKind::ALL.into_iter().filter(|kind| !edited.intersects(kind.what())) {
-            tile = tile.with(base.layer(kind));
-        }
-        let moved = tile.moved_from(old);
-        self.work += 1;
-        if moved != What::None {
-            self.cover_differences(&snapshot.grid, at, old, &tile);
-            self.changes.push(Change { at, tile, moved });
-        }
-    }
-
-    /// Finishes a plan of sculpted tiles: each gets the features that it had.
-    #[inline]
-    pub fn lay_features_back(&mut self, snapshot: &Snapshot, tools: &mut Tools) {
-        for Change { at, tile, .. } in &mut self.changes {
-            let old = snapshot.ground.tile(*at);
-            if let Some(cover) = &old.cover {
-                let place = (&snapshot.grid, *at);
-                *tile = self.recomposer.recompose((old, cover), tile.clone(), place, &mut tools.pool);
-            }
-        }
-    }
-
     /// Widens the ranges by what differs between two versions of a tile. For edits whose shape is not known.
-    pub fn cover_differences(&mut self, grid: &TerrainGrid, at: TileXY, before: &Tile, after: &Tile) {
+    fn cover_differences(&mut self, grid: &TerrainGrid, at: TileXY, before: &Tile, after: &Tile) {
         for kind in ComponentKind::all_in(after.moved_from(before)) {
             let differs = before.layer(kind).differences(&after.layer(kind));
             let (first_x, first_y) = (at.x * SIDE as i32, at.y * SIDE as i32);

@@ -27,22 +27,22 @@ pub struct GroundReport {
     pub padding: [u8; 7],
 }
 
-impl Plan {
+impl GroundReport {
     /// `ground` is the ground that the plan was made on.
-    pub fn report(&self, ground: &Ground, grid: &TerrainGrid) -> GroundReport {
+    pub(super) fn of(plan: &Plan, ground: &Ground, grid: &TerrainGrid) -> Self {
         let mut volumes = Volumes::default();
-        for change in self.changes.iter().filter(|change| change.moved.intersects(GroundChangeWhat::Heights))
+        for change in plan.changes.iter().filter(|change| change.moved.intersects(GroundChangeWhat::Heights))
         {
             volumes.add(ground.tile(change.at), &change.tile, Extent::of(grid, change.at));
         }
         let cubic_metres = |sixths| Volumes::cubic_metres(sixths, grid);
-        GroundReport {
-            edit_tiles: self.changed,
+        Self {
+            edit_tiles: plan.changed,
             cut_m3: cubic_metres(volumes.cut.iter().sum()),
             fill_m3: cubic_metres(volumes.fill.iter().sum()),
             cut_by_class_m3: volumes.cut.map(cubic_metres),
             fill_by_class_m3: volumes.fill.map(cubic_metres),
-            moved: self.moved(),
+            moved: plan.moved(),
             padding: [0; 7],
         }
     }

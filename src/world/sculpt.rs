@@ -1,140 +1,101 @@
-//! Plans sculpt commands, and applies them.
+//! Plans sculpt commands.
 
-use std::cell::RefCell;
-
-use super::plan::{Change, Plan};
-use super::report::GroundReport;
-use super::writer::Writer;
+use super::plan::{Change, Planner, Workspace};
+use super::residency::Pages;
 use crate::command::{
     BrushKind, MaskRegistry, SculptCommand, SculptKind, SculptLimits, SculptRefusal, Verdict, check, require,
 };
-use crate::grid::TileRange;
-use crate::ground::GroundPageXY;
+use crate::grid::{TerrainGrid, TileRange};
 use crate::journal::GroundChangeWhat as What;
 use crate::query::Snapshot;
-use crate::sculpt::brush::{Canvas, Step, Tools};
-use crate::sculpt::history::{History, Moved};
-use crate::sculpt::{Guards, KeepOutCache};
+use crate::sculpt::Guards;
+use crate::sculpt::brush::{Canvas, Step};
+use crate::sculpt::history::History;
 use crate::tile::{Component, ComponentKind, PAINT_LAYERS, Tile};
 
 /// The most tiles under one brush step, whatever the limits: a square of 8,192 cells.
 pub const MAX_BRUSH_TILES: u32 = 65_536;
 
-impl Writer {
-    /// Checks a command and works out its effect, on top of whatever this turn has already applied.
-    pub fn plan_sculpt(
-        &mut self,
-        command: &SculptCommand,
-        limits: Option<&SculptLimits>,
-        masks: &MaskRegistry,
-    ) -> Verdict<()> {
-        let snapshot = self.snapshots.working();
-        let mut mask = None;
-        check(command, limits.unwrap_or(&SculptLimits::UNLIMITED), Some(&snapshot.grid), |id| {
-            mask = masks.get(id);
+/// A command, and all that decides what it does besides the ground.
+pub(super) struct Sculpt<'a> {
+    pub command: &'a SculptCommand,
+    pub limits: Option<&'a SculptLimits>,
+    pub masks: &'a MaskRegistry,
+    pub history: &'a History,
+}
+
+impl Sculpt<'_> {
+    #[inline]
+    fn check(&self, grid: &TerrainGrid, has_mask: impl FnOnce(u64) -> bool) -> Verdict<()> {
+        check(self.command, self.limits.unwrap_or(&SculptLimits::UNLIMITED), Some(grid), has_mask)
+    }
+
+    #[inline]
+    pub fn pages(&self, snapshot: &Snapshot) -> Pages {
+        if snapshot.is_streamed() {
+            Pages::under(snapshot, self.written_tiles(&snapshot.grid))
+        } else {
+            Pages::default()
+        }
+    }
+
+    /// The tiles that the command would write. One that will be refused writes none.
+    pub fn written_tiles(&self, grid: &TerrainGrid) -> Vec<TileRange> {
+        let command = self.command;
+        match command.kind {
+            _ if self.check(grid, |id| self.masks.contains(id)).is_err() => Vec::new(),
+            SculptKind::Brush => {
+                let step = Step::new(command, grid, None);
+                check_hard_limits(command, &step).map_or(Vec::new(), |()| vec![step.tiles()])
+            }
+            SculptKind::EndStroke => Vec::new(),
+            kind => self.history.tiles_of(command.stroke, kind).map(TileRange::from).collect(),
+        }
+    }
+
+    /// Checks the command, and works out its effect.
+    #[inline]
+    pub fn plan(&self, planner: &mut Planner<'_>) -> Verdict<()> {
+        let (grid, mut mask) = (&planner.snapshot.grid, None);
+        self.check(grid, |id| {
+            mask = self.masks.get(id);
             mask.is_some()
         })?;
-        self.plan.clear(&mut self.tools.pool);
-        let mut planner = Planner {
-            snapshot,
-            kept_out: &self.kept_out,
-            limits,
-            plan: &mut self.plan,
-            tools: &mut self.tools,
-        };
-        match command.kind {
-            SculptKind::Brush => planner.step(command, &Step::new(command, &snapshot.grid, mask.as_deref())),
-            SculptKind::EndStroke => Ok(()),
-            _ => planner.reversal(command, &self.history),
-        }?;
-        if !snapshot.stack.is_empty() {
-            self.plan.lay_features_back(snapshot, &mut self.tools);
+        match self.command.kind {
+            SculptKind::Brush => self.plan_step(planner, &Step::new(self.command, grid, mask.as_deref()))?,
+            SculptKind::EndStroke => {}
+            _ => self.plan_reversal(planner)?,
         }
+        planner.lay_features_back();
         Ok(())
     }
 
-    /// The pages that are not whole and that `plan_sculpt` would read.
-    #[inline]
-    pub fn pages_for(
-        &self,
-        command: &SculptCommand,
-        limits: Option<&SculptLimits>,
-        masks: &MaskRegistry,
-    ) -> Vec<GroundPageXY> {
-        let Snapshot { grid, pack, .. } = &**self.snapshots.working();
-        let passes = || {
-            check(command, limits.unwrap_or(&SculptLimits::UNLIMITED), Some(grid), |id| masks.contains(id))
-                .is_ok()
-        };
-        match command.kind {
-            _ if pack.is_none() || !passes() => Vec::new(),
-            SculptKind::Brush => {
-                let step = Step::new(command, grid, None);
-                self.missing_pages(check_ceilings(command, &step).map(|()| step.tiles()))
-            }
-            SculptKind::EndStroke => Vec::new(),
-            kind => self.missing_pages(self.history.tiles_of(command.stroke, kind).map(TileRange::from)),
-        }
-    }
-
-    pub fn report(&self) -> GroundReport {
-        let snapshot = self.snapshots.working();
-        self.plan.report(&snapshot.ground, &snapshot.grid)
-    }
-
-    /// Applies the plan that `plan_sculpt` just made for `command`.
-    pub fn apply_sculpt(&mut self, command: &SculptCommand) {
-        if command.kind == SculptKind::EndStroke {
-            return self.history.end(command.stroke, &mut self.tools.pool);
-        }
-        let ground = &self.snapshots.working().ground;
-        let moved = self.plan.changes.iter().map(|Change { at, tile, moved }| Moved {
-            at: *at,
-            before: ground.tile(*at).sculpted(),
-            after: tile.sculpted(),
-            what: *moved,
-        });
-        self.history.record(command.stroke, command.kind, moved, &mut self.tools.pool);
-        self.apply_plan();
-    }
-}
-
-struct Planner<'a> {
-    snapshot: &'a Snapshot,
-    kept_out: &'a RefCell<KeepOutCache>,
-    limits: Option<&'a SculptLimits>,
-    plan: &'a mut Plan,
-    tools: &'a mut Tools,
-}
-
-impl Planner<'_> {
-    fn step(&mut self, command: &SculptCommand, step: &Step<'_>) -> Verdict<()> {
-        check_ceilings(command, step)?;
-        let (snapshot, plan) = (self.snapshot, &mut *self.plan);
+    fn plan_step(&self, planner: &mut Planner<'_>, step: &Step<'_>) -> Verdict<()> {
+        check_hard_limits(self.command, step)?;
+        let (snapshot, plan, Workspace { tools, kept_out, .. }) =
+            (planner.snapshot, &mut *planner.plan, &mut *planner.workspace);
         (plan.changed, plan.work) = (step.changed_range(), step.tiles().count());
         let written = [step.tiles()];
-        let guards = Guards::new(snapshot, self.kept_out, self.limits, &written);
+        let guards = Guards::new(snapshot, kept_out, self.limits, &written);
         let canvas = Canvas {
             ground: &snapshot.ground,
             base: &snapshot.authored,
             limit_to_leeway: &|at, allowed| guards.limit_to_leeway(at, allowed),
         };
-        step.run(&canvas, self.tools, |at, old, layer, pool| {
-            let layer = guards.restrain(at, layer, pool);
-            let post = step.likeliest_post(at);
-            let holds = |tile: &Tile| {
-                let surely_differs =
-                    matches!(&layer, Component::Heights(new) if new.posts()[post] != tile.heights.posts()[post]);
-                !surely_differs && tile.holds(&layer)
+        step.run(&canvas, tools, |at, old, new, pool| {
+            let (new, post) = (guards.restrain(at, new, pool), step.likeliest_post(at));
+            let is_held_by = |tile: &Tile| match &new {
+                Component::Heights(heights) if heights.posts()[post] != tile.heights.posts()[post] => false,
+                _ => tile.holds(&new),
             };
-            let (base, kind) = (snapshot.authored.tile(at), layer.kind());
-            if holds(old) {
-                layer.recycle(pool);
-            } else if holds(base) {
+            let (base, kind) = (snapshot.authored.tile(at), new.kind());
+            if is_held_by(old) {
+                new.recycle(pool);
+            } else if is_held_by(base) {
                 plan.changes.push(Change { at, moved: kind.what(), tile: old.with(base.layer(kind)) });
-                layer.recycle(pool);
+                new.recycle(pool);
             } else {
-                plan.changes.push(Change { at, moved: kind.what(), tile: old.with(layer) });
+                plan.changes.push(Change { at, moved: kind.what(), tile: old.with(new) });
             }
         });
         if plan.moved().intersects(What::Heights) {
@@ -144,23 +105,26 @@ impl Planner<'_> {
     }
 
     /// An undo or a redo.
-    fn reversal(&mut self, command: &SculptCommand, history: &History) -> Verdict<()> {
-        let (Snapshot { ground, grid, .. }, pool) = (self.snapshot, &mut self.tools.pool);
-        let tiles = history.reversal((command.stroke, command.kind), ground, grid, pool)?;
+    fn plan_reversal(&self, planner: &mut Planner<'_>) -> Verdict<()> {
+        let snapshot @ Snapshot { ground, grid, .. } = planner.snapshot;
+        let Workspace { tools, kept_out, .. } = &mut *planner.workspace;
+        let mut tiles =
+            self.history.reversal((self.command.stroke, self.command.kind), ground, grid, &mut tools.pool)?;
         let written: Vec<TileRange> = tiles.iter().map(|&(at, _)| at.into()).collect();
-        let guards = Guards::new(self.snapshot, self.kept_out, self.limits, &written);
-        for (at, mut tile) in tiles {
-            for kind in ComponentKind::all_in(tile.moved_from(ground.tile(at).sculpted())) {
-                tile = tile.with(guards.restrain(at, tile.layer(kind), pool));
+        let guards = Guards::new(snapshot, kept_out, self.limits, &written);
+        for (at, tile) in &mut tiles {
+            for kind in ComponentKind::all_in(tile.moved_from(ground.tile(*at).sculpted())) {
+                *tile = tile.with(guards.restrain(*at, tile.layer(kind), &mut tools.pool));
             }
-            self.plan.put_sculpted(self.snapshot, at, tile);
         }
+        drop(guards);
+        tiles.into_iter().for_each(|(at, tile)| planner.put_sculpted(at, tile));
         Ok(())
     }
 }
 
 /// The world's own limits, which are no part of the check.
-fn check_ceilings(command: &SculptCommand, step: &Step<'_>) -> Verdict<()> {
+fn check_hard_limits(command: &SculptCommand, step: &Step<'_>) -> Verdict<()> {
     let too_large = match command.brush {
         BrushKind::Stamp => SculptRefusal::StampTooLarge,
         _ => SculptRefusal::RadiusTooLarge,

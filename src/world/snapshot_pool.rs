@@ -89,6 +89,10 @@ impl SnapshotPool {
         self.spares.clear();
     }
 
+    pub fn drop_spares(&mut self) {
+        self.spares.clear();
+    }
+
     /// Gives the draft away unpublished, or else shares the newest snapshot.
     pub fn take_working(&mut self) -> Arc<Snapshot> {
         let working = self.working().clone();
@@ -107,7 +111,7 @@ impl SnapshotPool {
         self.keep(version);
     }
 
-    /// Forgets a draft that will not be published. It becomes a spare, unless that would keep borrowed pages.
+    /// Forgets a draft that will not be published. It becomes a spare, unless that would keep staged pages.
     #[inline]
     pub fn discard_draft(&mut self) {
         if let Some(draft) = self.draft.take()

@@ -1,155 +1,187 @@
-//! One thread's turn at editing a world.
+//! A transaction holds a world's lock, stages the pages that its edits need, and publishes what they come to.
 
 use std::cell::RefMut;
 use std::sync::Arc;
 
+use super::features::{FeatureChange, FeatureOps};
+use super::listeners::GroundNotice;
+use super::load::{Loaded, Loading};
 use super::lock::Guard;
+use super::residency::{PageSwap, Pages};
+use super::sculpt::Sculpt;
 use super::writer::Writer;
-use super::{GroundNotice, GroundReport, Guarded, World};
-use crate::command::{SculptCommand, SculptLimits, Verdict};
-use crate::grid::{TerrainGrid, TileRange};
-use crate::ground::GroundPageXY;
+use super::{Guarded, World};
+use crate::command::{SculptCommand, SculptLimits};
+use crate::feature::FeatureEdit;
+use crate::grid::{TerrainGrid, TileRange, WorldXY};
 use crate::journal::ChangeCause;
 use crate::query::Snapshot;
 use crate::sculpt::history::History;
+use crate::stream::{GroundPageRequest, GroundTiers, Interest, Overlay};
 use crate::support::error::{Result, ensure};
 use crate::support::simd::SimdScope;
 
-/// Holds the writer's lock. Whatever is applied and not published by the end of a turn is lost.
-pub(crate) struct Turn<'a> {
-    world: &'a World,
+/// Whatever it has not published by its end is rolled back.
+pub(crate) struct Transaction<'a> {
+    pub world: &'a World,
     guarded: Guard<'a, Guarded>,
     _simd: SimdScope,
 }
 
-impl World {
+impl Drop for Transaction<'_> {
     #[inline]
-    pub(crate) fn take_turn(&self) -> Result<Turn<'_>> {
-        ensure!(
-            !self.is_follower,
-            ReadOnly,
-            "predicted ground follows its replayer, and takes no other edits"
-        );
-        self.take_followers_turn()
+    fn drop(&mut self) {
+        self.writer().roll_back();
+        self.guarded.in_transaction.set(false);
     }
+}
 
+impl<'a> Transaction<'a> {
     #[inline]
-    pub(super) fn take_followers_turn(&self) -> Result<Turn<'_>> {
-        let guarded = self.guarded.lock()?;
+    pub(super) fn new(world: &'a World) -> Result<Self> {
+        let guarded = world.guarded.lock()?;
         ensure!(
-            !guarded.in_turn.replace(true),
+            !guarded.in_transaction.replace(true),
             InsideListener,
             "a callback may query its world, but not edit it"
         );
-        let turn = Turn { world: self, guarded, _simd: SimdScope::enter(self.forced_simd) };
-        turn.writer().start_afresh();
-        Ok(turn)
+        Ok(Self { world, guarded, _simd: SimdScope::enter(world.forced_simd) })
     }
-}
 
-impl Drop for Turn<'_> {
-    #[inline]
-    fn drop(&mut self) {
-        self.guarded.in_turn.set(false);
-    }
-}
-
-impl Turn<'_> {
+    /// It must not be held across a callback, which may ask the world.
     #[inline]
     pub(super) fn writer(&self) -> RefMut<'_, Writer> {
         self.guarded.writer.borrow_mut()
-    }
-
-    pub fn newest(&self) -> Arc<Snapshot> {
-        self.writer().snapshots.newest().clone()
-    }
-
-    #[inline]
-    pub fn grid(&self) -> TerrainGrid {
-        self.writer().snapshots.newest().grid
-    }
-
-    pub fn record_seq(&self) -> u64 {
-        self.writer().record_seq
-    }
-
-    /// The hash of the ground with everything applied so far.
-    pub fn working_hash(&self) -> u64 {
-        self.writer().snapshots.working().state_hash()
-    }
-
-    #[inline]
-    pub fn pages_for(&self, command: &SculptCommand, limits: Option<&SculptLimits>) -> Vec<GroundPageXY> {
-        self.writer().pages_for(command, limits, &self.world.masks)
-    }
-
-    /// Checks a command and works out its effect, borrowing any pages that it needs.
-    #[inline]
-    pub fn plan_sculpt(&self, command: &SculptCommand, limits: Option<&SculptLimits>) -> Verdict<()> {
-        let missing = self.pages_for(command, limits);
-        if !missing.is_empty() {
-            self.borrow_pages(&missing)?;
-        }
-        self.plan_sculpt_on_whole_pages(command, limits)
-    }
-
-    /// The same for a command whose pages are there.
-    #[inline]
-    pub fn plan_sculpt_on_whole_pages(
-        &self,
-        command: &SculptCommand,
-        limits: Option<&SculptLimits>,
-    ) -> Verdict<()> {
-        self.writer().plan_sculpt(command, limits, &self.world.masks)
-    }
-
-    pub fn report(&self) -> GroundReport {
-        self.writer().report()
-    }
-
-    /// The tiles that the plan worked on, whether or not they changed.
-    #[inline]
-    pub fn planned_work(&self) -> u64 {
-        self.writer().plan.work
-    }
-
-    /// The changed range of what has been applied and not published, and that of the plan.
-    #[inline]
-    pub fn pending_and_planned_ranges(&self) -> (TileRange, TileRange) {
-        let writer = self.writer();
-        (writer.unpublished.changed, writer.plan.changed)
-    }
-
-    /// Applies the plan that was just made for `command`, as record `seq` if there is one.
-    #[inline]
-    pub fn apply_sculpt(&self, command: &SculptCommand, seq: Option<u64>) -> Result<()> {
-        self.land_borrowed()?;
-        self.writer_for(seq)?.apply_sculpt(command);
-        Ok(())
-    }
-
-    /// Applies the plan as record `seq`. A replica needs no history: it is sent what each undo came to.
-    #[inline]
-    pub fn apply_without_history(&self, seq: u64) -> Result<()> {
-        self.writer_for(Some(seq)).map(|mut writer| writer.apply_plan())
-    }
-
-    /// The last step of an edit that can fail: history and the stack cannot take back what is applied next.
-    #[inline]
-    pub(super) fn writer_for(&self, seq: Option<u64>) -> Result<RefMut<'_, Writer>> {
-        let mut writer = self.writer();
-        writer.log.reserve()?;
-        writer.record_seq = seq.unwrap_or(writer.record_seq);
-        Ok(writer)
     }
 
     pub fn history(&self) -> RefMut<'_, History> {
         RefMut::map(self.writer(), |writer| &mut writer.history)
     }
 
+    pub fn newest(&self) -> Arc<Snapshot> {
+        self.writer().snapshots.newest().clone()
+    }
+
+    /// Shows `read` the ground with everything applied so far, published or not.
+    #[inline]
+    pub fn with_working<T>(&self, read: impl FnOnce(&Snapshot) -> T) -> T {
+        read(self.writer().snapshots.working())
+    }
+
+    #[inline]
+    pub fn grid(&self) -> TerrainGrid {
+        self.with_working(|snapshot| snapshot.grid)
+    }
+
+    pub fn record_seq(&self) -> u64 {
+        self.writer().record_seq
+    }
+
+    pub fn edit_from_ops(&self, ops: &FeatureOps<'_>) -> Result<FeatureEdit> {
+        self.with_working(|snapshot| snapshot.stack.edit_from_ops(ops))
+    }
+
+    /// Checks that `edit` fits the stack. One that `is_replicated` must also fit what a replayer takes by default.
+    pub fn feature_change<'e>(
+        &self,
+        edit: &'e FeatureEdit,
+        cause: ChangeCause,
+        is_replicated: bool,
+    ) -> Result<FeatureChange<'e>> {
+        let is_budgeted = is_replicated && self.world.tile_allowance.is_unlimited();
+        self.with_working(|snapshot| FeatureChange::new(snapshot, edit, cause, is_budgeted))
+    }
+
+    /// The pages that a command needs.
+    #[inline]
+    pub fn pages_for(&self, command: &SculptCommand, limits: Option<&SculptLimits>) -> Pages {
+        let Writer { snapshots, history, .. } = &*self.writer();
+        Sculpt { command, limits, masks: &self.world.masks, history }.pages(snapshots.working())
+    }
+
+    pub fn pages_under(&self, written: impl IntoIterator<Item = TileRange>) -> Pages {
+        self.with_working(|snapshot| Pages::under(snapshot, written))
+    }
+
+    /// Keeps those of `pages` that are resident so, while the host fetches the rest.
+    pub fn wait_for(&self, pages: &Pages) {
+        self.writer().residency.edit_pages.wait_for(&pages.used);
+    }
+
+    /// Reads the missing pages into the draft. They land only if an edit is committed. Nothing may be unpublished.
+    #[inline]
+    pub fn stage(&self, pages: &Pages) -> Result<()> {
+        if !pages.missing.is_empty() {
+            let snapshot = self.newest();
+            let read = |&page| snapshot.read_overlay(GroundPageRequest::fine(page));
+            let overlays: Vec<_> = pages.missing.iter().map(read).collect::<Result<_>>()?;
+            self.put_overlays(overlays.iter());
+            self.writer().staged.has_read = true;
+        }
+        self.writer().staged.used.extend_from_slice(&pages.used);
+        Ok(())
+    }
+
+    /// Publishes the staged pages, and then evicts the least recently edited ones that exceed their budget.
+    /// The staged pages stay, so a plan that was made on them still holds.
+    #[inline]
+    pub fn land_staged(&self) -> Result<()> {
+        if self.writer().staged.has_read {
+            self.publish(ChangeCause::Stream)?;
+        }
+        let mut writer = self.writer();
+        let Writer { residency, staged, snapshots, .. } = &mut *writer;
+        // Evictions are a publish of their own, so they wait while earlier steps are in the draft.
+        if !residency.edit_pages.touch(&mut staged.used) || snapshots.has_draft() {
+            return Ok(());
+        }
+        let evicted = residency.evict_edit_pages(snapshots.newest());
+        drop(writer);
+        self.evict(evicted)
+    }
+
+    /// Lands overlays in one publish, and returns how many were still of use.
+    pub(super) fn land<'o>(&self, overlays: impl Iterator<Item = &'o Overlay>) -> Result<usize> {
+        let landed = self.put_overlays(overlays);
+        self.publish(ChangeCause::Stream).map(|()| landed)
+    }
+
+    fn put_overlays<'o>(&self, overlays: impl Iterator<Item = &'o Overlay>) -> usize {
+        let (mut writer, mut count) = (self.writer(), 0);
+        for overlay in overlays {
+            if let Some(swap) = PageSwap::landing(overlay, writer.snapshots.working()) {
+                writer.put_page(swap);
+                count += 1;
+            }
+        }
+        count
+    }
+
+    pub(super) fn interest_in(&self, points: &[WorldXY], tiers: &GroundTiers) -> Result<Interest> {
+        let Writer { residency, snapshots, .. } = &mut *self.writer();
+        residency.interest_in(snapshots.newest(), points, tiers)
+    }
+
+    pub(super) fn adopt_interest(&self, interest: Interest) -> Result<()> {
+        let snapshot = self.newest();
+        let evicted = self.writer().residency.adopt(&snapshot, interest);
+        self.evict(evicted)
+    }
+
+    fn evict(&self, pages: Vec<PageSwap>) -> Result<()> {
+        if pages.is_empty() {
+            return Ok(());
+        }
+        pages.into_iter().for_each(|swap| self.writer().put_page(swap));
+        self.publish(ChangeCause::Residency)?;
+        // The writer would keep older snapshots for its next edits, and with them every evicted page.
+        self.writer().snapshots.drop_spares();
+        Ok(())
+    }
+
     /// Publishes what has been applied, if anything has.
     #[inline]
-    pub fn publish(&self, cause: ChangeCause) -> Result<()> {
+    pub(super) fn publish(&self, cause: ChangeCause) -> Result<()> {
         let notice = self.writer().publish(cause)?;
         if let Some(notice) = notice {
             self.show(&notice);
@@ -157,15 +189,30 @@ impl Turn<'_> {
         Ok(())
     }
 
-    /// `publish` for a run of sculpts of which none may have been accepted: pages borrowed in vain never land.
+    /// Publishes the steps that have been applied. If there are none, pages that were staged for them do not land.
     pub fn publish_sculpts(&self) -> Result<()> {
-        let only_borrowed = self.writer().has_borrowed_pages;
-        if only_borrowed { Ok(()) } else { self.publish(ChangeCause::Sculpt) }
+        let is_only_staged = self.writer().staged.has_read;
+        if is_only_staged { Ok(()) } else { self.publish(ChangeCause::Sculpt) }
+    }
+
+    /// Makes a save that is all built the world's state, at `record_seq` if there is one.
+    pub fn load(&self, loading: Loading, record_seq: Option<u64>) -> Result<Loaded> {
+        let (next, loaded) = loading.finish(&self.newest())?;
+        self.replace(next, record_seq).map(|()| loaded)
+    }
+
+    pub(super) fn replace(&self, next: Snapshot, record_seq: Option<u64>) -> Result<()> {
+        let mut writer = self.writer();
+        writer.record_seq = record_seq.unwrap_or(writer.record_seq);
+        let notice = writer.replace(next)?;
+        drop(writer);
+        self.show(&notice);
+        Ok(())
     }
 
     /// Shows the writer's newest snapshot to readers, and then tells the listeners.
-    pub(super) fn show(&self, notice: &GroundNotice) {
-        self.world.published.store(self.writer().snapshots.newest().clone());
+    fn show(&self, notice: &GroundNotice) {
+        self.world.published.store(self.newest());
         self.world.listeners.tell(notice);
     }
 }

@@ -1,23 +1,18 @@
-//! The writer's own state, and the publish that ends every edit.
+//! The writer's state: the draft of the next snapshot, and what has gone into it since the last publish.
 
-use std::cell::RefCell;
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use arc_swap::ArcSwap;
-
-use super::plan::Plan;
+use super::listeners::GroundNotice;
+use super::plan::{Plan, Workspace};
+use super::residency::{PageSwap, Residency};
 use super::snapshot_pool::SnapshotPool;
-use super::{GroundNotice, TerrainWorldOptions};
+use crate::feature::Stack;
 use crate::grid::TileRange;
-use crate::ground::{Base, GroundPageXY};
-use crate::io::save::TileAllowance;
+use crate::ground::GroundPageXY;
 use crate::journal::{ChangeCause, FarChange, GroundChangeWhat, Log, Publish};
 use crate::query::Snapshot;
-use crate::sculpt::KeepOutCache;
-use crate::sculpt::brush::Tools;
 use crate::sculpt::history::History;
-use crate::stream::{EditPages, Interest, Pack};
+use crate::support::abi_types::Bool;
 use crate::support::error::Result;
 
 pub(super) struct Writer {
@@ -25,18 +20,18 @@ pub(super) struct Writer {
     pub log: Log,
     pub record_seq: u64,
     pub history: History,
-    pub kept_out: RefCell<KeepOutCache>,
-    pub tools: Tools,
-    pub plan: Plan,
+    pub workspace: Workspace,
+    pub residency: Residency,
+    pub staged: Staged,
     pub unpublished: Unpublished,
-    /// Whether the draft has pages that were read for an edit and have not landed.
-    pub has_borrowed_pages: bool,
-    pub tile_allowance: TileAllowance,
-    /// Shared, so that asking what is wanted needs no lock.
-    pub interest: Arc<ArcSwap<Interest>>,
-    pub edit_pages: EditPages,
-    /// Every page that may be finer than the coarsest level.
-    pub refined: BTreeSet<GroundPageXY>,
+}
+
+/// The pages of edits that have not been accepted yet.
+#[derive(Default)]
+pub(super) struct Staged {
+    pub used: Vec<GroundPageXY>,
+    /// Whether some were read, and are in the draft.
+    pub has_read: bool,
 }
 
 /// What the plans in the draft add up to.
@@ -57,55 +52,64 @@ impl Unpublished {
 }
 
 impl Writer {
-    pub fn new(
-        base: Arc<Base>,
-        pack: Option<Arc<Pack>>,
-        simd: Option<fearless_simd::Level>,
-        options: &TerrainWorldOptions,
-    ) -> Result<Self> {
-        let log = Log::new(*base.grid(), options.journal_capacity)?;
-        Ok(Self {
-            snapshots: SnapshotPool::new(Snapshot::unedited(base, pack, simd, log.view())),
+    pub fn new(first: Snapshot, log: Log, history_bytes: usize) -> Self {
+        Self {
+            snapshots: SnapshotPool::new(first),
             log,
             record_seq: 0,
-            history: History::new(options.history_bytes),
-            kept_out: RefCell::default(),
-            tools: Tools::default(),
-            plan: Plan::default(),
+            history: History::new(history_bytes),
+            workspace: Workspace::default(),
+            residency: Residency::default(),
+            staged: Staged::default(),
             unpublished: Unpublished::default(),
-            has_borrowed_pages: false,
-            tile_allowance: TileAllowance::new(options.max_incoming_tiles),
-            interest: Arc::default(),
-            edit_pages: EditPages::default(),
-            refined: BTreeSet::new(),
-        })
+        }
     }
 
-    /// Forgets whatever has been applied and not published.
-    pub fn start_afresh(&mut self) {
-        self.edit_pages.forget_plan();
+    /// Forgets whatever has been staged or applied, and not published.
+    #[inline]
+    pub fn roll_back(&mut self) {
+        self.staged.used.clear();
         self.discard_draft();
     }
 
+    #[inline]
     fn discard_draft(&mut self) {
         self.snapshots.discard_draft();
-        self.has_borrowed_pages = false;
+        self.staged.has_read = false;
         let Unpublished { changed, moved, far_changes, feature_tiles } = &mut self.unpublished;
         (*changed, *moved) = Default::default();
         far_changes.clear();
         feature_tiles.clear();
     }
 
-    /// Moves the plan into the draft.
-    pub fn apply_plan(&mut self) {
-        let (plan, unpublished) = (&mut self.plan, &mut self.unpublished);
+    /// Moves a plan's tiles into the draft.
+    pub fn put_plan(&mut self, plan: &mut Plan) {
+        let unpublished = &mut self.unpublished;
         unpublished.changed = unpublished.changed.union(plan.changed);
         unpublished.moved |= plan.moved();
         if self.log.far_data {
             unpublished.far_changes.append(&mut plan.far_changes);
         }
-        self.snapshots
-            .put(plan.changes.drain(..).map(|change| (change.at, change.tile)), &mut self.tools.pool);
+        let tiles = plan.changes.drain(..).map(|change| (change.at, change.tile));
+        self.snapshots.put(tiles, &mut self.workspace.tools.pool);
+    }
+
+    /// Gives the draft other features. `tiles` is where they differ.
+    pub fn put_stack(&mut self, stack: Arc<Stack>, tiles: impl IntoIterator<Item = TileRange>) {
+        self.unpublished.feature_tiles.extend(tiles);
+        self.workspace.kept_out.take();
+        self.snapshots.put_stack(stack, &mut self.workspace.tools.pool);
+    }
+
+    pub fn put_page(&mut self, PageSwap { at, page, base }: PageSwap) {
+        let snapshot = self.snapshots.working();
+        // The neighbours share its border posts.
+        let edit_tiles = at.tiles(&snapshot.grid).grown(1).intersection(snapshot.grid.tiles());
+        // Both overlays have the same posts at the coarser one's level, and at every level above.
+        let levels = (1 << page.lod().max(snapshot.ground.page(at).lod())) - 1;
+        self.unpublished.add(edit_tiles, levels);
+        self.residency.refined.insert(at);
+        self.snapshots.put_page(at, page, base, &mut self.workspace.tools.pool);
     }
 
     /// Journals what has been applied, if anything has, and makes the draft the newest snapshot.
@@ -119,11 +123,22 @@ impl Writer {
             (newest.revision + 1, if cause.is_local() { newest.seq } else { self.record_seq });
         let Unpublished { changed, moved, ref far_changes, ref feature_tiles } = self.unpublished;
         self.log.publish(&Publish { revision, seq, cause, changed, moved, feature_tiles, far_changes })?;
-        self.snapshots.advance(&mut self.tools.pool, |snapshot| {
+        self.snapshots.advance(&mut self.workspace.tools.pool, |snapshot| {
             (snapshot.revision, snapshot.seq) = (revision, seq);
             self.log.refresh(&mut snapshot.journal);
         });
         self.discard_draft();
         Ok(Some(GroundNotice { revision, changed, cause, ..GroundNotice::default() }))
+    }
+
+    /// Makes `next` the newest snapshot, as a publish that resets the journal and the history.
+    pub fn replace(&mut self, mut next: Snapshot) -> Result<GroundNotice> {
+        self.log.reset()?;
+        let (revision, changed) = (self.snapshots.newest().revision + 1, next.grid.tiles());
+        (next.revision, next.seq, next.journal) = (revision, self.record_seq, self.log.view());
+        self.workspace.kept_out.take();
+        self.history.clear();
+        self.snapshots.replace(Arc::new(next));
+        Ok(GroundNotice { revision, changed, reset: Bool::TRUE, ..GroundNotice::default() })
     }
 }

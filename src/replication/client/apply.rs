@@ -2,21 +2,16 @@
 
 use super::prediction::Prediction;
 use crate::command::{SculptCommand, SculptKind, SculptRefusal};
-use crate::grid::TileRange;
 use crate::ground::GroundPageXY;
-use crate::journal::ChangeCause;
-use crate::replication::server::rules::PAGE_READ_WORK;
+use crate::query::Snapshot;
 use crate::replication::wire::limits_table::LimitsTable;
 use crate::replication::wire::record::{Header, Part, Payload};
 use crate::support::error::{Error, Result, TerrainStatus, ensure, error};
-use crate::world::Turn;
-
-/// One range may have this many tiles that none of its edits touched.
-const SLACK_TILES: u64 = 4;
+use crate::world::{Pages, Planned, Transaction};
 
 /// What the records so far have set up.
 #[derive(Default)]
-pub(crate) struct Applied {
+pub(crate) struct ReplayState {
     pub limits: LimitsTable,
     /// The parts so far of a payload that spans records.
     pub parts: Vec<u8>,
@@ -26,30 +21,35 @@ pub(crate) struct Applied {
 
 /// What applying one record may do.
 #[derive(Clone, Copy)]
-pub(crate) struct Leeway {
+pub(crate) struct ApplyOptions {
     pub read_pages: bool,
     /// The longest payload that may be put together from parts.
     pub patch_bytes: usize,
 }
 
-impl Applied {
+impl ReplayState {
     /// Returns the work done, or `None` if the record waits for pages. Sculpts are left unpublished.
     #[inline]
-    pub fn apply(&mut self, turn: &Turn<'_>, record: &[u8], leeway: Leeway) -> Result<Option<u64>> {
+    pub fn apply(
+        &mut self,
+        transaction: &Transaction<'_>,
+        record: &[u8],
+        options: ApplyOptions,
+    ) -> Result<Option<u64>> {
         let (header, payload) = Header::split(record)?;
         if header.begins_run() {
             self.limits = LimitsTable::default();
         }
         let work = match Part::of(&header, payload) {
-            None => self.apply_payload(turn, &header, payload, leeway.read_pages)?,
+            None => self.apply_payload(transaction, &header, payload, options.read_pages)?,
             Some(part @ Part { is_last: false, .. }) => {
-                self.add_part(&part, leeway.patch_bytes)?;
+                self.add_part(&part, options.patch_bytes)?;
                 return Ok(Some(1));
             }
             Some(last) => {
-                self.add_part(&last, leeway.patch_bytes)?;
+                self.add_part(&last, options.patch_bytes)?;
                 let mut whole = std::mem::take(&mut self.parts);
-                let work = self.apply_payload(turn, &header, &whole, leeway.read_pages);
+                let work = self.apply_payload(transaction, &header, &whole, options.read_pages);
                 // The record may be tried again.
                 whole.truncate(whole.len() - last.bytes.len());
                 self.parts = whole;
@@ -83,31 +83,19 @@ impl Applied {
     #[inline]
     fn apply_payload(
         &mut self,
-        turn: &Turn<'_>,
+        transaction: &Transaction<'_>,
         header: &Header,
         payload: &[u8],
         read_pages: bool,
     ) -> Result<Option<u64>> {
-        // Pages land in a publish of their own, so what is pending goes out first.
-        let (&Header { seq, slot, moved_nothing, .. }, mut read_work) = (header, 0);
-        let mut may_go_on = |missing: Vec<GroundPageXY>| -> Result<bool> {
-            if missing.is_empty() {
-                return Ok(true);
-            }
-            if !read_pages {
-                self.needed_pages = missing;
-                return Ok(false);
-            }
-            turn.publish(ChangeCause::Sculpt)?;
-            read_work = missing.len() as u64 * PAGE_READ_WORK;
-            // Any fault in the pack is this machine's, and no sign that its ground differs.
-            turn.borrow_pages(&missing).map(|()| true).map_err(|failure| match failure.status {
-                TerrainStatus::OutOfMemory => failure,
-                _ => error!(Io, "{failure}"),
-            })
-        };
-        match Payload::parse(header, payload, &turn.grid())? {
+        let &Header { seq, slot, moved_nothing, .. } = header;
+        let mut stage = |pages: Pages| stage(transaction, pages, read_pages, &mut self.needed_pages);
+        let (pages_work, planned) = match Payload::parse(header, payload, &transaction.grid())? {
             Payload::Command(command) if command.kind == SculptKind::EndStroke => return Ok(Some(1)),
+            Payload::Command(command) if moved_nothing => {
+                self.confirm(&command, seq);
+                return Ok(Some(1));
+            }
             Payload::Command(command) => {
                 ensure!(
                     command.kind == SculptKind::Brush,
@@ -115,46 +103,39 @@ impl Applied {
                     "an undo is sent as a patch, never as itself"
                 );
                 let limits = self.limits.get(slot)?;
-                if !moved_nothing {
-                    if !may_go_on(turn.pages_for(&command, limits))? {
-                        return Ok(None);
-                    }
-                    turn.plan_sculpt_on_whole_pages(&command, limits)
-                        .map_err(|refusal| refused(&command, refusal))?;
-                }
-                if let Some(prediction) = &mut self.prediction {
-                    prediction.confirm(&command, seq);
-                }
-                if moved_nothing {
-                    return Ok(Some(1));
-                }
+                let Some(work) = stage(transaction.pages_for(&command, limits))? else { return Ok(None) };
+                let planned = Planned::staged_sculpt(transaction, &command, limits)
+                    .map_err(|refusal| refused(&command, refusal))?;
+                self.confirm(&command, seq);
+                (work, planned)
             }
             Payload::Tiles(patch) => {
-                turn.tile_allowance().spend(patch.tiles.len())?;
-                if !may_go_on(turn.pages_under(patch.tiles.iter().map(|&at| at.into())))? {
+                { transaction.world.tile_allowance }.spend(patch.tiles.len())?;
+                let Some(work) = stage(transaction.pages_under(patch.written_tiles()))? else {
                     return Ok(None);
-                }
-                turn.plan_patch(&patch)?;
+                };
+                (work, Planned::staged_patch(transaction, &patch)?)
             }
             Payload::Features(cause, features) => {
-                let mut allowance = turn.tile_allowance();
+                let mut allowance = transaction.world.tile_allowance;
                 if !allowance.is_unlimited() {
                     for feature in features.iter().filter_map(|(_, feature)| feature.as_ref()) {
-                        allowance.spend_on(feature, &turn.grid())?;
+                        allowance.spend_on(feature, &transaction.grid())?;
                     }
                 }
-                turn.publish(ChangeCause::Sculpt)?;
-                let tiles = turn.apply_feature_edit_if(
-                    &turn.edit_from_states(features),
-                    cause,
-                    Some(seq),
-                    may_go_on,
-                )?;
-                return Ok(tiles.map(|tiles| tiles + read_work + 1));
+                transaction.publish_sculpts()?;
+                let edit = transaction.with_working(|snapshot| snapshot.stack.edit_from_states(features));
+                let change = transaction.feature_change(&edit, cause, true)?;
+                let Some(work) = stage(transaction.pages_under(change.written_tiles()))? else {
+                    return Ok(None);
+                };
+                let planned = Planned::staged_features(transaction, change);
+                let work = work + planned.work() + 1;
+                return planned.commit(Some(seq)).map(|()| Some(work));
             }
             Payload::Limits(limits) => return self.limits.set(slot, limits).map(|()| Some(1)),
             Payload::Hash(expected) => {
-                let found = turn.working_hash();
+                let found = transaction.with_working(Snapshot::state_hash);
                 ensure!(
                     found == expected,
                     Diverged,
@@ -162,20 +143,41 @@ impl Applied {
                 );
                 return Ok(Some(1));
             }
+        };
+        let work = pages_work + planned.work().max(1);
+        planned.replay(seq).map(|()| Some(work))
+    }
+
+    fn confirm(&mut self, command: &SculptCommand, seq: u64) {
+        if let Some(prediction) = &mut self.prediction {
+            prediction.confirm(command, seq);
         }
-        turn.land_borrowed()?;
-        let (pending, planned) = turn.pending_and_planned_ranges();
-        if are_far_apart(pending, planned) {
-            turn.publish(ChangeCause::Sculpt)?;
-        }
-        let work = turn.planned_work().max(1) + read_work;
-        turn.apply_without_history(seq)?;
-        Ok(Some(work))
     }
 }
 
-fn are_far_apart(a: TileRange, b: TileRange) -> bool {
-    a.union(b).count() > a.count() + b.count() + SLACK_TILES
+/// Returns the work of reading the pages. If that is not allowed it returns `None`, and names them in `needed`.
+#[inline]
+fn stage(
+    transaction: &Transaction<'_>,
+    pages: Pages,
+    may_read: bool,
+    needed: &mut Vec<GroundPageXY>,
+) -> Result<Option<u64>> {
+    if !pages.missing.is_empty() {
+        if !may_read {
+            transaction.wait_for(&pages);
+            *needed = pages.missing;
+            return Ok(None);
+        }
+        // Pages land in a publish of their own, so what is pending goes out first.
+        transaction.publish_sculpts()?;
+    }
+    // Any fault in the pack is this machine's, and no sign that its ground differs.
+    transaction.stage(&pages).map_err(|failure| match failure.status {
+        TerrainStatus::OutOfMemory => failure,
+        _ => error!(Io, "{failure}"),
+    })?;
+    Ok(Some(pages.work()))
 }
 
 fn refused(command: &SculptCommand, refusal: SculptRefusal) -> Error {

@@ -8,7 +8,7 @@ use crate::command::{
 };
 use crate::grid::Revision;
 use crate::support::error::Result;
-use crate::world::World;
+use crate::world::{Planned, World, simulate, sync_to};
 
 /// The most steps that may wait for the server at once.
 pub const MAX_PREDICTED_STEPS: usize = 128;
@@ -45,11 +45,11 @@ impl Prediction {
     ) -> Verdict<u64> {
         require(command.kind == SculptKind::Brush, SculptRefusal::BadKind)?;
         require(self.pending.len() < MAX_PREDICTED_STEPS, SculptRefusal::TooManyPending)?;
-        let turn = confirmed.take_turn()?;
-        turn.plan_sculpt(command, limits)?;
-        // Its pages land now, because a rehearsal reads none.
-        turn.land_borrowed()?;
-        drop(turn);
+        let transaction = confirmed.begin()?;
+        drop(Planned::sculpt(&transaction, command, limits)?);
+        // Its pages land now, because a simulation reads none.
+        transaction.land_staged()?;
+        drop(transaction);
         let command = SculptCommand { stroke: 1, ..decode(&encode(command)?)? };
         self.last_ticket += 1;
         self.pending.push_back(Pending {
@@ -74,7 +74,9 @@ impl Prediction {
         let named = self.pending.iter().position(|step| step.seq == Some(seq));
         let found = named
             .or_else(|| self.pending.iter().position(|step| step.seq.is_none() && step.command == command));
-        found.and_then(|index| self.pending.remove(index));
+        if let Some(index) = found {
+            self.pending.remove(index);
+        }
     }
 
     /// A server that has restarted will answer none of them.
@@ -92,7 +94,7 @@ impl Prediction {
             return Ok(());
         }
         let steps = self.pending.iter().map(|step| (&step.command, step.limits.as_ref()));
-        self.world.follow(&*confirmed.rehearse(steps)?, reset)?;
+        sync_to(&self.world, &*simulate(confirmed, steps)?, reset)?;
         self.shown = wanted;
         Ok(())
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use parking_lot::{Mutex, MutexGuard};
 use smart_default::SmartDefault;
 
-use super::apply::{Applied, Leeway};
+use super::apply::{ApplyOptions, ReplayState};
 use super::inbox::Inbox;
 use super::prediction::Prediction;
 use super::queue::SculptSeqRange;
@@ -92,13 +92,13 @@ pub struct Replayer {
     assembly: Assembly,
     /// A checkpoint that `apply` has still to load.
     joining: Option<(Loading, LogState)>,
-    log: Applied,
+    log: ReplayState,
 }
 
 impl Replayer {
     /// A replayer that buffers records until it is given a checkpoint. The world then takes no other edits.
     pub fn new(world: Arc<World>, options: &SculptReplayerOptions) -> Result<Self> {
-        let owner = world.take_turn()?.take_over(world.clone());
+        let owner = Owner::take_over(&world, &world.begin()?);
         Ok(Self {
             owner,
             options: *options,
@@ -106,7 +106,7 @@ impl Replayer {
             progress: Arc::default(),
             assembly: Assembly::default(),
             joining: None,
-            log: Applied::default(),
+            log: ReplayState::default(),
         })
     }
 
@@ -161,23 +161,30 @@ impl Replayer {
 
     fn begin_join(&mut self, log: LogState, save: &[u8]) -> Result<()> {
         self.owner.take_back()?;
-        let turn = self.owner.take_turn()?;
-        let mut loading = turn.begin_load(save, ChangedBase::Refuse)?;
+        let transaction = self.owner.begin()?;
+        let mut loading = Loading::begin(
+            &transaction.newest(),
+            transaction.world.tile_allowance,
+            save,
+            ChangedBase::Refuse,
+        )?;
         ensure!(loading.seq() < MAX_SEQ, Corrupt, "no log has a position {}", loading.seq());
         if self.options.join_in_steps.get() {
             self.joining = Some((loading, log));
             self.inbox().is_following = false;
             return Ok(());
         }
-        loading.build(&turn, u64::MAX)?;
-        drop(turn);
+        loading.build(&transaction.newest(), u64::MAX)?;
+        drop(transaction);
         self.finish_join(loading, log)
     }
 
     /// A page that cannot be read, or a lack of memory, leaves the checkpoint to be tried again.
     fn go_on_joining(&mut self, max_work: u64) -> Result<()> {
         let Some((loading, _)) = &mut self.joining else { return Ok(()) };
-        let mut outcome = loading.build(&self.owner.take_turn()?, max_work);
+        let transaction = self.owner.begin()?;
+        let mut outcome = loading.build(&transaction.newest(), max_work);
+        drop(transaction);
         if outcome.as_ref().is_err_and(|failure| !is_retryable(failure)) {
             self.joining = None;
         } else if let Some((loading, log)) = self.joining.take_if(|(loading, _)| loading.is_built()) {
@@ -189,9 +196,12 @@ impl Replayer {
 
     fn finish_join(&mut self, loading: Loading, log: LogState) -> Result<()> {
         let (run, seq) = (log.run, loading.seq());
-        self.owner.take_turn()?.finish_load(loading, Some(seq))?;
-        self.log =
-            Applied { limits: log.limits, prediction: self.log.prediction.take(), ..Applied::default() };
+        self.owner.begin()?.load(loading, Some(seq))?;
+        self.log = ReplayState {
+            limits: log.limits,
+            prediction: self.log.prediction.take(),
+            ..ReplayState::default()
+        };
         let mut inbox = self.progress.0.lock();
         let was_in = inbox.run_id();
         inbox.restart_at(run, seq);
@@ -248,23 +258,23 @@ impl Replayer {
             }
         }
         let patch_bytes = self.options.buffer_bytes.max(SAFE_PAYLOAD_BYTES);
-        self.apply_waiting(max_work, Leeway { read_pages: self.options.read_pages.get(), patch_bytes })
+        self.apply_waiting(max_work, ApplyOptions { read_pages: self.options.read_pages.get(), patch_bytes })
     }
 
-    fn apply_waiting(&mut self, max_work: u64, leeway: Leeway) -> Result<()> {
+    fn apply_waiting(&mut self, max_work: u64, options: ApplyOptions) -> Result<()> {
         match &self.halted {
             Some(why) if why.status == TerrainStatus::NotJoined => return self.owner.check(),
             Some(why) => return Err(why.clone()),
             None => {}
         }
-        let (turn, mut work, mut outcome) = (self.owner.take_turn()?, 0, Ok(()));
+        let (transaction, mut work, mut outcome) = (self.owner.begin()?, 0, Ok(()));
         let mut inbox = self.progress.0.lock();
         let was_in = inbox.run_id();
         while work < max_work
             && let Some(record) = inbox.take_next()
         {
             // Listeners run meanwhile, and may ask where the replayer stands.
-            match MutexGuard::unlocked(&mut inbox, || self.log.apply(&turn, &record, leeway)) {
+            match MutexGuard::unlocked(&mut inbox, || self.log.apply(&transaction, &record, options)) {
                 Ok(Some(done)) => work += done,
                 stopped => {
                     let seq = inbox.applied + 1;
@@ -281,8 +291,8 @@ impl Replayer {
         }
         inbox.needed_pages = std::mem::take(&mut self.log.needed_pages);
         drop(inbox);
-        turn.publish_sculpts()?;
-        drop(turn);
+        transaction.publish_sculpts()?;
+        drop(transaction);
         if let Err(failure) = &mut outcome
             && !is_retryable(failure)
         {
@@ -301,7 +311,7 @@ impl Replayer {
         let (spans, _) = RecordFile::scan(path)?;
         let ends = route(&spans, &run, seq, world.state_hash()).ok_or_else(other_run)?;
         // The file is this machine's own, and no later checkpoint can stand in for a patch that is refused.
-        let (leeway, mut seen) = (Leeway { read_pages: true, patch_bytes: usize::MAX }, Vec::new());
+        let (options, mut seen) = (ApplyOptions { read_pages: true, patch_bytes: usize::MAX }, Vec::new());
         RecordFile::read(path, |record| {
             let (header @ Header { seq, .. }, _) = Header::split(record)?;
             route::extend(&mut seen, &header);
@@ -325,7 +335,7 @@ impl Replayer {
                 path.display()
             );
             self.receive(record)?;
-            self.apply_waiting(u64::MAX, leeway)?;
+            self.apply_waiting(u64::MAX, options)?;
             self.halted.clone().map_or(Ok(()), Err)
         })
     }

@@ -20,7 +20,7 @@ use crate::world::Owner;
 pub(crate) type Sink = Box<dyn FnMut(u64, &[u8]) + Send>;
 
 /// What an authority has logged. Any thread or callback may ask, while an edit runs too.
-pub struct Log {
+pub struct RecordLog {
     pub(crate) owner: Owner,
     run: Run,
     /// Never held during a callback.
@@ -34,7 +34,7 @@ struct Kept {
     masks: BTreeSet<u64>,
 }
 
-impl Log {
+impl RecordLog {
     /// The position of the newest record.
     pub fn seq(&self) -> u64 {
         self.kept.lock().backlog.seq
@@ -59,7 +59,7 @@ impl Log {
 
 /// The one writer of a log.
 pub(crate) struct LogWriter {
-    pub log: Arc<Log>,
+    pub log: Arc<RecordLog>,
     seq: u64,
     sink: Sink,
     record: Vec<u8>,
@@ -74,7 +74,7 @@ impl LogWriter {
         let backlog = Backlog::new(seq, options.backlog_bytes);
         let kept = Mutex::new(Kept { backlog, limits: LimitsTable::default(), masks: BTreeSet::new() });
         Self {
-            log: Arc::new(Log { owner, run, kept }),
+            log: Arc::new(RecordLog { owner, run, kept }),
             seq,
             sink,
             record: Vec::new(),

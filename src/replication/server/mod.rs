@@ -4,4 +4,5 @@ pub(super) mod authority;
 pub(super) mod backlog;
 pub(super) mod log;
 pub(super) mod player;
+mod recorder;
 pub(super) mod rules;

@@ -6,9 +6,6 @@ use crate::command::{SculptCommand, SculptKind, SculptLimits, SculptRefusal, Ver
 use crate::grid::WorldXY;
 use crate::support::abi_types::Bool;
 
-/// Reading a page from the pack costs as much work as the tiles in it.
-pub(crate) const PAGE_READ_WORK: u64 = 64;
-
 /// What one player may do with the tool in hand. The defaults suit a public server.
 #[derive(Clone, Copy, Debug, SmartDefault)]
 #[repr(C)]
