@@ -20,9 +20,11 @@ fn from_panic(panic: Box<dyn Any + Send>) -> Error {
 /// Runs an export's body. A failure or a panic leaves its message for `orrery_last_error`.
 #[inline(always)]
 pub(super) fn attempt<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(body))
-        .unwrap_or_else(|panic| Err(from_panic(panic)))
-        .inspect_err(Error::remember)
+    let outcome = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| Err(from_panic(panic)));
+    if let Err(failure) = &outcome {
+        failure.remember();
+    }
+    outcome
 }
 
 #[inline(always)]

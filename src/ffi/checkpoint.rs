@@ -15,14 +15,14 @@ const RECORD_FILE: &str = "FSculptRecordFile";
 
 type RecordFile = Exclusive<replication::RecordFile>;
 
-/// Adds an owner to a checkpoint.
+/// Increments the reference count of a checkpoint.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_checkpoint_retain(checkpoint: *const Checkpoint) {
     // SAFETY: the caller's handle.
     unsafe { retain(checkpoint) }
 }
 
-/// Takes an owner from a checkpoint.
+/// Decrements the reference count of a checkpoint.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_checkpoint_release(checkpoint: *const Checkpoint) {
     // SAFETY: the caller's handle.

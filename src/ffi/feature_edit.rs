@@ -110,14 +110,14 @@ pub unsafe extern "C" fn orrery_feature_edit_ops(
     })
 }
 
-/// Adds an owner to an edit.
+/// Increments the reference count of an edit.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_feature_edit_retain(edit: *const FeatureEdit) {
     // SAFETY: the caller's handle.
     unsafe { retain(edit) }
 }
 
-/// Takes an owner from an edit.
+/// Decrements the reference count of an edit.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_feature_edit_release(edit: *const FeatureEdit) {
     // SAFETY: the caller's handle.

@@ -84,7 +84,9 @@ pub unsafe extern "C" fn orrery_heightmap_import_abi1(
             found = info;
             Ok(base)
         })?;
-        out_info.into_iter().for_each(|out| *out = found);
+        if let Some(out) = out_info {
+            *out = found;
+        }
         Ok(())
     })
 }

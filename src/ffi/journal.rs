@@ -163,14 +163,14 @@ pub extern "C" fn orrery_journal_view(journal: Option<&Journal>) -> *const Journ
     or_default(|| Ok(into_handle(object(journal, JOURNAL)?.view())))
 }
 
-/// Adds an owner to a view.
+/// Increments the reference count of a view.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_journal_view_retain(view: *const JournalView) {
     // SAFETY: the caller's handle.
     unsafe { retain(view) }
 }
 
-/// Takes an owner from a view.
+/// Decrements the reference count of a view.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_journal_view_release(view: *const JournalView) {
     // SAFETY: the caller's handle.

@@ -103,14 +103,14 @@ pub extern "C" fn orrery_bytes_size(bytes: Option<&Bytes>) -> usize {
     bytes.map_or(0, |bytes| bytes.0.len())
 }
 
-/// Adds an owner to some bytes.
+/// Increments the reference count of some bytes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_bytes_retain(bytes: *const Bytes) {
     // SAFETY: the caller's handle.
     unsafe { retain(bytes) }
 }
 
-/// Takes an owner from some bytes.
+/// Decrements the reference count of some bytes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_bytes_release(bytes: *const Bytes) {
     // SAFETY: the caller's handle.

@@ -110,14 +110,14 @@ pub unsafe extern "C" fn orrery_query_read_overlay(
     })
 }
 
-/// Adds an owner to an overlay.
+/// Increments the reference count of an overlay.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_overlay_retain(overlay: *const Overlay) {
     // SAFETY: the caller's handle.
     unsafe { retain(overlay) }
 }
 
-/// Takes an owner from an overlay.
+/// Decrements the reference count of an overlay.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_overlay_release(overlay: *const Overlay) {
     // SAFETY: the caller's handle.

@@ -40,7 +40,7 @@ pub(super) fn create_world(
     Ok(())
 }
 
-/// Null heights give level ground.
+/// Null heights give flat ground.
 ///
 /// # Safety
 /// Unless null, `heights_mm` points to one height for each post of `grid`.
@@ -147,11 +147,13 @@ pub unsafe extern "C" fn orrery_world_apply_brushes(
             }
         };
         // SAFETY: the caller's handle and array.
-        attempt(|| unsafe {
+        let outcome = attempt(|| unsafe {
             share(world, WORLD)?.apply_batch(array(commands, count, "Commands")?, limits, refused)
-        })
-        .inspect_err(|failure| refusals.fill(failure.clone().into()))?;
-        Ok(accepted)
+        });
+        if let Err(failure) = &outcome {
+            refusals.fill(failure.clone().into());
+        }
+        outcome.map(|()| accepted)
     })
 }
 

@@ -96,7 +96,7 @@ impl World {
         Self::open(base, None, options)
     }
 
-    /// An unedited world that reads its base from `pack`. It starts with only the coarsest level resident.
+    /// An unedited world that reads its base from `pack`. It starts with only the coarsest LOD resident.
     pub fn streamed(pack: impl Into<Arc<Pack>>, options: &TerrainWorldOptions) -> Result<Self> {
         let pack = pack.into();
         Self::open(pack.base().clone(), Some(pack), options)
@@ -183,7 +183,7 @@ impl World {
         Ok(())
     }
 
-    /// The vector instructions that brushes run on.
+    /// The SIMD instructions that brushes run on.
     pub fn vector_level(&self) -> VectorLevel {
         VectorLevel::of(self.forced_simd.unwrap_or_else(Level::new))
     }

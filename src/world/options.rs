@@ -11,7 +11,7 @@ use crate::support::error::{Result, error};
 pub const DEFAULT_HISTORY_BYTES: usize = 67_108_864;
 
 byte_enum! {
-    /// A set of vector instructions. Every level gives the same ground, bit for bit.
+    /// A set of SIMD instructions. Each gives the same ground, bit for bit.
     pub enum VectorLevel {
         /// The widest that the CPU has.
         Best = 0,
@@ -56,8 +56,8 @@ impl VectorLevel {
         (self != Self::Best).then(|| self.on_this_cpu().ok_or_else(lacking)).transpose()
     }
 
-    pub(super) fn of(level: Level) -> Self {
-        let same = |known: Level| std::mem::discriminant(&known) == std::mem::discriminant(&level);
+    pub(super) fn of(simd: Level) -> Self {
+        let same = |known: Level| std::mem::discriminant(&known) == std::mem::discriminant(&simd);
         Self::ALL.iter().copied().find(|name| name.on_this_cpu().is_some_and(same)).unwrap_or(Self::Scalar)
     }
 

@@ -28,14 +28,14 @@ pub(super) fn answer<T>(
     })
 }
 
-/// Adds an owner to a snapshot.
+/// Increments the reference count of a snapshot.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_query_retain(query: *const Snapshot) {
     // SAFETY: the caller's handle.
     unsafe { retain(query) }
 }
 
-/// Takes an owner from a snapshot.
+/// Decrements the reference count of a snapshot.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_query_release(query: *const Snapshot) {
     // SAFETY: the caller's handle.

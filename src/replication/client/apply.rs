@@ -48,11 +48,11 @@ impl ReplayState {
             }
             Some(last) => {
                 self.add_part(&last, options.patch_bytes)?;
-                let mut whole = std::mem::take(&mut self.parts);
-                let work = self.apply_payload(transaction, &header, &whole, options.read_pages);
+                let mut joined = std::mem::take(&mut self.parts);
+                let work = self.apply_payload(transaction, &header, &joined, options.read_pages);
                 // The record may be tried again.
-                whole.truncate(whole.len() - last.bytes.len());
-                self.parts = whole;
+                joined.truncate(joined.len() - last.bytes.len());
+                self.parts = joined;
                 work?
             }
         };

@@ -219,9 +219,9 @@ impl Replayer {
             None => inbox.run_id().filter(|_| self.halted.is_none()).map(|run| (run, inbox.applied)),
         };
         let is_wanted = |run, seq| position.is_none_or(|position| inbox.is_news(position, (run, seq)));
-        let whole = self.assembly.add(piece, is_wanted)?;
+        let joined = self.assembly.add(piece, is_wanted)?;
         drop(inbox);
-        whole.map_or(Ok(()), |bytes| self.join(&bytes))
+        joined.map_or(Ok(()), |bytes| self.join(&bytes))
     }
 
     /// Takes a record, in any order. A repeat is ignored.

@@ -105,12 +105,12 @@ impl Assembly {
         if pieces.len() < count as usize {
             return Ok(None);
         }
-        let mut whole = Vec::new();
-        whole.try_reserve_exact(pieces.values().map(|piece| piece.len()).sum())?;
-        std::mem::take(pieces).into_values().for_each(|piece| whole.extend_from_slice(&piece));
+        let mut joined = Vec::new();
+        joined.try_reserve_exact(pieces.values().map(|piece| piece.len()).sum())?;
+        std::mem::take(pieces).into_values().for_each(|piece| joined.extend_from_slice(&piece));
         // The server has given up on those that it began earlier.
         self.partials.drain(..=place);
-        Ok(Some(whole))
+        Ok(Some(joined))
     }
 
     /// Lets go of the checkpoints that a join has made needless.
