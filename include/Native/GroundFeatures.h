@@ -159,10 +159,10 @@ size_t orrery_feature_edit_ops(const OrreryFeatureEdit *Edit,
                                FFeatureOp *Out,
                                size_t Capacity);
 
-/// Adds an owner to an edit.
+/// Increments the reference count of an edit.
 void orrery_feature_edit_retain(const OrreryFeatureEdit *Edit);
 
-/// Takes an owner from an edit.
+/// Decrements the reference count of an edit.
 void orrery_feature_edit_release(const OrreryFeatureEdit *Edit);
 
 }  // extern "C"

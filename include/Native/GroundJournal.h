@@ -183,10 +183,10 @@ void orrery_journal_matching_changes_since(const OrreryJournal *Journal,
 /// `FGroundJournal::View`. The caller releases the result.
 const OrreryJournalView *orrery_journal_view(const OrreryJournal *Journal);
 
-/// Adds an owner to a view.
+/// Increments the reference count of a view.
 void orrery_journal_view_retain(const OrreryJournalView *View);
 
-/// Takes an owner from a view.
+/// Decrements the reference count of a view.
 void orrery_journal_view_release(const OrreryJournalView *View);
 
 /// `FGroundJournalView::ChangesSince`.

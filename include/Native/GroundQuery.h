@@ -129,10 +129,10 @@ struct FGroundClassMap {
 
 extern "C" {
 
-/// Adds an owner to a snapshot.
+/// Increments the reference count of a snapshot.
 void orrery_query_retain(const OrrerySnapshot *Query);
 
-/// Takes an owner from a snapshot.
+/// Decrements the reference count of a snapshot.
 void orrery_query_release(const OrrerySnapshot *Query);
 
 /// `FGroundQuery::Revision`.

@@ -1,6 +1,6 @@
 // Streamed ground: tiers of detail around points of interest, overlays, and the far field.
 // Stability: Experimental. A minor version may change it, with a line in the changelog.
-// Threads: any thread may read an overlay or a far tile. Landing and coarsening take a turn, as an edit does.
+// Threads: any thread may read an overlay or a far tile. Landing and coarsening take the world's lock, as an edit does.
 
 #pragma once
 
@@ -92,10 +92,10 @@ ETerrainStatus orrery_query_read_overlay(const OrrerySnapshot *Query,
                                          const FGroundPageRequest *Request,
                                          const OrreryOverlay **Out);
 
-/// Adds an owner to an overlay.
+/// Increments the reference count of an overlay.
 void orrery_overlay_retain(const OrreryOverlay *Overlay);
 
-/// Takes an owner from an overlay.
+/// Decrements the reference count of an overlay.
 void orrery_overlay_release(const OrreryOverlay *Overlay);
 
 /// `FGroundQuery::DetailAt`.

@@ -34,12 +34,6 @@ constexpr const int32_t kSculptMaxCentre_mm = 1000000000;
 /// The aspect of a brush as wide as it is long.
 constexpr const uint16_t kUnitAspect = 256;
 
-/// How many ground classes there are, the hole included.
-constexpr const uint8_t kGroundClasses = 16;
-
-/// The class of a cell with no ground.
-constexpr const uint8_t kHoleClass = 15;
-
 /// No encoded command is longer than this.
 constexpr const size_t kSculptCommandMaxBytes = 64;
 

@@ -176,10 +176,10 @@ const OrreryCheckpoint *orrery_authority_checkpoint(const OrreryAuthority *Autho
 /// `FSculptAuthority::RemovePlayer`.
 ETerrainStatus orrery_authority_remove_player(const OrreryAuthority *Authority, uint64_t Player);
 
-/// Adds an owner to a checkpoint.
+/// Increments the reference count of a checkpoint.
 void orrery_checkpoint_retain(const OrreryCheckpoint *Checkpoint);
 
-/// Takes an owner from a checkpoint.
+/// Decrements the reference count of a checkpoint.
 void orrery_checkpoint_release(const OrreryCheckpoint *Checkpoint);
 
 /// `FSculptCheckpoint::Seq`.
@@ -236,7 +236,7 @@ ETerrainStatus orrery_replayer_receive_piece(const OrreryReplayer *Replayer, con
 ETerrainStatus orrery_replayer_receive(const OrreryReplayer *Replayer, const uint8_t *Record, size_t Size);
 
 /// `FSculptReplayer::Apply`.
-ETerrainStatus orrery_replayer_apply(const OrreryReplayer *Replayer, uint64_t MostWork);
+ETerrainStatus orrery_replayer_apply(const OrreryReplayer *Replayer, uint64_t MaxWork);
 
 /// `FSculptReplayer::ReplayFile`.
 ETerrainStatus orrery_replayer_replay_file(const OrreryReplayer *Replayer, const char *Utf8Path);

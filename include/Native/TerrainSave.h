@@ -1,6 +1,6 @@
 // Saves: everything that has been edited, against the identity of its base.
 // Stability: Experimental as an interface. Every save that a release wrote opens in every later one.
-// Threads: any thread may save a snapshot while editing goes on. A load takes a turn, as an edit does.
+// Threads: any thread may save a snapshot while editing goes on. A load takes the world's lock, as an edit does.
 
 #pragma once
 
@@ -58,10 +58,10 @@ const uint8_t *orrery_bytes_data(const OrreryBytes *Bytes);
 /// How many bytes.
 size_t orrery_bytes_size(const OrreryBytes *Bytes);
 
-/// Adds an owner to some bytes.
+/// Increments the reference count of some bytes.
 void orrery_bytes_retain(const OrreryBytes *Bytes);
 
-/// Takes an owner from some bytes.
+/// Decrements the reference count of some bytes.
 void orrery_bytes_release(const OrreryBytes *Bytes);
 
 }  // extern "C"

@@ -12,6 +12,12 @@
 /// Cells along each side of a world's edit tile.
 constexpr const uint32_t kEditTileCells = 32;
 
+/// How many ground classes there are, the hole included.
+constexpr const uint8_t kGroundClasses = 16;
+
+/// The class of a cell with no ground.
+constexpr const uint8_t kHoleClass = 15;
+
 /// How a call ended. After a failure, `LastTerrainError` names the cause and nothing has changed.
 enum class ETerrainStatus : uint8_t {
     /// The call succeeded.

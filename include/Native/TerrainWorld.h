@@ -1,6 +1,6 @@
 // The whole ground: a world that takes edits and publishes snapshots. This header includes all that a world needs.
 // Stability: Experimental. A minor version may change it, with a line in the changelog.
-// Threads: any thread. Edits take turns; reads never wait.
+// Threads: any thread. Edits take the world's lock; queries never wait.
 
 #pragma once
 
@@ -25,7 +25,7 @@ constexpr const size_t kDefaultHistoryBytes = 67108864;
 /// The most tiles under one brush step, whatever the limits: a square of 8,192 cells.
 constexpr const uint32_t kMaxBrushTiles = 65536;
 
-/// A set of vector instructions. Every level gives the same ground, bit for bit.
+/// A set of SIMD instructions. Each gives the same ground, bit for bit.
 enum class EVectorLevel : uint8_t {
     /// The widest that the CPU has.
     Best = 0,
@@ -49,7 +49,7 @@ struct FTerrainWorldOptions {
     size_t JournalCapacity = kDefaultJournalCapacity;
     /// The most memory that undo history takes; the oldest strokes are forgotten first. 0 turns undo off.
     size_t HistoryBytes = kDefaultHistoryBytes;
-    /// Forces the brushes' vector level, for tests. Creation fails if the CPU lacks it.
+    /// Forces the SIMD instructions of this world's edits, loads, saves and streaming, for tests. Creation fails if the CPU lacks it.
     EVectorLevel VectorLevel = {};
     /// Unused.
     uint8_t Padding[3] = {};
