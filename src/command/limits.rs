@@ -22,7 +22,7 @@ pub struct SculptLimits {
     /// The largest strength, up or down, of a stamp.
     #[default(20_000)]
     pub max_stamp_height_mm: u32,
-    /// The most edit tiles under a stamp, as `BrushTileCount` counts them.
+    /// The max number of edit tiles under a stamp, as `BrushTileCount` counts them.
     #[default(64)]
     pub max_stamp_tiles: u32,
     /// A guard: ground this close to a feature's outline is left alone.

@@ -8,10 +8,10 @@ use twox_hash::XxHash3_64;
 
 use crate::support::error::{Result, ensure};
 
-/// The most samples along either side of a brush mask.
+/// The max width and height of a brush mask, in samples.
 pub const MAX_MASK_SIDE: u32 = 4096;
 
-/// A grey picture that shapes a brush.
+/// A greyscale image that shapes a brush.
 #[derive(Debug)]
 pub struct Mask {
     width: u32,

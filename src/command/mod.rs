@@ -13,7 +13,7 @@ mod wire;
 pub use check::check;
 pub use limits::SculptLimits;
 pub use masks::{MAX_MASK_SIDE, Mask, MaskRegistry};
-pub(crate) use outline::Outline;
+pub(crate) use outline::BrushOutline;
 pub use outline::brush_tile_count;
 pub use record::*;
 pub(crate) use refusal::require;

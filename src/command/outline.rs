@@ -5,7 +5,7 @@ use crate::grid::{TerrainGrid, cos_sin};
 
 /// A rotated ellipse or, for a stamp, the rectangle around it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Outline {
+pub(crate) struct BrushOutline {
     pub half_length_mm: f64,
     pub half_width_mm: f64,
     pub cos: f64,
@@ -13,7 +13,7 @@ pub(crate) struct Outline {
     pub is_rectangle: bool,
 }
 
-impl Outline {
+impl BrushOutline {
     #[inline]
     pub fn of(command: &SculptCommand) -> Self {
         let radius = f64::from(command.radius_mm);
@@ -21,12 +21,12 @@ impl Outline {
         let (half_length_mm, half_width_mm) =
             if command.aspect > UNIT_ASPECT { (radius / aspect, radius) } else { (radius, radius * aspect) };
         let is_rectangle = command.brush == BrushKind::Stamp;
-        let looks_the_same_turned = command.aspect == UNIT_ASPECT && command.mask == 0 && !is_rectangle;
-        let (cos, sin) = cos_sin(if looks_the_same_turned { 0 } else { command.angle });
+        let ignores_angle = command.aspect == UNIT_ASPECT && command.mask == 0 && !is_rectangle;
+        let (cos, sin) = cos_sin(if ignores_angle { 0 } else { command.angle });
         Self { half_length_mm, half_width_mm, cos, sin, is_rectangle }
     }
 
-    /// Half the size of the upright bounds, along X and along Y.
+    /// Half the size of the axis-aligned bounding box, along X and along Y.
     #[inline]
     pub fn reach_mm(&self) -> [f64; 2] {
         [(self.cos, self.sin), (self.sin, self.cos)].map(|(along, across)| {
@@ -40,7 +40,7 @@ impl Outline {
     }
 }
 
-/// How many of the grid's tiles lie under the brush's upright bounds; `u64::MAX` for a senseless grid.
+/// How many of the grid's tiles lie under the brush's axis-aligned bounding box; `u64::MAX` for an invalid grid.
 pub fn brush_tile_count(command: &SculptCommand, grid: &TerrainGrid) -> u64 {
     if !grid.is_valid() {
         return u64::MAX;
@@ -59,7 +59,7 @@ pub fn brush_tile_count(command: &SculptCommand, grid: &TerrainGrid) -> u64 {
         let tile_at = |mm: f64| ((mm as i64).max(0) as u64).min(map_mm - 1) / tile_mm;
         tile_at(high) - tile_at(low) + 1
     };
-    let [reach_x, reach_y] = Outline::of(command).reach_mm();
+    let [reach_x, reach_y] = BrushOutline::of(command).reach_mm();
     tiles_along(command.centre_x_mm, grid.origin_x_mm, grid.cells_x, reach_x)
         * tiles_along(command.centre_y_mm, grid.origin_y_mm, grid.cells_y, reach_y)
 }

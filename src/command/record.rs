@@ -52,9 +52,9 @@ byte_enum! {
         PaintChannel = 5,
         /// Adds bumps that are fixed to the world, chosen by `Seed` and `Scale_mm`.
         Noise = 6,
-        /// Moves toward level steps `Scale_mm` apart, one of them at `Target_mm`.
+        /// Moves toward flat steps `Scale_mm` apart, one of them at `Target_mm`.
         Terrace = 7,
-        /// Lets slopes steeper than `Repose` slump, keeping the amount of earth.
+        /// Thermal erosion: slopes steeper than `Repose` slump, and the volume of earth is conserved.
         Erode = 8,
         /// Moves back toward the authored ground.
         Restore = 9,
@@ -64,7 +64,7 @@ byte_enum! {
 byte_enum! {
     /// How a brush fades from its centre to its rim.
     pub enum BrushFalloff {
-        /// A bell, level at the centre and at the rim.
+        /// A bell, flat at the centre and at the rim.
         Smooth = 0,
         /// A cone.
         Linear = 1,
@@ -90,7 +90,7 @@ byte_enum! {
 }
 
 byte_enum! {
-    /// How a stamp meets the ground. All but `Add` stand the shape on the post nearest its centre.
+    /// How a stamp combines with the ground. All but `Add` measure the shape up from the post nearest its centre.
     pub enum StampBlend {
         /// The shape is added to the ground.
         Add = 0,
@@ -108,7 +108,7 @@ byte_flags! {
     pub enum BrushMaskFlags {
         /// As registered.
         None = 0,
-        /// Each sample is taken from 65535.
+        /// Each sample becomes 65535 minus its value.
         Invert = 1,
         /// Mirrored along the brush's length.
         FlipX = 2,
@@ -117,7 +117,8 @@ byte_flags! {
     }
 }
 
-/// One thing that a player asks of the ground. Only a `Brush` reads the fields after `Stroke`.
+/// One edit that a player asks for: a brush step, the end of a stroke, an undo or a redo.
+/// Only a `Brush` reads the fields after `Stroke`.
 #[derive(Clone, Copy, Debug, SmartDefault, PartialEq, Eq)]
 #[repr(C)]
 pub struct SculptCommand {
@@ -128,7 +129,7 @@ pub struct SculptCommand {
     pub kind: SculptKind,
     /// Unused.
     pub padding0: u16,
-    /// Groups steps for undo. Not 0.
+    /// The stroke's id. Steps with the same id are undone together. Must not be 0.
     pub stroke: u32,
     /// What the step does.
     pub brush: BrushKind,
@@ -142,15 +143,16 @@ pub struct SculptCommand {
     pub centre_x_mm: i32,
     /// World Y of the centre.
     pub centre_y_mm: i32,
-    /// The longer half-axis.
+    /// The brush's radius or, if it is not round, half of its longer side.
     pub radius_mm: u32,
-    /// The height that `Raise`, `Stamp` and `Noise` add, and the most that other height brushes move a post.
+    /// The height that `Raise`, `Stamp` and `Noise` add, and for other height brushes the max distance that a post
+    /// moves.
     pub strength_mm: i32,
     /// The height that `Flatten` moves toward, and the height of one of `Terrace`'s steps.
     pub target_mm: i32,
-    /// Turns the brush's length from +X toward +Y, in 1/65536 of a turn.
+    /// Rotates the brush's length from +X toward +Y. 65536 would be 360 degrees.
     pub angle: u16,
-    /// Width over length, in 1/256. Not 0.
+    /// Width divided by length, times 256. Must not be 0.
     #[default(UNIT_ASPECT)]
     pub aspect: u16,
     /// Picks the pattern of `Noise`.
@@ -159,7 +161,7 @@ pub struct SculptCommand {
     pub mask: u64,
     /// Must be `None` without a mask.
     pub mask_flags: BrushMaskFlags,
-    /// The part of the radius at full weight before the falloff starts, in 1/256.
+    /// The fraction of the radius that has full weight before the falloff starts, in 256ths.
     pub hardness: u8,
     /// The mask sample that means no change; lower ones work in reverse. Must be 0 without a mask.
     pub mask_zero: u16,
@@ -174,7 +176,7 @@ pub struct SculptCommand {
     pub opacity: u8,
     /// The size of `Noise`'s largest bumps (0: 16 cells), or the rise of a `Terrace` step (0: 4 cells).
     pub scale_mm: u32,
-    /// The steepest slope that `Erode` leaves, in 1/65536 of a turn (0: 35 degrees).
+    /// The talus angle: the steepest slope that `Erode` leaves, in the units of `Angle`. 0 means 35 degrees.
     pub repose: u16,
     /// Unused.
     pub padding1: u16,

@@ -1,7 +1,7 @@
 //! Turns pointer positions into evenly spaced steps, so that a stroke does not depend on the frame rate.
 
 use super::{SCULPT_MAX_CENTRE_MM, SculptCommand};
-use crate::grid::WorldXY;
+use crate::grid::{WorldXY, to_millimetres};
 use crate::support::abi_types::Bool;
 use crate::support::error::{Result, ensure};
 
@@ -13,9 +13,9 @@ pub struct StrokeSpacing {
     pub brush: SculptCommand,
     /// How far along the pointer's path the stroke has got, in metres.
     pub reached: WorldXY,
-    /// The path that is left before the next step, in metres.
+    /// The distance that the pointer has yet to travel before the next step, in metres.
     pub to_next_step: f64,
-    /// The path between steps. 0 is a quarter of the radius.
+    /// The distance between steps. 0 means a quarter of the radius.
     pub spacing_mm: u32,
     /// Whether there has been a position yet.
     pub started: Bool,
@@ -26,9 +26,9 @@ pub struct StrokeSpacing {
 impl StrokeSpacing {
     /// Writes the steps on the way to `target` and returns how many. If `out` fills up, call again for the rest.
     pub fn move_to(&mut self, target: WorldXY, out: &mut [SculptCommand]) -> Result<usize> {
-        let most = f64::from(SCULPT_MAX_CENTRE_MM) / 1000.0;
+        let limit_metres = f64::from(SCULPT_MAX_CENTRE_MM) / 1000.0;
         ensure!(
-            target.x.abs() <= most && target.y.abs() <= most,
+            target.x.abs() <= limit_metres && target.y.abs() <= limit_metres,
             OutOfRange,
             "no brush can be centred at {target:?}"
         );
@@ -48,8 +48,7 @@ impl StrokeSpacing {
             let part = if distance > self.to_next_step { self.to_next_step / distance } else { 1.0 };
             self.reached = WorldXY { x: self.reached.x + to_x * part, y: self.reached.y + to_y * part };
             self.to_next_step = f64::from(spacing_mm) / 1000.0;
-            let [centre_x_mm, centre_y_mm] =
-                [self.reached.x, self.reached.y].map(|metres| (metres * 1000.0).round() as i32);
+            let [centre_x_mm, centre_y_mm] = [self.reached.x, self.reached.y].map(to_millimetres);
             *step = SculptCommand { centre_x_mm, centre_y_mm, ..self.brush };
         }
         Ok(out.len())

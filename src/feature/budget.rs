@@ -3,11 +3,9 @@
 //! A feature of 88 bytes can reach 65,536 tiles. The cost is worked out from outlines alone, so it is known before any
 //! tile is made, and is the same on every machine. Edited tiles need no such limit: each one brings bytes of its own.
 
-use std::collections::BTreeMap;
-
 use rustc_hash::FxHashSet;
 
-use super::{MAX_FEATURE_TILES, PlacedFeature};
+use super::{Coverage, MAX_FEATURE_TILES, PlacedFeature};
 use crate::grid::{TerrainGrid, TileXY};
 use crate::support::error::{Result, ensure};
 
@@ -42,15 +40,9 @@ impl FeatureBudget {
     }
 
     /// Charges for a feature, given its coverage.
-    pub fn spend(
-        &mut self,
-        feature: &PlacedFeature,
-        coverage: &BTreeMap<(i32, i32), Vec<u16>>,
-        grid: &TerrainGrid,
-    ) -> Result<()> {
+    pub fn spend(&mut self, feature: &PlacedFeature, coverage: &Coverage, grid: &TerrainGrid) -> Result<()> {
         self.passes += feature.passes_to_find_coverage(grid);
-        for (&(y, x), segments) in coverage {
-            let at = TileXY::new(x, y);
+        for (&at, segments) in coverage {
             self.passes += feature.passes_over_tile(segments);
             if !feature.is_flat_over(at, segments, grid) {
                 self.shaped.insert(at);
@@ -64,11 +56,11 @@ impl FeatureBudget {
         self.check(self.passes, PASSES + self.input_bytes / BYTES_PER_PASS, "passes over tiles")
     }
 
-    fn check(&self, spent: usize, most: usize, what: &str) -> Result<()> {
+    fn check(&self, spent: usize, limit: usize, what: &str) -> Result<()> {
         ensure!(
-            spent <= most,
+            spent <= limit,
             TooLarge,
-            "its features need at least {spent} {what}, past the default limit of {most} for {} bytes; \
+            "its features need at least {spent} {what}, past the default limit of {limit} for {} bytes; \
              to take more, set FTerrainWorldOptions::MaxIncomingTiles",
             self.input_bytes
         );

@@ -6,23 +6,27 @@ use super::{Feature, FeatureKind, FeaturePoint, PlacedFeature};
 use crate::grid::{TerrainGrid, TileRange, TileXY};
 use crate::support::error::{Result, ensure};
 
-/// The most tiles that a feature may reach. A tile counts once for each segment of the outline that reaches it.
+/// The max number of tiles that a feature may reach.
+/// A tile counts once for each segment of the outline that reaches it.
 pub const MAX_FEATURE_TILES: u32 = 65_536;
 
-/// About how many of each take as long as laying one segment over one tile.
+/// Cost model: about this many of each take as long as one pass, which lays one segment over one tile.
 const EDGES_PER_PASS: usize = 64;
 const SEGMENT_TESTS_PER_PASS: usize = 256;
 
+/// Each tile that a feature reaches, with the segments of its outline that reach it.
+pub(crate) type Coverage = BTreeMap<TileXY, Vec<u16>>;
+
 /// One axis of a grid, measured from a feature's centre.
 #[derive(Clone, Copy)]
-struct Axis {
+struct TileAxis {
     origin: f64,
     map: f64,
     tile: f64,
     last_tile: i32,
 }
 
-impl Axis {
+impl TileAxis {
     fn both(grid: &TerrainGrid, centre: [f64; 2]) -> [Self; 2] {
         let (spacing, last) = (f64::from(grid.spacing_mm), grid.tiles().max);
         let axis = |origin_mm: i32, centre: f64, cells: u32, last_tile| Self {
@@ -37,10 +41,10 @@ impl Axis {
         ]
     }
 
-    /// The first and last tile from `low` to `high`. They are the wrong way round off the map.
+    /// The first and last tile from `low` to `high`. Off the map, the range is empty.
     fn tiles(self, low: f64, high: f64) -> (i32, i32) {
         let (low, high) = (low - self.origin, high - self.origin);
-        let tile_at = |place: f64| ((place / self.tile) as i32).clamp(0, self.last_tile);
+        let tile_at = |position: f64| ((position / self.tile) as i32).clamp(0, self.last_tile);
         if high < 0.0 || low > self.map { (0, -1) } else { (tile_at(low), tile_at(high)) }
     }
 
@@ -67,7 +71,7 @@ impl PlacedFeature {
         self.tiles_within(grid, self.feature.reach_mm() + normals)
     }
 
-    /// Whether the feature asks the same of every post and cell of a tile, which `segments` of it reach.
+    /// Whether the feature has the same effect on every post and cell of a tile. `segments` are those that reach it.
     pub(crate) fn is_flat_over(&self, at: TileXY, segments: &[u16], grid: &TerrainGrid) -> bool {
         let (feature, outline) = (&self.feature, &self.outline);
         if !feature.moves_ground() && !feature.sets_class.get() {
@@ -80,8 +84,8 @@ impl PlacedFeature {
             return segments.is_empty();
         }
         // A disc holds the tile if it holds the furthest corner.
-        let [x, y] = Axis::both(grid, outline.centre);
-        let furthest = |axis: Axis, tile: i32| axis.edge(tile).abs().max(axis.edge(tile + 1).abs());
+        let [x, y] = TileAxis::both(grid, outline.centre);
+        let furthest = |axis: TileAxis, tile: i32| axis.edge(tile).abs().max(axis.edge(tile + 1).abs());
         let (x, y) = (furthest(x, at.x), furthest(y, at.y));
         (x * x + y * y).sqrt() < f64::from(feature.half_x_mm)
     }
@@ -92,7 +96,7 @@ impl PlacedFeature {
         segments.len().max(1) + edges / EDGES_PER_PASS
     }
 
-    /// The most work that `coverage` does besides listing tiles, in the same unit.
+    /// An upper bound on the work that `coverage` does besides listing tiles, in the same unit.
     pub(crate) fn passes_to_find_coverage(&self, grid: &TerrainGrid) -> usize {
         let bounds = self.footprint(grid);
         let rows = (bounds.max.y - bounds.min.y + 1) as usize;
@@ -109,15 +113,15 @@ impl PlacedFeature {
                 high = [high[0].max(end.x + radius), high[1].max(end.y + radius)];
             }
         }
-        let [x, y] = Axis::both(grid, self.outline.centre);
+        let [x, y] = TileAxis::both(grid, self.outline.centre);
         let ((min_x, max_x), (min_y, max_y)) = (x.tiles(low[0], high[0]), y.tiles(low[1], high[1]));
         TileRange::new(min_x, min_y, max_x, max_y).intersection(grid.tiles())
     }
 
-    /// Each tile that the feature reaches, as (Y, X), with the segments that reach it. A road costs its corridor.
-    pub(crate) fn coverage(&self, grid: &TerrainGrid) -> Result<BTreeMap<(i32, i32), Vec<u16>>> {
+    /// The tiles that the feature reaches. The cost for a road grows with its corridor, not its bounding box.
+    pub(crate) fn coverage(&self, grid: &TerrainGrid) -> Result<Coverage> {
         let (outline, reach, id) = (&self.outline, self.feature.reach_mm(), self.feature.id);
-        let [x, y] = Axis::both(grid, outline.centre);
+        let [x, y] = TileAxis::both(grid, outline.centre);
         let area = if outline.encloses { self.tiles_within(grid, 0.0) } else { TileRange::EMPTY };
         let mut count = 0;
         let mut allow = |more: u64| {
@@ -131,7 +135,7 @@ impl PlacedFeature {
         };
         allow(area.count())?;
 
-        let mut tiles: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        let mut tiles = Coverage::new();
         for index in outline.segment_indices() {
             let segment = outline.segment(index);
             let (from, to, radius) = (segment.from.y, segment.to.y, segment.radius(reach));
@@ -142,12 +146,14 @@ impl PlacedFeature {
                 };
                 let (first, last) = x.tiles(low, high);
                 allow((last - first + 1) as u64)?;
-                (first..=last).for_each(|column| tiles.entry((row, column)).or_default().push(index));
+                for column in first..=last {
+                    tiles.entry(TileXY::new(column, row)).or_default().push(index);
+                }
             }
         }
         // No edge comes near the rest, so one corner says whether the whole tile is inside.
         for tile in area.iter().filter(|tile| outline.surrounds(x.edge(tile.x), y.edge(tile.y))) {
-            tiles.entry(TileXY::row_major(tile)).or_default();
+            tiles.entry(tile).or_default();
         }
         ensure!(!tiles.is_empty(), OutOfRange, "feature {id} lies wholly off the map");
         Ok(tiles)

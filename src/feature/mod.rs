@@ -12,9 +12,10 @@ mod validate;
 use std::sync::Arc;
 
 pub(crate) use budget::FeatureBudget;
+pub(crate) use coverage::Coverage;
 pub use coverage::{MAX_FEATURE_TILES, feature_footprint};
 pub use edit::FeatureEdit;
-pub(crate) use outline::{Outline, SLACK_MM, Segment};
+pub(crate) use outline::{FeatureOutline, SLACK_MM, Segment};
 pub use record::*;
 pub(crate) use stack::Stack;
 pub use validate::{MAX_BATTER_REACH_MM, MAX_PATH_POINTS, MAX_POLYGON_POINTS};
@@ -30,7 +31,7 @@ pub struct PlacedFeature {
     feature: Feature,
     points: Box<[FeaturePoint]>,
     rank: u64,
-    pub(crate) outline: Outline,
+    pub(crate) outline: FeatureOutline,
     digest: u64,
 }
 
@@ -45,7 +46,13 @@ impl PlacedFeature {
         );
         let (feature, points) = validate::validated(feature, points)?;
         let digest = serialize::digest_of(&feature, points);
-        Ok(Self { outline: Outline::new(&feature, points), feature, points: points.into(), rank, digest })
+        Ok(Self {
+            outline: FeatureOutline::new(&feature, points),
+            feature,
+            points: points.into(),
+            rank,
+            digest,
+        })
     }
 
     /// The record. Its `points` address is null: see [`Self::points`].

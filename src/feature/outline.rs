@@ -7,7 +7,7 @@ use super::{Feature, FeatureKind, FeaturePoint, FeatureShape};
 use crate::grid::cos_sin;
 use crate::support::simd::{chosen, fast_max, fast_min};
 
-/// A place counts as within a distance if it is within this much more, so that rounding cannot decide it.
+/// A position counts as within a distance if it is within this much more, so that rounding cannot decide it.
 pub(crate) const SLACK_MM: f64 = 0.001;
 
 /// One end of a segment, in millimetres from the feature's centre and height, along the world's axes.
@@ -20,7 +20,7 @@ pub(crate) struct End<T = f64> {
 }
 
 #[derive(Debug)]
-pub(crate) struct Outline {
+pub(crate) struct FeatureOutline {
     /// The world position that `ends` are measured from.
     pub(crate) centre: [f64; 2],
     /// Segment n runs from end n to end n + 1.
@@ -29,16 +29,16 @@ pub(crate) struct Outline {
     pub(crate) encloses: bool,
     /// Rise for each millimetre along the world's X and Y.
     pub(crate) tilt: [f64; 2],
-    /// The least and greatest Y of the outline.
+    /// The min and max Y of the outline.
     span_y: (f64, f64),
 }
 
-impl Outline {
+impl FeatureOutline {
     pub(crate) fn new(feature: &Feature, points: &[FeaturePoint]) -> Self {
         let (cos, sin) = cos_sin(feature.angle);
-        let turned = |x: f64, y: f64| [x * cos - y * sin, x * sin + y * cos];
+        let rotated = |x: f64, y: f64| [x * cos - y * sin, x * sin + y * cos];
         let end = |x: f64, y: f64, height: i32, half_width: u32| {
-            let [x, y] = turned(x, y);
+            let [x, y] = rotated(x, y);
             End { x, y, height: height.into(), half_width: half_width.into() }
         };
         let (half_x, half_y) = (f64::from(feature.half_x_mm), f64::from(feature.half_y_mm));
@@ -68,7 +68,7 @@ impl Outline {
             centre: [feature.centre_x_mm.into(), feature.centre_y_mm.into()],
             ends,
             encloses,
-            tilt: turned(f64::from(feature.tilt_x_mm) / 1000.0, f64::from(feature.tilt_y_mm) / 1000.0),
+            tilt: rotated(f64::from(feature.tilt_x_mm) / 1000.0, f64::from(feature.tilt_y_mm) / 1000.0),
         }
     }
 
@@ -77,7 +77,7 @@ impl Outline {
         Segment { from: self.ends[usize::from(index)], to: self.ends[usize::from(index) + 1] }
     }
 
-    /// False if no place on the line at world `y` is within `margin` of the outline, which spares a survey.
+    /// False if no position on the line at world `y` is within `margin` of the outline, so the row can be skipped.
     #[inline(always)]
     pub(crate) fn may_reach_row(&self, y: f64, margin: f64) -> bool {
         (self.span_y.0 - margin - 1.0..=self.span_y.1 + margin + 1.0).contains(&(y - self.centre[1]))
@@ -87,7 +87,8 @@ impl Outline {
         0..self.ends.len() as u16 - 1
     }
 
-    /// Where the enclosing edges cross the line at `y`. A place is inside if an odd number lie west of it.
+    /// Where the enclosing edges cross the line at `y`.
+    /// By the even-odd rule, a position is inside if an odd number lie west of it.
     #[inline(always)]
     pub(crate) fn crossings(&self, y: f64) -> impl Iterator<Item = f64> {
         let edges = self.ends[..if self.encloses { self.ends.len() } else { 0 }].windows(2);
@@ -101,8 +102,8 @@ impl Outline {
         self.crossings(y).filter(|&crossing| crossing < x).count() % 2 == 1
     }
 
-    /// Whether edges enclose a place in the world, in millimetres.
-    pub fn encloses_place(&self, [x, y]: [f64; 2]) -> bool {
+    /// Whether edges enclose a position in the world, in millimetres.
+    pub fn encloses_point(&self, [x, y]: [f64; 2]) -> bool {
         self.surrounds(x - self.centre[0], y - self.centre[1])
     }
 
@@ -142,13 +143,13 @@ pub(crate) struct Segment {
 }
 
 impl Segment {
-    /// How far from the line between the ends a place within `margin` of the outline can be.
+    /// How far from the line between the ends a position within `margin` of the outline can be.
     #[inline(always)]
     pub fn radius(self, margin: f64) -> f64 {
         fast_max(self.from.half_width, self.to.half_width) + margin + 2.0 * SLACK_MM
     }
 
-    /// Bounds on X for the places between two lines of Y that are within `margin` of the segment's outline.
+    /// Bounds on X for the positions between two lines of Y that are within `margin` of the segment's outline.
     #[inline(always)]
     pub fn span_between(self, south: f64, north: f64, margin: f64) -> Option<(f64, f64)> {
         let radius = self.radius(margin);
@@ -170,7 +171,7 @@ impl Segment {
         Some((x_at(from), x_at(to)))
     }
 
-    /// The point of the centre line that is nearest to each place.
+    /// The point of the centre line that is nearest to each position.
     #[inline(always)]
     pub fn nearest_to<S: Simd>(self, [x, y]: [f64x4<S>; 2]) -> End<f64x4<S>> {
         let Self { from, to } = self;

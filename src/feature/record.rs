@@ -23,7 +23,7 @@ byte_enum! {
         Rectangle = 0,
         /// Of radius `HalfX_mm`.
         Disc = 1,
-        /// Through `Points`. Where it crosses itself, ground that it winds round an odd number of times is inside.
+        /// Through `Points`. If it crosses itself, the even-odd rule says what is inside.
         Polygon = 2,
     }
 }
@@ -45,14 +45,15 @@ byte_enum! {
     pub enum FeatureOpKind {
         /// Adds a feature with a new id.
         Insert = 0,
-        /// Changes the feature with this id, which keeps its place in the order.
+        /// Changes the feature with this id, which keeps its rank.
         Replace = 1,
         /// Takes out the feature with this id. No other field is read.
         Remove = 2,
     }
 }
 
-/// A polygon's corner or a path's point, measured from the feature's centre and height, before it is turned.
+/// A polygon's corner or a path's point, measured from the feature's centre and height, before it is rotated by
+/// `Angle`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C)]
 pub struct FeaturePoint {
@@ -71,11 +72,12 @@ pub struct FeaturePoint {
 #[repr(transparent)]
 pub struct PointsAddress(pub(crate) usize);
 
-/// A shape that stands over the sculpted ground without changing it. By default, a level plate with batters.
+/// A non-destructive shape, such as a foundation or a road, laid over the sculpted ground.
+/// The default is a flat plate with batters: side slopes that join it to the ground.
 #[derive(Clone, Copy, Debug, SmartDefault, PartialEq, Eq)]
 #[repr(C)]
 pub struct Feature {
-    /// The caller's name for it. Not 0.
+    /// The feature's id, chosen by the caller. Must not be 0.
     pub id: u64,
     /// World X of the centre.
     pub centre_x_mm: i32,
@@ -99,7 +101,7 @@ pub struct Feature {
     pub ground_class: u8,
     /// Unused.
     pub padding: u8,
-    /// Turns the feature about its centre from +X toward +Y, in 1/65536 of a turn.
+    /// Rotates the feature about its centre from +X toward +Y. 65536 would be 360 degrees.
     pub angle: u16,
     /// How much it rises in a metre along its own X axis.
     pub tilt_x_mm: i32,
@@ -114,7 +116,7 @@ pub struct Feature {
     /// How far from the outline a batter may go. It ends in a wall if it has not met the ground by then.
     #[default(16_000)]
     pub batter_reach_mm: u32,
-    /// The game's own, kept and given back.
+    /// User data. It is stored and returned, and has no effect on the ground.
     pub tag: u64,
     /// A polygon's corners or a path's points. They are copied.
     pub points: PointsAddress,
@@ -145,6 +147,6 @@ pub struct FeatureOp {
     pub kind: FeatureOpKind,
     /// The feature.
     pub feature: Feature,
-    /// Its place in the order, as an edit's own ops give it. With 0, an insert goes on top.
+    /// A feature of higher rank lies over one of lower. With 0, an insert goes on top and a replace keeps its rank.
     pub rank: u64,
 }

@@ -69,7 +69,7 @@ impl Stack {
         Ok(FeatureEdit { deltas: deltas.collect::<Result<_>>()? })
     }
 
-    /// The edit that leaves each feature as given, in turn.
+    /// The edit that leaves each feature as given, one after another.
     pub fn edit_from_states(&self, features: Vec<(u64, Option<Arc<PlacedFeature>>)>) -> FeatureEdit {
         let mut staged = Staged::on(self);
         let deltas = features.into_iter().map(|(id, after)| {

@@ -4,28 +4,28 @@ use super::{Feature, FeatureKind, FeaturePoint, FeatureShape, PointsAddress};
 use crate::grid::GROUND_CLASSES;
 use crate::support::error::{Result, ensure};
 
-/// The most points in a path.
+/// The max number of points in a path.
 pub const MAX_PATH_POINTS: usize = 4096;
-/// The most corners in a polygon.
+/// The max number of corners in a polygon.
 pub const MAX_POLYGON_POINTS: usize = 256;
-/// The greatest reach of a batter.
+/// The max reach of a batter.
 pub const MAX_BATTER_REACH_MM: u32 = 1_000_000;
 
 impl Feature {
     /// Refuses a count that no feature of this kind may have, before the points are read.
     pub(crate) fn check_point_count(&self, count: usize) -> Result<()> {
         let (id, is_path) = (self.id, self.kind == FeatureKind::Path);
-        let (name, least, most) =
+        let (name, min, max) =
             if is_path { ("path", 2, MAX_PATH_POINTS) } else { ("polygon", 3, MAX_POLYGON_POINTS) };
         ensure!(
-            count >= least,
+            count >= min,
             BadFeature,
-            "feature {id} is a {name} of {count} points, but needs at least {least}"
+            "feature {id} is a {name} of {count} points, but needs at least {min}"
         );
         ensure!(
-            count <= most,
+            count <= max,
             TooLarge,
-            "feature {id} is a {name} of {count} points, past the limit of {most}"
+            "feature {id} is a {name} of {count} points, past the limit of {max}"
         );
         Ok(())
     }

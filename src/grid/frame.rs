@@ -5,13 +5,13 @@
 
 use super::{TerrainGrid, WorldXY};
 
-/// Takes places from metres to cells and back. Each pair is X, then Y.
+/// Takes positions from metres to cells and back. Each pair is X, then Y.
 #[derive(Clone, Copy)]
 pub(crate) struct Frame {
     origin_mm: [f64; 2],
     pub spacing_mm: f64,
     pub cells: [f64; 2],
-    /// How many cells rounding can move a place by. A place that near the rim is on it.
+    /// How many cells rounding can move a position by. A position within this of the rim counts as on it.
     pub rim_slack: f64,
 }
 
@@ -23,11 +23,11 @@ impl Frame {
         Self { origin_mm, spacing_mm, cells, rim_slack: 4.0 * f64::EPSILON * furthest }
     }
 
-    /// A place in cells from post (0, 0).
+    /// A position in cells from post (0, 0).
     #[inline(always)]
-    pub fn in_cells(&self, place: WorldXY) -> [f64; 2] {
+    pub fn in_cells(&self, position: WorldXY) -> [f64; 2] {
         let along = |metres: f64, axis: usize| (metres * 1000.0 - self.origin_mm[axis]) / self.spacing_mm;
-        [along(place.x, 0), along(place.y, 1)]
+        [along(position.x, 0), along(position.y, 1)]
     }
 
     /// One coordinate in metres, from cells.
@@ -36,10 +36,10 @@ impl Frame {
         (self.origin_mm[axis] + cells * self.spacing_mm) / 1000.0
     }
 
-    /// Whether a place in cells is on the map and short of its far rim. False for -0, which counts as on the rim.
+    /// Whether a position in cells is on the map and short of its far rim. False for -0, which counts as on the rim.
     #[inline(always)]
     pub fn is_inside(&self, [x, y]: [f64; 2]) -> bool {
-        // As whole numbers, the bits of a NaN or of anything below 0 are past those of any count.
+        // Compared as integers, the bits of a NaN or a negative number exceed those of any count, so one test does.
         (x.to_bits() < self.cells[0].to_bits()) & (y.to_bits() < self.cells[1].to_bits())
     }
 }

@@ -14,13 +14,13 @@ use smart_default::SmartDefault;
 
 use crate::support::error::{Result, ensure};
 
-/// Counts one machine's publishes.
+/// Numbers the publishes on one machine. It rises with each one, and is not comparable between machines.
 pub type Revision = u64;
 
 /// Cells along each side of a world's edit tile.
 pub const EDIT_TILE_CELLS: u32 = 32;
 
-/// A place on the map, in metres.
+/// A position on the map, in metres.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C)]
 pub struct WorldXY {
@@ -28,6 +28,11 @@ pub struct WorldXY {
     pub x: f64,
     /// Metres.
     pub y: f64,
+}
+
+/// Rounds to the nearest millimetre, and saturates. NaN gives `i32::MIN`, where no brush may be centred.
+pub fn to_millimetres(metres: f64) -> i32 {
+    if metres.is_nan() { i32::MIN } else { (metres * 1000.0).round() as i32 }
 }
 
 /// A point in metres, or a direction. Z is up.
@@ -42,7 +47,7 @@ pub struct WorldXYZ {
     pub z: f64,
 }
 
-/// Where the posts stand, and how the cells between them group into edit tiles.
+/// The layout of a map: where its posts (height samples) are, and how the cells between them group into edit tiles.
 #[derive(Clone, Copy, Debug, SmartDefault, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct TerrainGrid {
@@ -57,7 +62,7 @@ pub struct TerrainGrid {
     pub cells_x: u32,
     /// Cells along Y.
     pub cells_y: u32,
-    /// Cells along each side of an edit tile. A world takes only the default.
+    /// Cells along each side of an edit tile. A world accepts only the default; a standalone journal accepts any.
     #[default(EDIT_TILE_CELLS)]
     pub tile_cells: u32,
 }
@@ -119,15 +124,15 @@ impl TerrainGrid {
     /// The tiles under a rectangle that is on the map.
     pub(crate) fn tiles_at_mm(&self, min: [f64; 2], max: [f64; 2]) -> TileRange {
         let (tile_mm, last) = (f64::from(self.tile_cells) * f64::from(self.spacing_mm), self.tiles().max);
-        let tile = |place: f64, origin_mm: i32, last: i32| {
-            (((place - f64::from(origin_mm)) / tile_mm) as i32).min(last)
+        let tile = |position: f64, origin_mm: i32, last: i32| {
+            (((position - f64::from(origin_mm)) / tile_mm) as i32).min(last)
         };
         let [min, max] = [min, max]
             .map(|[x, y]| TileXY::new(tile(x, self.origin_x_mm, last.x), tile(y, self.origin_y_mm, last.y)));
         TileRange { min, max }
     }
 
-    /// The lower and upper corner of the whole tiles in `range`.
+    /// The min and max corner of `range`, not clipped to the map.
     pub fn corners(&self, range: TileRange) -> (WorldXY, WorldXY) {
         let tile_mm = f64::from(self.tile_cells) * f64::from(self.spacing_mm);
         let corner = |tile: TileXY, past: f64| WorldXY {

@@ -18,13 +18,26 @@ impl TileXY {
         Self { x, y }
     }
 
-    /// Sorts by Y, then X.
+    /// The key that tiles are ordered by.
     pub(crate) fn row_major(self) -> (i32, i32) {
         (self.y, self.x)
     }
 }
 
-/// A rectangle of edit tiles, both corners included. Empty where `Max` is below `Min`, as it is at first.
+/// Row-major: by Y, then X.
+impl Ord for TileXY {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        self.row_major().cmp(&other.row_major())
+    }
+}
+
+impl PartialOrd for TileXY {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// A rectangle of edit tiles, both corners included. It is empty if `Max` is below `Min`, which is the default.
 #[derive(Clone, Copy, Debug, SmartDefault, PartialEq, Eq)]
 #[repr(C)]
 pub struct TileRange {

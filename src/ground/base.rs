@@ -8,7 +8,7 @@ use crate::support::error::{Result, ensure, error};
 use crate::tile::layout::{Extent, SIDE, set_row};
 use crate::tile::{Heights, MAX_HEIGHT_MM, Tile, digest_of};
 
-/// The most cells along either side of a world.
+/// The max number of cells along either side of a world.
 pub const MAX_WORLD_CELLS: u32 = 262_144;
 
 /// Authored ground on a grid. It never changes, and worlds may share it.
@@ -34,8 +34,8 @@ impl Base {
 
     pub(crate) fn new(grid: TerrainGrid, ground: Ground) -> Self {
         let TerrainGrid { origin_x_mm, origin_y_mm, spacing_mm, cells_x, cells_y, .. } = grid;
-        let placing = digest_of(&[origin_x_mm as u32, origin_y_mm as u32, spacing_mm, cells_x, cells_y]);
-        Self { grid, identity: digest_of(&[placing, ground.digest()]), ground }
+        let grid_digest = digest_of(&[origin_x_mm as u32, origin_y_mm as u32, spacing_mm, cells_x, cells_y]);
+        Self { grid, identity: digest_of(&[grid_digest, ground.digest()]), ground }
     }
 
     /// Refuses a grid that no world can have.
@@ -55,7 +55,7 @@ impl Base {
         Ok(())
     }
 
-    /// Where the posts stand.
+    /// The grid of posts.
     #[inline]
     pub fn grid(&self) -> &TerrainGrid {
         &self.grid

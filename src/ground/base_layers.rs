@@ -153,7 +153,7 @@ impl Base {
     }
 }
 
-/// Scales each post's weights to sum to full if they pass it or, with `scale_up`, fall short of it.
+/// Scales each post's weights to sum to full if they exceed it or, with `scale_up`, fall short of it.
 fn normalise(layers: &mut [(u8, Weights)], scale_up: bool) {
     let mut totals = [0u32; POSTS];
     for (_, weights) in &*layers {
@@ -165,7 +165,7 @@ fn normalise(layers: &mut [(u8, Weights)], scale_up: bool) {
     }
     for (post, total) in totals.into_iter().enumerate() {
         if is_off(total) {
-            // Rounding the running sum, and not each weight, keeps the whole exact and a zero at zero.
+            // Rounding the running sum, and not each weight, keeps the total exact and a zero at zero.
             let (mut given, mut shared_out) = (0, 0);
             for (_, weights) in &mut *layers {
                 given += u32::from(weights[post]);
@@ -196,7 +196,7 @@ fn rows_of<'a>(
 }
 
 fn check_classes(y: usize, classes: &[u8]) -> Result<()> {
-    // One look on vectors spares the search.
+    // A vectorised check first, so that only a bad row is searched.
     if classes.iter().fold(0, |largest, &class| class.max(largest)) < GROUND_CLASSES {
         return Ok(());
     }

@@ -41,8 +41,7 @@ pub(crate) fn rebuild_tile_lists(
             lists.entry(tile).or_default().push(listed);
         }
     }
-    let rebuilt = lists.into_iter().map(|((y, x), mut list)| {
-        let at = TileXY::new(x, y);
+    let rebuilt = lists.into_iter().map(|(at, mut list)| {
         let is_untouched = |listed: &&TileFeatureRef| !changed.contains_key(&listed.feature.feature().id);
         list.extend(ground.page_of(at).features_at(at).iter().filter(is_untouched).cloned());
         list.sort_unstable_by_key(|listed| listed.feature.order());

@@ -1,4 +1,5 @@
-//! The whole map: a copy-on-write tree of tiles that snapshots share, its pages at each LOD, and the base that it starts as.
+//! The whole map: a copy-on-write tree of tiles that snapshots share, its pages at each LOD, and the base that it
+//! starts from.
 
 mod base;
 mod base_layers;

@@ -1,4 +1,4 @@
-//! The squares that the tree is made of: tiles, pages, and nodes of 8 x 8 smaller squares.
+//! What the tree is made of: tiles, pages, and nodes of 8 x 8 smaller subtrees.
 
 use triomphe::Arc;
 
@@ -8,9 +8,9 @@ use crate::grid::TileXY;
 use crate::tile::digest::{CachedDigest, digest_of, salted_digest_of};
 use crate::tile::{Bounds, Tile};
 
-/// A square of the map: one tile, or a node of smaller squares.
+/// One tile, or a node of smaller subtrees.
 pub(crate) trait Subtree: Clone {
-    /// The square is `1 << TILE_BITS` tiles a side.
+    /// The subtree is `1 << TILE_BITS` tiles a side.
     const TILE_BITS: u32;
 
     fn filled_with(tile: Tile) -> Self;
@@ -19,11 +19,12 @@ pub(crate) trait Subtree: Clone {
     fn update<R>(&mut self, at: TileXY, change: impl FnOnce(&mut Tile) -> R) -> R;
     fn bounds(&self) -> Bounds;
     fn digest(&self) -> u64;
-    /// A hash of where the square's parts are in memory, salted with its place in its parent.
+    /// A hash of where the subtree's parts are in memory, salted with its index in its parent.
     ///
-    /// The writer edits two copies of each node in turn, so nodes that are not shared often hold the same tiles.
+    /// The writer edits several copies of each node in rotation, so nodes that are not shared often hold the same
+    /// tiles.
     fn fingerprint(&self, index: usize) -> u64;
-    /// Visits the tiles that are not the same in memory in both squares, which start at tile `first`.
+    /// Visits the tiles that are not the same in memory in both subtrees, which start at tile `first`.
     fn visit_unshared(&self, other: &Self, first: TileXY, visit: &mut impl FnMut(TileXY, &Tile, &Tile));
 }
 
@@ -66,7 +67,8 @@ impl Subtree for Tile {
     }
 }
 
-/// `BRANCHING` x `BRANCHING` squares, row by row. Their bounds and hashes are kept here, so that a scan stays in the node.
+/// `BRANCHING` x `BRANCHING` subtrees, row by row.
+/// Their bounds and hashes are kept here, so that a scan stays in the node.
 #[derive(Clone)]
 #[repr(C)]
 pub(crate) struct Node<C> {
@@ -152,19 +154,29 @@ impl<C: Subtree> Subtree for Arc<Node<C>> {
     }
 
     fn visit_unshared(&self, other: &Self, first: TileXY, visit: &mut impl FnMut(TileXY, &Tile, &Tile)) {
-        if !holds_the_same(self, other) {
-            visit_unshared_squares((&self.children, &other.children), BRANCHING, first, visit);
+        if !Compare::ByFingerprint.is_same(self, other) {
+            visit_unshared_subtrees((&self.children, &other.children), BRANCHING, first, visit);
         }
     }
 }
 
-/// Whether two nodes hold the very same tiles and coarse pages.
-#[inline(always)]
-pub(super) fn holds_the_same<C>(ours: &Arc<Node<C>>, theirs: &Arc<Node<C>>) -> bool {
-    Arc::ptr_eq(ours, theirs) || ours.fingerprints == theirs.fingerprints
+/// How a walk over two trees tells which nodes it may skip.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Compare {
+    /// Exact, but it opens copies of a node that hold the same tiles.
+    ByAddress,
+    /// Skips those copies too. Two different nodes pass for the same about once in 2^64.
+    ByFingerprint,
 }
 
-/// The squares of two nodes in pairs, each with its first tile.
+impl Compare {
+    /// Whether two nodes are known to hold the very same tiles and coarse pages.
+    pub fn is_same<C>(self, ours: &Arc<Node<C>>, theirs: &Arc<Node<C>>) -> bool {
+        Arc::ptr_eq(ours, theirs) || (self == Self::ByFingerprint && ours.fingerprints == theirs.fingerprints)
+    }
+}
+
+/// The subtrees of two nodes in pairs, each with its first tile.
 #[inline]
 pub(super) fn placed_pairs<'a, C: Subtree>(
     (ours, theirs): (&'a [C], &'a [C]),
@@ -178,13 +190,13 @@ pub(super) fn placed_pairs<'a, C: Subtree>(
 }
 
 #[inline]
-pub(super) fn visit_unshared_squares<C: Subtree>(
-    squares: (&[C], &[C]),
+pub(super) fn visit_unshared_subtrees<C: Subtree>(
+    subtrees: (&[C], &[C]),
     columns: usize,
     first: TileXY,
     visit: &mut impl FnMut(TileXY, &Tile, &Tile),
 ) {
-    placed_pairs(squares, columns, first)
+    placed_pairs(subtrees, columns, first)
         .for_each(|(first, ours, theirs)| ours.visit_unshared(theirs, first, visit));
 }
 

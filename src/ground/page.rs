@@ -1,10 +1,10 @@
-//! A page: 8 x 8 tiles, held whole or as coarse samples. Only a streamed world has coarse pages.
+//! A page: 8 x 8 tiles, held at full resolution (fine) or as coarse samples. Only a streamed world has coarse pages.
 
 use triomphe::Arc;
 
 use super::FinePage;
 use super::lod::Samples;
-use super::node::{Subtree, holds_the_same};
+use super::node::{Compare, Subtree};
 use crate::feature::TileFeatureRef;
 use crate::grid::TileXY;
 use crate::tile::digest::salted_digest_of;
@@ -18,7 +18,7 @@ pub(crate) fn blank_page() -> FinePage {
 pub(crate) struct CoarsePage {
     /// The composed ground.
     pub samples: Samples,
-    /// These two are those of the page when it is whole, so that neither depends on what is resident.
+    /// These two are those of the page at full resolution, so that neither depends on its LOD.
     pub bounds: Bounds,
     pub digest: u64,
     /// By ascending Y, then X.
@@ -35,7 +35,7 @@ impl CoarsePage {
 #[derive(Clone)]
 pub(crate) struct ColdTile {
     pub at: TileXY,
-    /// The sculpted layers that differ, as a save holds them. Empty if only features reach the tile.
+    /// The sculpted components that differ, as a save holds them. Empty if only features reach the tile.
     pub packed: Box<[u8]>,
     pub features: Option<Arc<[TileFeatureRef]>>,
 }
@@ -51,7 +51,7 @@ impl Page {
     pub fn lod(&self) -> u8 {
         match self {
             Self::Fine(_) => 0,
-            Self::Coarse(page) => page.samples.level,
+            Self::Coarse(page) => page.samples.lod,
         }
     }
 
@@ -61,14 +61,18 @@ impl Page {
     }
 
     pub fn is_shared_with(&self, other: &Self) -> bool {
+        self.is_same(other, Compare::ByFingerprint)
+    }
+
+    pub(super) fn is_same(&self, other: &Self, compare: Compare) -> bool {
         match (self, other) {
-            (Self::Fine(ours), Self::Fine(theirs)) => holds_the_same(ours, theirs),
+            (Self::Fine(ours), Self::Fine(theirs)) => compare.is_same(ours, theirs),
             (Self::Coarse(ours), Self::Coarse(theirs)) => Arc::ptr_eq(ours, theirs),
             _ => false,
         }
     }
 
-    /// Whether nothing has been done to the page since it was `earlier`, other than moving between coarse levels.
+    /// Whether nothing has been done to the page since it was `earlier`, other than moving between coarse LODs.
     pub fn has_the_edits_of(&self, earlier: &CoarsePage) -> bool {
         matches!(self, Self::Coarse(page) if std::ptr::eq(page.edits(), earlier.edits()) || (page.edits.is_none() && earlier.edits.is_none()))
     }
@@ -79,14 +83,14 @@ impl Page {
         match self {
             Self::Fine(page) => page.tile(at).features(),
             Self::Coarse(page) => {
-                let found = page.edits().binary_search_by_key(&at.row_major(), |tile| tile.at.row_major());
+                let found = page.edits().binary_search_by_key(&at, |tile| tile.at);
                 found.ok().and_then(|index| page.edits()[index].features.as_deref()).unwrap_or_default()
             }
         }
     }
 }
 
-/// Edits reach only whole pages, so `tile` and `update` on a coarse one are faults.
+/// Edits reach only fine pages, so `tile` and `update` on a coarse one are faults.
 impl Subtree for Page {
     const TILE_BITS: u32 = FinePage::TILE_BITS;
 
@@ -96,12 +100,12 @@ impl Subtree for Page {
 
     #[inline(always)]
     fn tile(&self, at: TileXY) -> &Tile {
-        self.fine().expect("the page is resident").tile(at)
+        self.fine().expect("the page is fine").tile(at)
     }
 
     #[inline(always)]
     fn update<R>(&mut self, at: TileXY, change: impl FnOnce(&mut Tile) -> R) -> R {
-        let Self::Fine(page) = self else { unreachable!("the page is resident") };
+        let Self::Fine(page) = self else { unreachable!("the page is fine") };
         page.update(at, change)
     }
 

@@ -5,7 +5,7 @@ use crate::grid::{EDIT_TILE_CELLS, TerrainGrid, TileRange, TileXY};
 
 /// Cells along each side of a page, the unit of streaming.
 pub const PAGE_CELLS: u32 = 256;
-/// The level that is always resident: every 32nd post.
+/// The coarsest level of detail, which has every 32nd post. It is always in memory.
 pub const COARSEST_LEVEL: u8 = 5;
 
 const _: () = assert!(PAGE_CELLS == BRANCHING as u32 * EDIT_TILE_CELLS);
@@ -49,7 +49,7 @@ impl GroundPageXY {
         Self::of(grid.tiles().max).index_on(grid) + 1
     }
 
-    /// Its place among the grid's pages, row by row.
+    /// Its index among the grid's pages, row by row.
     pub(crate) fn index_on(self, grid: &TerrainGrid) -> usize {
         self.y as usize * grid.cells_x.div_ceil(PAGE_CELLS) as usize + self.x as usize
     }

@@ -8,7 +8,7 @@ use crate::grid::TileXY;
 pub(crate) struct PagePart {
     /// A bit for each tile, row by row.
     tiles: u64,
-    /// The page itself, at whatever level it is.
+    /// Whether the page itself is in the set, whatever its LOD, and not only its tiles.
     pub is_whole: bool,
 }
 

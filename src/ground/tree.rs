@@ -1,11 +1,11 @@
-//! The tree of tiles that snapshots share.
+//! The copy-on-write tree of tiles that snapshots share. It is also a min/max tree of heights, and a hash tree.
 //!
 //! It has the same depth whatever the size of the map, so a lookup or an edit costs the same everywhere.
 
 use triomphe::Arc;
 
 use super::child_bounds::ChildBounds;
-use super::node::{Node, Subtree, holds_the_same, placed_pairs, sum_of_digests, visit_unshared_squares};
+use super::node::{Compare, Node, Subtree, placed_pairs, sum_of_digests, visit_unshared_subtrees};
 use super::{BRANCHING, BRANCHING_BITS, GroundPageXY, Page};
 use crate::grid::{EDIT_TILE_CELLS, Frame, TerrainGrid, TileRange, TileXY};
 use crate::tile::digest::CachedDigest;
@@ -43,7 +43,7 @@ impl NodeKind {
         (cell_y >> shift) as usize % BRANCHING * BRANCHING + (cell_x >> shift) as usize % BRANCHING
     }
 
-    /// The rank of the node's children, unless they are tiles.
+    /// The kind of the node's children, unless they are tiles.
     #[inline(always)]
     pub const fn below(self) -> Option<Self> {
         match self {
@@ -57,9 +57,9 @@ impl NodeKind {
 /// Every tile of a map. Clones share all their nodes until one of them is changed.
 #[derive(Clone)]
 pub(crate) struct Ground {
-    realms: Box<[RootNode]>,
-    realms_x: usize,
-    realm_digests: Box<[CachedDigest]>,
+    roots: Box<[RootNode]>,
+    roots_x: usize,
+    root_digests: Box<[CachedDigest]>,
     /// The tiles that are on the map. The nodes reach further.
     map: TileRange,
     frame: Frame,
@@ -71,13 +71,13 @@ pub(crate) struct Ground {
 impl Ground {
     pub fn filled_with(grid: &TerrainGrid, tile: Tile) -> Self {
         let last = grid.tiles().max;
-        let [realms_x, realms_y] = [last.x, last.y].map(|tile| (tile as usize >> RootNode::TILE_BITS) + 1);
-        let count = realms_x * realms_y;
-        let realms = vec![RootNode::filled_with(tile.clone()); count].into();
+        let [roots_x, roots_y] = [last.x, last.y].map(|tile| (tile as usize >> RootNode::TILE_BITS) + 1);
+        let count = roots_x * roots_y;
+        let roots = vec![RootNode::filled_with(tile.clone()); count].into();
         Self {
-            realms,
-            realms_x,
-            realm_digests: vec![CachedDigest::new(); count].into(),
+            roots,
+            roots_x,
+            root_digests: vec![CachedDigest::new(); count].into(),
             map: grid.tiles(),
             frame: Frame::of(grid),
             top: tile.bounds().high,
@@ -97,7 +97,7 @@ impl Ground {
 
     #[inline(always)]
     fn index_of(&self, at: TileXY) -> usize {
-        (at.y as usize >> RootNode::TILE_BITS) * self.realms_x + (at.x as usize >> RootNode::TILE_BITS)
+        (at.y as usize >> RootNode::TILE_BITS) * self.roots_x + (at.x as usize >> RootNode::TILE_BITS)
     }
 
     #[inline(always)]
@@ -112,7 +112,7 @@ impl Ground {
 
     #[inline(always)]
     pub fn page_of(&self, at: TileXY) -> &Page {
-        self.realms[self.index_of(at)].child(at).child(at)
+        self.roots[self.index_of(at)].child(at).child(at)
     }
 
     pub fn set_page(&mut self, at: GroundPageXY, page: Page) {
@@ -124,10 +124,10 @@ impl Ground {
     pub fn update_page<R>(&mut self, at: GroundPageXY, change: impl FnOnce(&mut Page) -> R) -> R {
         let at = at.first_tile();
         let index = self.index_of(at);
-        self.realm_digests[index].forget();
-        let result = Arc::make_mut(&mut self.realms[index])
-            .update_child(at, |district| Arc::make_mut(district).update_child(at, change));
-        self.top = self.top.max(self.realms[index].bounds().high);
+        self.root_digests[index].forget();
+        let result = Arc::make_mut(&mut self.roots[index])
+            .update_child(at, |mid_node| Arc::make_mut(mid_node).update_child(at, change));
+        self.top = self.top.max(self.roots[index].bounds().high);
         result
     }
 
@@ -143,10 +143,10 @@ impl Ground {
         self.page_of(at).fine().map(|page| page.tile(at))
     }
 
-    /// A tile of a whole page.
+    /// A tile of a fine page.
     #[inline(always)]
     pub fn tile(&self, at: TileXY) -> &Tile {
-        self.realms[self.index_of(at)].tile(at)
+        self.roots[self.index_of(at)].tile(at)
     }
 
     #[inline]
@@ -154,23 +154,24 @@ impl Ground {
         self.update_page(GroundPageXY::of(at), |page| page.update(at, change))
     }
 
-    /// The bounds of the children of the node of this rank that holds tile `at`.
+    /// The bounds of the children of the node of this kind that holds tile `at`.
     #[inline(always)]
-    pub fn child_bounds(&self, rank: NodeKind, at: TileXY) -> &ChildBounds {
-        let realm = &self.realms[self.index_of(at)];
-        match rank {
-            NodeKind::RootNode => &realm.child_bounds,
-            NodeKind::MidNode => &realm.child(at).child_bounds,
+    pub fn child_bounds(&self, kind: NodeKind, at: TileXY) -> &ChildBounds {
+        let root = &self.roots[self.index_of(at)];
+        match kind {
+            NodeKind::RootNode => &root.child_bounds,
+            NodeKind::MidNode => &root.child(at).child_bounds,
             NodeKind::Page => {
-                realm.child(at).child(at).fine().map_or(&ChildBounds::ANY, |page| &page.child_bounds)
+                root.child(at).child(at).fine().map_or(&ChildBounds::ANY, |page| &page.child_bounds)
             }
         }
     }
 
     /// Calls `visit` with our tile and `other`'s wherever the two are not the same in memory, and skips
-    /// the nodes that they share, and coarse pages. Such tiles may still hold equal values. Both grounds are on one grid.
+    /// the nodes that they share, and coarse pages. Such tiles may still hold equal values.
+    /// Both grounds are on one grid.
     ///
-    /// The order depends only on the tiles' places: row by row within each node.
+    /// The order depends only on the tiles' positions: row by row within each node.
     pub fn for_each_unshared_tile(&self, other: &Self, mut visit: impl FnMut(TileXY, &Tile, &Tile)) {
         debug_assert_eq!(self.map, other.map);
         let mut on_map = |at, ours: &Tile, theirs: &Tile| {
@@ -178,19 +179,33 @@ impl Ground {
                 visit(at, ours, theirs);
             }
         };
-        visit_unshared_squares((&self.realms, &other.realms), self.realms_x, self.map.min, &mut on_map);
+        visit_unshared_subtrees((&self.roots, &other.roots), self.roots_x, self.map.min, &mut on_map);
     }
 
     /// The same walk for pages.
-    pub fn for_each_unshared_page(&self, other: &Self, mut visit: impl FnMut(GroundPageXY, &Page, &Page)) {
-        let realms = placed_pairs((&self.realms, &other.realms), self.realms_x, self.map.min);
-        for (first, ours, theirs) in realms.filter(|(_, ours, theirs)| !holds_the_same(ours, theirs)) {
-            let districts = placed_pairs((&ours.children, &theirs.children), BRANCHING, first);
-            for (first, ours, theirs) in districts.filter(|(_, ours, theirs)| !holds_the_same(ours, theirs)) {
+    pub fn for_each_unshared_page(&self, other: &Self, visit: impl FnMut(GroundPageXY, &Page, &Page)) {
+        self.walk_pages(other, Compare::ByFingerprint, visit);
+    }
+
+    /// The same walk, trusting no hash. It may also visit pages that hold the same tiles.
+    pub fn for_each_page_at_another_address(
+        &self,
+        other: &Self,
+        visit: impl FnMut(GroundPageXY, &Page, &Page),
+    ) {
+        self.walk_pages(other, Compare::ByAddress, visit);
+    }
+
+    fn walk_pages(&self, other: &Self, compare: Compare, mut visit: impl FnMut(GroundPageXY, &Page, &Page)) {
+        let roots = placed_pairs((&self.roots, &other.roots), self.roots_x, self.map.min);
+        for (first, ours, theirs) in roots.filter(|(_, ours, theirs)| !compare.is_same(ours, theirs)) {
+            let mid_nodes = placed_pairs((&ours.children, &theirs.children), BRANCHING, first);
+            for (first, ours, theirs) in mid_nodes.filter(|(_, ours, theirs)| !compare.is_same(ours, theirs))
+            {
                 for (first, ours, theirs) in
                     placed_pairs((&ours.children, &theirs.children), BRANCHING, first)
                 {
-                    if self.map.contains(first) && !ours.is_shared_with(theirs) {
+                    if self.map.contains(first) && !ours.is_same(theirs, compare) {
                         visit(GroundPageXY::of(first), ours, theirs);
                     }
                 }
@@ -200,6 +215,6 @@ impl Ground {
 
     /// A hash of every tile's content, at the cost of what changed since it was last asked for.
     pub fn digest(&self) -> u64 {
-        sum_of_digests(&self.realms, &self.realm_digests)
+        sum_of_digests(&self.roots, &self.root_digests)
     }
 }

@@ -7,7 +7,7 @@ use crate::support::abi_types::{byte_enum, byte_flags};
 pub const FAR_LEVELS: u32 = 16;
 /// `Levels` with every far level's bit set.
 pub const FAR_ALL_LEVELS: u16 = 0xFFFF;
-/// The most far entries that one publish adds.
+/// The max number of far entries that one publish adds.
 pub const FAR_JOURNAL_MAX_PER_PUBLISH: u32 = 16;
 
 byte_enum! {
@@ -37,7 +37,7 @@ byte_flags! {
         GroundClass = 2,
         /// Paint weights.
         Paint = 4,
-        /// The features that stand there.
+        /// The features that reach the tiles.
         Features = 8,
         /// The level of detail that answers come from.
         Detail = 16,
@@ -69,7 +69,7 @@ pub struct GroundChange {
 }
 
 impl ChangeCause {
-    /// Whether the cause is this machine's own streaming, which no server record stands behind.
+    /// Whether the cause is this machine's own streaming, which has no server record.
     pub(crate) fn is_local(self) -> bool {
         matches!(self, Self::Stream | Self::Residency)
     }

@@ -16,7 +16,7 @@ pub(super) fn for_each_merged(mut changes: impl Iterator<Item = FarChange>, add:
     if let Some(one_too_many) = changes.next() {
         few = merge(few.into_iter().chain([one_too_many]).chain(changes));
     }
-    few.sort_by_key(|change| change.edit_tiles.min.row_major());
+    few.sort_by_key(|change| change.edit_tiles.min);
     few.into_iter().for_each(add);
 }
 
@@ -56,11 +56,11 @@ impl Pool {
     }
 
     fn merge_cheapest_pair(&mut self) {
-        let (mut least, mut pair) = (f64::INFINITY, (1, 0));
+        let (mut min_growth, mut pair) = (f64::INFINITY, (1, 0));
         for later in 1..self.changes.len() {
             for (earlier, &growth) in self.growth[later][..later].iter().enumerate() {
-                if growth < least {
-                    (least, pair) = (growth, (later, earlier));
+                if growth < min_growth {
+                    (min_growth, pair) = (growth, (later, earlier));
                 }
             }
         }

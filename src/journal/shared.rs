@@ -62,7 +62,8 @@ impl Journal {
         if self.is_at_end(cursor) {
             return ChangesRead::default();
         }
-        self.read_newest(cursor, out)
+        let window = self.window.load();
+        window.copy(window.end(), cursor, out)
     }
 
     /// [`JournalView::matching_changes_since`] on the newest view.
@@ -82,13 +83,6 @@ impl Journal {
     #[inline(always)]
     fn is_at_end(&self, cursor: &GroundCursor) -> bool {
         cursor.epoch == self.epoch && cursor.position == self.end.0.load(Ordering::Acquire)
-    }
-
-    /// Out of line, so that an empty poll saves no registers.
-    #[inline(never)]
-    fn read_newest(&self, cursor: &mut GroundCursor, out: &mut [GroundChange]) -> ChangesRead {
-        let window = self.window.load();
-        window.copy(window.end(), cursor, out)
     }
 
     #[inline]

@@ -9,7 +9,7 @@ use super::{GroundChange, GroundChangeWhat};
 use crate::grid::{TileRange, TileXY};
 use crate::support::abi_types::Bool;
 
-/// One reader's place in a journal. A new cursor is told to reset on its first read.
+/// One reader's position in a journal. A new cursor is told to reset on its first read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C)]
 pub struct GroundCursor {
@@ -25,7 +25,7 @@ pub struct GroundCursor {
 pub struct ChangesRead {
     /// How many entries were written to the buffer.
     pub count: usize,
-    /// The journal cannot say what this cursor missed: rebuild from the snapshot. The cursor is now at its end.
+    /// The cursor is new or too far behind, so rebuild everything from the snapshot. The cursor is now up to date.
     pub reset: Bool,
     /// The buffer filled up: read again for the rest.
     pub more: Bool,
@@ -33,14 +33,14 @@ pub struct ChangesRead {
     pub padding: [u8; 6],
 }
 
-/// Which changes a reader wants. At first it lets every one through.
+/// Which changes a reader wants. The default lets every change through.
 #[derive(Clone, Copy, Debug, SmartDefault, PartialEq, Eq)]
 #[repr(C)]
 pub struct GroundFilter {
     /// Only changes that touch these edit tiles.
     #[default(TileRange { min: TileXY { x: 0, y: 0 }, max: TileXY { x: 2_147_483_647, y: 2_147_483_647 } })]
     pub edit_tiles: TileRange,
-    /// Only changes with one of these bits. `None` asks for no bit in particular, and so lets all through.
+    /// Only changes with one of these bits. `None` lets every kind of change through.
     pub what: GroundChangeWhat,
     /// Leaves out far entries, which repeat what the publish's first entry says.
     pub skip_far: Bool,
@@ -150,7 +150,7 @@ impl JournalView {
         self.window.copy(self.end, cursor, out)
     }
 
-    /// The same for the entries that pass `filter`, which come whole. The cursor moves past the others too.
+    /// The same for the entries that match `filter`, which are not clipped to it. The cursor moves past the others too.
     pub fn matching_changes_since(
         &self,
         cursor: &mut GroundCursor,

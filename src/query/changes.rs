@@ -48,25 +48,25 @@ impl Snapshot {
                 if new.lod().max(old.lod()) > 0 {
                     at.tiles(&self.grid).iter().for_each(&mut compare);
                 }
-                self.for_each_borrower(older, at, &mut compare);
+                self.for_each_coarse_neighbour(older, at, &mut compare);
             });
         }
         Ok(count)
     }
 
     /// Visits the tiles of unchanged coarse pages that take border posts from the changed page `at`.
-    fn for_each_borrower(&self, older: &Self, at: GroundPageXY, visit: &mut impl FnMut(TileXY)) {
+    fn for_each_coarse_neighbour(&self, older: &Self, at: GroundPageXY, visit: &mut impl FnMut(TileXY)) {
         let is_changed = |page| !self.ground.page(page).is_shared_with(older.ground.page(page));
         let (own, map) = (at.tiles(&self.grid), self.grid.tiles());
         for tile in own.grown(1).intersection(map).iter() {
             let page = GroundPageXY::of(tile);
             let beside =
                 [(-1, 0), (1, 0), (0, -1), (0, 1)].map(|(dx, dy)| TileXY::new(tile.x + dx, tile.y + dy));
-            let mut lenders = beside.into_iter().filter(|&tile| map.contains(tile)).map(GroundPageXY::of);
+            let mut neighbours = beside.into_iter().filter(|&tile| map.contains(tile)).map(GroundPageXY::of);
             // A corner tile may touch two changed pages, and only the first visits it.
             if !is_changed(page)
                 && self.ground.page(page).lod() > 0
-                && lenders.find(|&page| is_changed(page)) == Some(at)
+                && neighbours.find(|&page| is_changed(page)) == Some(at)
             {
                 visit(tile);
             }
@@ -78,10 +78,10 @@ impl Snapshot {
             if wanted.intersects(bit) && differs() { bit } else { GroundChangeWhat::None }
         };
         let [new_page, old_page] = [self, older].map(|snapshot| snapshot.ground.page(GroundPageXY::of(at)));
-        let standing = bit(GroundChangeWhat::Features, &|| {
+        let of_page = bit(GroundChangeWhat::Features, &|| {
             !are_the_same(new_page.features_at(at), old_page.features_at(at))
         }) | bit(GroundChangeWhat::Detail, &|| new_page.lod() != old_page.lod());
-        standing
+        of_page
             | self.read_tile(at, |new| {
                 older.read_tile(at, |old| {
                     bit(GroundChangeWhat::Heights, &|| new.heights() != old.heights())

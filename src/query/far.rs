@@ -1,7 +1,7 @@
-//! The far field: every 2^level-th composed post, and how fine the ground is at a place.
+//! The far field: every 2^level-th composed post, and how fine the ground is at a position.
 
 use super::Snapshot;
-use super::triangle::Spot;
+use super::triangle::CellPoint;
 use crate::grid::{TileRange, TileXY, WorldXY};
 use crate::ground::GroundPageXY;
 use crate::journal::FAR_LEVELS;
@@ -52,13 +52,13 @@ impl Snapshot {
         TileRange::new(first(min.x), first(min.y), last(max.x, map.max.x), last(max.y, map.max.y))
     }
 
-    /// The level that answers at this place come from: 0 for every post, up to 5 for every 32nd. `None` off the map.
-    pub fn detail_at(&self, place: WorldXY) -> Option<u8> {
-        Some(self.ground.page(self.page_at(place)?).lod())
+    /// The level that answers at this position come from: 0 for every post, up to 5 for every 32nd. `None` off the map.
+    pub fn detail_at(&self, position: WorldXY) -> Option<u8> {
+        Some(self.ground.page(self.page_at(position)?).lod())
     }
 
-    /// The page that answers for a place. `None` off the map.
-    pub(crate) fn page_at(&self, place: WorldXY) -> Option<GroundPageXY> {
-        Some(GroundPageXY::of(Spot::of(self.ground.frame(), place)?.tile()))
+    /// The page that answers for a position. `None` off the map.
+    pub(crate) fn page_at(&self, position: WorldXY) -> Option<GroundPageXY> {
+        Some(GroundPageXY::of(CellPoint::of(self.ground.frame(), position)?.tile()))
     }
 }

@@ -5,22 +5,22 @@ use crate::ground::{Ground, Page, Subtree};
 use crate::support::prefetch::prefetch;
 use crate::tile::layout::{locate_post, post_index};
 
-const POSTS_IN_A_CACHE_LINE: usize = 16;
+const POSTS_PER_CACHE_LINE: usize = 16;
 
-/// What is held of one column of a tile's posts: every 2^level-th.
+/// What is held of one column of a tile's posts: every 2^lod-th.
 #[derive(Clone, Copy)]
-struct Column<'a> {
+struct HeldColumn<'a> {
     heights: &'a [i32],
     stride: usize,
-    level: u8,
+    lod: u8,
 }
 
-impl<'a> Column<'a> {
-    const NONE: Self = Self { heights: &[], stride: 0, level: 0 };
+impl<'a> HeldColumn<'a> {
+    const NONE: Self = Self { heights: &[], stride: 0, lod: 0 };
 
     #[inline(always)]
     fn held(self, y: usize) -> Option<&'a i32> {
-        self.heights.get((y >> self.level) * self.stride).filter(|_| y >> self.level << self.level == y)
+        self.heights.get((y >> self.lod) * self.stride).filter(|_| y >> self.lod << self.lod == y)
     }
 }
 
@@ -33,12 +33,12 @@ impl Ground {
         out: &mut [i32],
     ) {
         let across = columns.map(|x| locate_post(grid, x, 0));
-        let lines_apart = (POSTS_IN_A_CACHE_LINE / (columns[2] - columns[1]).max(1) as usize).max(1);
+        let lines_apart = (POSTS_PER_CACHE_LINE / (columns[2] - columns[1]).max(1) as usize).max(1);
         let down = rows.map(|y| locate_post(grid, 0, y));
         let mut lines = out.chunks_exact_mut(N).zip(rows);
         for band in down.chunk_by(|a, b| a.0 == b.0) {
             let held = across.map(|(tile, x, _)| self.column(TileXY::new(tile.x, band[0].0.y), x));
-            // The posts lie far apart, so a read of each in turn would spend its time on one cache miss after another.
+            // The posts lie far apart, so reading them one by one would spend its time on one cache miss after another.
             for column in held.iter().step_by(lines_apart) {
                 band.iter().filter_map(|&(.., y)| column.held(y)).for_each(prefetch);
             }
@@ -51,18 +51,18 @@ impl Ground {
     }
 
     #[inline(always)]
-    fn column(&self, at: TileXY, x: usize) -> Column<'_> {
+    fn column(&self, at: TileXY, x: usize) -> HeldColumn<'_> {
         match self.page_of(at) {
             Page::Fine(page) => {
                 let (first, next) = (post_index(x, 0), post_index(x, 1));
-                Column { heights: &page.tile(at).heights.posts()[first..], stride: next - first, level: 0 }
+                HeldColumn { heights: &page.tile(at).heights.posts()[first..], stride: next - first, lod: 0 }
             }
-            Page::Coarse(page) if x.trailing_zeros() >= page.samples.level.into() => {
+            Page::Coarse(page) if x.trailing_zeros() >= page.samples.lod.into() => {
                 let (samples, stride) = (&page.samples, page.samples.side());
                 let first = samples.under(at.y, 0) * stride + samples.under(at.x, x);
-                Column { heights: &samples.heights[first..], stride, level: samples.level }
+                HeldColumn { heights: &samples.heights[first..], stride, lod: samples.lod }
             }
-            Page::Coarse(_) => Column::NONE,
+            Page::Coarse(_) => HeldColumn::NONE,
         }
     }
 }

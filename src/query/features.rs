@@ -1,4 +1,4 @@
-//! Which features stand where.
+//! Which features touch a rectangle.
 
 use std::sync::Arc;
 

@@ -6,10 +6,10 @@ mod copy;
 mod far;
 mod far_heights;
 mod features;
-mod places;
 mod point;
 mod range;
 mod ray;
+mod rects;
 mod snapshot;
 pub mod tile_queue;
 mod tiles;
@@ -21,9 +21,11 @@ pub use copy::normals::GroundNormal;
 pub use copy::raster::{GroundRect, GroundStrides, Raster};
 pub use copy::surface::GroundClassMap;
 pub use far::{FAR_TILE_CELLS, FAR_TILE_POSTS};
-pub use places::to_millimetres;
-pub(crate) use places::{cells_of, posts_of};
+
 pub use point::{GroundPaint, GroundSample};
 pub use range::GroundHeightRange;
 pub use ray::{GroundHit, GroundRay};
+pub(crate) use rects::{cells_of, posts_of};
 pub use snapshot::Snapshot;
+
+pub use crate::grid::to_millimetres;

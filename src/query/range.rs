@@ -1,4 +1,4 @@
-//! The lowest and highest post of a rectangle, at the cost of its outline and not of its area.
+//! The lowest and highest post of a rectangle, from the min/max tree. The cost grows with its perimeter, not its area.
 
 use fearless_simd::prelude::*;
 
@@ -26,7 +26,7 @@ pub struct GroundHeightRange {
 impl Snapshot {
     /// The range of a rectangle of posts, those in holes included.
     ///
-    /// A coarse page counts with all of its true posts, so the range holds the true one whatever is resident.
+    /// A coarse page counts with all of its true posts, so the range is never too narrow, whatever the LOD.
     pub fn height_range(&self, posts: GroundRect) -> Result<GroundHeightRange> {
         self.check_posts(posts)?;
         let GroundRect { x, y, width, height } = posts;
@@ -62,54 +62,54 @@ impl Snapshot {
         };
         let (min_x, max_x) = cells(posts.min_x, posts.max_x, self.grid.cells_x);
         let (min_y, max_y) = cells(posts.min_y, posts.max_y, self.grid.cells_y);
-        let mut survey = Survey { snapshot: self, posts, found: Bounds::EMPTY };
+        let mut search = RangeSearch { snapshot: self, posts, found: Bounds::EMPTY };
         let cells = Rect::new(min_x, min_y, max_x, max_y);
         if (max_x - min_x).max(max_y - min_y) < SIDE as i32 - 1 {
-            // No tile is whole, so the nodes' bounds would be of little use.
-            squares(cells, SIDE as u32).for_each(|tile| survey.tile(tile));
+            // No tile is fully covered, so the nodes' bounds would be of little use.
+            split_cells(cells, SIDE as u32).for_each(|tile| search.tile(tile));
         } else {
-            squares(cells, NodeKind::RootNode.cells())
-                .for_each(|realm| survey.node(NodeKind::RootNode, realm));
+            split_cells(cells, NodeKind::RootNode.cells())
+                .for_each(|root| search.node(NodeKind::RootNode, root));
         }
-        GroundHeightRange { min_mm: survey.found.low, max_mm: survey.found.high }
+        GroundHeightRange { min_mm: search.found.low, max_mm: search.found.high }
     }
 }
 
 /// Cuts a rectangle of cells along a grid of squares.
-fn squares(cells: Rect, side: u32) -> impl Iterator<Item = Rect> {
+fn split_cells(cells: Rect, side: u32) -> impl Iterator<Item = Rect> {
     let cut = move |min: i32, max: i32| {
-        let last_of_square = move |cell: i32| (cell | (side as i32 - 1)).min(max);
-        let next = move |&(_, last): &(i32, i32)| (last < max).then(|| (last + 1, last_of_square(last + 1)));
-        std::iter::successors(Some((min, last_of_square(min))), next)
+        let last_of_part = move |cell: i32| (cell | (side as i32 - 1)).min(max);
+        let next = move |&(_, last): &(i32, i32)| (last < max).then(|| (last + 1, last_of_part(last + 1)));
+        std::iter::successors(Some((min, last_of_part(min))), next)
     };
     cut(cells.min_y, cells.max_y).flat_map(move |(min_y, max_y)| {
         cut(cells.min_x, cells.max_x).map(move |(min_x, max_x)| Rect::new(min_x, min_y, max_x, max_y))
     })
 }
 
-struct Survey<'a> {
+struct RangeSearch<'a> {
     snapshot: &'a Snapshot,
     posts: Rect,
     found: Bounds,
 }
 
-impl Survey<'_> {
+impl RangeSearch<'_> {
     /// Takes in `cells`, which lie in one node.
-    fn node(&mut self, rank: NodeKind, cells: Rect) {
-        if rank == NodeKind::Page && self.take_coarse_page(cells) {
+    fn node(&mut self, kind: NodeKind, cells: Rect) {
+        if kind == NodeKind::Page && self.take_coarse_page(cells) {
             return;
         }
-        let side = rank.cells() / BRANCHING as u32;
-        let bounds = self.snapshot.ground.child_bounds(rank, tile_of(cells.min_x as u32, cells.min_y as u32));
-        let bounds_of = |part: Rect| bounds.get(rank.child_index(part.min_x as u32, part.min_y as u32));
-        let is_whole =
+        let side = kind.cells() / BRANCHING as u32;
+        let bounds = self.snapshot.ground.child_bounds(kind, tile_of(cells.min_x as u32, cells.min_y as u32));
+        let bounds_of = |part: Rect| bounds.get(kind.child_index(part.min_x as u32, part.min_y as u32));
+        let is_covered =
             |part: &Rect| (part.max_x - part.min_x).min(part.max_y - part.min_y) == side as i32 - 1;
-        // Whole children come first: what they show often makes the others not worth opening.
-        for part in squares(cells, side).filter(is_whole) {
+        // Fully covered children come first: what they show often makes the others not worth opening.
+        for part in split_cells(cells, side).filter(is_covered) {
             self.found = self.found.union(bounds_of(part));
         }
-        for part in squares(cells, side) {
-            match rank.below() {
+        for part in split_cells(cells, side) {
+            match kind.below() {
                 _ if self.found.contains(bounds_of(part)) => {}
                 Some(below) => self.node(below, part),
                 None => self.tile(part),
@@ -131,20 +131,20 @@ impl Survey<'_> {
             return;
         }
         let at = tile_of(cells.min_x as u32, cells.min_y as u32);
-        let patch = TileRegion::of(self.posts, at);
+        let region = TileRegion::of(self.posts, at);
         let posts = self.snapshot.ground.tile(at).heights.posts();
-        let bounds = vectorized!(bounds_in(posts, patch));
+        let bounds = vectorized!(bounds_in(posts, region));
         self.found = self.found.union(bounds);
     }
 }
 
-/// Runs down whole vectors of columns, and leaves out those beyond the patch at the end.
+/// Runs down whole vectors of columns, and leaves out those beyond the region at the end.
 #[inline(always)]
-fn bounds_in<S: Simd>(simd: S, posts: &Posts, patch: TileRegion) -> Bounds {
-    let (rows, columns) = (patch.row_range(), patch.column_range());
+fn bounds_in<S: Simd>(simd: S, posts: &Posts, region: TileRegion) -> Bounds {
+    let (rows, columns) = (region.row_range(), region.column_range());
     let (highest, lowest) = (S::i32s::splat(simd, i32::MAX), S::i32s::splat(simd, i32::MIN));
     let (mut lows, mut highs) = (highest, lowest);
-    for first in (0..SIDE).step_by(S::i32s::LEN).filter(|&first| patch.has_columns::<S>(first)) {
+    for first in (0..SIDE).step_by(S::i32s::LEN).filter(|&first| region.has_columns::<S>(first)) {
         let (mut low, mut high) = (highest, lowest);
         for row in &posts.as_chunks::<SIDE>().0[rows.clone()] {
             let heights = S::i32s::from_slice(simd, &row[first..][..S::i32s::LEN]);
@@ -155,5 +155,5 @@ fn bounds_in<S: Simd>(simd: S, posts: &Posts, patch: TileRegion) -> Bounds {
         (lows, highs) = (lows.min(counts.select(low, highest)), highs.max(counts.select(high, lowest)));
     }
     let bounds = Bounds { low: lows.reduce_min(), high: highs.reduce_max() };
-    if patch.reaches_east() { bounds.union(Bounds::of(&posts[EAST..][rows])) } else { bounds }
+    if region.reaches_east() { bounds.union(Bounds::of(&posts[EAST..][rows])) } else { bounds }
 }

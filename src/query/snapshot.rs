@@ -19,7 +19,7 @@ pub struct Snapshot {
     pub(crate) grid: TerrainGrid,
     pub(crate) ground: Ground,
     pub(crate) base: Arc<Base>,
-    /// The base as it is resident: whole wherever `ground` is whole.
+    /// The base, at full resolution wherever `ground` is.
     pub(crate) authored: Arc<Ground>,
     /// Where the base's pages are read from, if it is streamed.
     pub(crate) pack: Option<Arc<Pack>>,
@@ -77,7 +77,7 @@ impl Snapshot {
         &self.base
     }
 
-    /// Where the posts stand.
+    /// The grid of posts.
     pub fn grid(&self) -> &TerrainGrid {
         &self.grid
     }

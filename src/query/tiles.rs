@@ -14,11 +14,11 @@ use crate::tile::{Classes, Heights, PAINT_LAYERS, Paint, PaintLayers, PostPaint,
 #[derive(Clone, Copy)]
 pub(super) enum TileView<'a> {
     Stored(&'a Tile),
-    MadeUp(&'a MadeUp<'a>),
+    Interpolated(&'a Interpolated<'a>),
 }
 
-/// A coarse tile. Each whole layer is made only for a question that needs it.
-pub(super) struct MadeUp<'a> {
+/// A coarse tile. Each component is interpolated only for a question that needs it.
+pub(super) struct Interpolated<'a> {
     pub tile: CoarseTile<'a>,
     heights: OnceCell<Heights>,
     classes: OnceCell<Option<Classes>>,
@@ -30,7 +30,7 @@ impl<'a> TileView<'a> {
     pub fn heights(self) -> &'a Heights {
         match self {
             Self::Stored(tile) => &tile.heights,
-            Self::MadeUp(made) => made.heights.get_or_init(|| made.tile.heights()),
+            Self::Interpolated(coarse) => coarse.heights.get_or_init(|| coarse.tile.heights()),
         }
     }
 
@@ -38,8 +38,8 @@ impl<'a> TileView<'a> {
     pub fn classes(self) -> &'a Classes {
         match self {
             Self::Stored(tile) => Classes::of(&tile.classes),
-            Self::MadeUp(made) => {
-                made.classes.get_or_init(|| made.tile.classes()).as_ref().unwrap_or(Classes::of(&None))
+            Self::Interpolated(coarse) => {
+                coarse.classes.get_or_init(|| coarse.tile.classes()).as_ref().unwrap_or(Classes::of(&None))
             }
         }
     }
@@ -48,7 +48,7 @@ impl<'a> TileView<'a> {
     pub fn paint(self) -> PaintLayers<'a> {
         match self {
             Self::Stored(tile) => Paint::of(&tile.paint).layers(),
-            Self::MadeUp(made) => PaintLayers::new(made.paint.get_or_init(|| made.tile.paint())),
+            Self::Interpolated(coarse) => PaintLayers::new(coarse.paint.get_or_init(|| coarse.tile.paint())),
         }
     }
 
@@ -57,7 +57,7 @@ impl<'a> TileView<'a> {
     pub fn height(self, index: usize) -> i32 {
         match self {
             Self::Stored(tile) => tile.heights.posts()[index],
-            Self::MadeUp(made) => made.tile.height(index),
+            Self::Interpolated(coarse) => coarse.tile.height(index),
         }
     }
 
@@ -66,7 +66,7 @@ impl<'a> TileView<'a> {
     pub fn class(self, index: usize) -> u8 {
         match self {
             Self::Stored(tile) => Classes::of(&tile.classes).cells()[index],
-            Self::MadeUp(made) => made.tile.class(index),
+            Self::Interpolated(coarse) => coarse.tile.class(index),
         }
     }
 
@@ -74,7 +74,7 @@ impl<'a> TileView<'a> {
     pub fn is_hole(self, index: usize) -> bool {
         let may_be = match self {
             Self::Stored(tile) => tile.classes.as_ref().is_some_and(|classes| classes.has_holes()),
-            Self::MadeUp(_) => true,
+            Self::Interpolated(_) => true,
         };
         may_be && self.class(index) == HOLE_CLASS
     }
@@ -84,7 +84,7 @@ impl<'a> TileView<'a> {
     pub fn paint_at(self, index: usize) -> PostPaint {
         match self {
             Self::Stored(_) => self.paint().at(index),
-            Self::MadeUp(made) => made.tile.paint_at(index),
+            Self::Interpolated(coarse) => coarse.tile.paint_at(index),
         }
     }
 }
@@ -110,9 +110,9 @@ impl Snapshot {
     #[inline(never)]
     fn read_coarse_tile<R>(&self, at: TileXY, read: impl FnOnce(TileView<'_>) -> R) -> R {
         let tile = CoarseTile::new(&self.ground, &self.grid, at);
-        let made =
-            MadeUp { tile, heights: OnceCell::new(), classes: OnceCell::new(), paint: OnceCell::new() };
-        read(TileView::MadeUp(&made))
+        let coarse =
+            Interpolated { tile, heights: OnceCell::new(), classes: OnceCell::new(), paint: OnceCell::new() };
+        read(TileView::Interpolated(&coarse))
     }
 }
 

@@ -1,33 +1,33 @@
-//! Where a place falls on the grid, and the triangle of ground that is there.
+//! Where a position falls on the grid, and the triangle of ground that is there.
 
 use super::tiles::tile_of;
 use crate::grid::{Frame, TileXY, WorldXY, WorldXYZ};
 use crate::support::simd::{fast_max, fast_min};
 use crate::tile::layout::{EAST, POSTS, SIDE};
 
-/// A place in a cell of the map.
+/// A position in a cell of the map.
 #[derive(Clone, Copy)]
-pub(super) struct Spot {
+pub(super) struct CellPoint {
     pub cell: [u32; 2],
     /// From 0 to 1 along X and Y.
     pub within: [f64; 2],
 }
 
-impl Spot {
+impl CellPoint {
     /// A line between cells belongs to the cell after it, and the far rim to the last cell. `None` off the map.
     #[inline(always)]
-    pub fn of(frame: &Frame, place: WorldXY) -> Option<Self> {
-        Self::if_inside(frame, place).or_else(|| Self::on_rim(frame, frame.in_cells(place)))
+    pub fn of(frame: &Frame, position: WorldXY) -> Option<Self> {
+        Self::if_inside(frame, position).or_else(|| Self::on_rim(frame, frame.in_cells(position)))
     }
 
-    /// The same for a place that is short of the far rim.
+    /// The same for a position that is short of the far rim.
     #[inline(always)]
-    pub fn if_inside(frame: &Frame, place: WorldXY) -> Option<Self> {
-        let along = frame.in_cells(place);
+    pub fn if_inside(frame: &Frame, position: WorldXY) -> Option<Self> {
+        let along = frame.in_cells(position);
         frame.is_inside(along).then(|| Self::inside(along))
     }
 
-    /// A place in cells that is known to be inside the rim.
+    /// A position in cells that is known to be inside the rim.
     #[inline(always)]
     pub fn inside([x, y]: [f64; 2]) -> Self {
         let cell = [floor_inside(x), floor_inside(y)];
@@ -52,7 +52,7 @@ impl Spot {
         tile_of(self.cell[0], self.cell[1])
     }
 
-    /// Whether the spot is on the triangle that has the cell's south-east post. The diagonal is.
+    /// Whether the point is on the triangle that has the cell's south-east post. The diagonal is.
     #[inline(always)]
     pub fn is_south_east(self) -> bool {
         self.within[0] >= self.within[1]
@@ -64,7 +64,7 @@ impl Spot {
         self.cell[0] as usize % SIDE == SIDE - 1
     }
 
-    /// Where the corners of the spot's triangle are in its tile. The first is also the cell's own index.
+    /// Where the corners of the point's triangle are in its tile. The first is also the cell's own index.
     #[inline(always)]
     pub fn corner_indices(self) -> [u32; 3] {
         use std::hint::select_unpredictable as pick;
@@ -86,7 +86,7 @@ impl Spot {
         self.corner_indices().map(|index| posts[index as usize])
     }
 
-    /// The value at the spot, from those at its triangle's corners.
+    /// The value at the point, interpolated from those at its triangle's corners.
     #[inline(always)]
     pub fn blend(self, corners: [impl Into<f64>; 3]) -> f64 {
         let ([first, side, last], [x, y]) = (corners, self.within);
@@ -103,7 +103,7 @@ impl Spot {
     }
 }
 
-/// The whole part of a coordinate that is on the map. A cast would also check for NaN and overflow.
+/// The integer part of a coordinate that is on the map. A cast would also check for NaN and overflow.
 #[inline(always)]
 pub(super) fn floor_inside(along: f64) -> u32 {
     const UNIT_LAST_BIT: f64 = (1u64 << (f64::MANTISSA_DIGITS - 1)) as f64;

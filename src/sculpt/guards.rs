@@ -1,4 +1,5 @@
-//! Guards refuse nothing: they leave posts and cells as they were.
+//! The limits that protect ground: depth, holes and the margin around features.
+//! A guard refuses no command, but leaves the posts and cells that it protects as they were.
 
 use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
@@ -23,7 +24,7 @@ const ANY_DEPTH_MM: u32 = 2 * MAX_HEIGHT_MM as u32;
 /// The guards in force around one edit.
 pub(crate) struct Guards<'a> {
     snapshot: &'a Snapshot,
-    /// The greatest dig and pile, if either is limited.
+    /// The max dig and pile, if either is limited.
     depth_mm: Option<(i32, i32)>,
     near_guarded_holes: bool,
     keep_out: Option<KeepOut<'a>>,
@@ -41,7 +42,7 @@ impl<'a> Guards<'a> {
         let Some(limits) = limits else {
             return Self { snapshot, depth_mm: None, near_guarded_holes: false, keep_out: None };
         };
-        let [dig, pile] = [limits.max_dig_mm, limits.max_pile_mm].map(|most| most.min(ANY_DEPTH_MM));
+        let [dig, pile] = [limits.max_dig_mm, limits.max_pile_mm].map(|limit| limit.min(ANY_DEPTH_MM));
         let has_holes = |at| Classes::of(&snapshot.ground.tile(at).classes).has_holes();
         Self {
             snapshot,
@@ -52,31 +53,31 @@ impl<'a> Guards<'a> {
         }
     }
 
-    /// `layer`, with what the guards protect put back.
+    /// `component`, with what the guards protect put back.
     #[inline]
-    pub fn restrain(&self, at: TileXY, layer: Component, pool: &mut HeightsPool) -> Component {
+    pub fn restrain(&self, at: TileXY, component: Component, pool: &mut HeightsPool) -> Component {
         if self.depth_mm.is_none() && !self.locks_anything() {
-            return layer;
+            return component;
         }
-        self.restrain_slowly(at, layer, pool)
+        self.restrain_slowly(at, component, pool)
     }
 
-    fn restrain_slowly(&self, at: TileXY, mut layer: Component, pool: &mut HeightsPool) -> Component {
+    fn restrain_slowly(&self, at: TileXY, mut component: Component, pool: &mut HeightsPool) -> Component {
         let old = self.snapshot.ground.tile(at).sculpted();
-        if let (Component::Heights(new), Some((dig, pile))) = (&layer, self.depth_mm) {
+        if let (Component::Heights(new), Some((dig, pile))) = (&component, self.depth_mm) {
             let (mut kept, posts) = (pool.take(), [self.base_posts(at), old.heights.posts(), new.posts()]);
             vectorized!(limit_depth(posts, dig, pile, &mut kept));
-            std::mem::replace(&mut layer, Component::Heights(kept.shareable())).recycle(pool);
+            std::mem::replace(&mut component, Component::Heights(kept.shareable())).recycle(pool);
         }
-        let locked = self.locked(at, matches!(layer, Component::Classes(_)));
+        let locked = self.locked(at, matches!(component, Component::Classes(_)));
         if !locked.is_empty() {
-            let kept = layer.mixed_with(&old.layer(layer.kind()), &locked, pool);
-            std::mem::replace(&mut layer, kept).recycle(pool);
+            let kept = component.mixed_with(&old.layer(component.kind()), &locked, pool);
+            std::mem::replace(&mut component, kept).recycle(pool);
         }
-        layer
+        component
     }
 
-    /// Lowers each post's figure to how far it may move, both up and down.
+    /// Clamps each post's erosion allowance to how far the guards let it move, both up and down.
     pub fn limit_to_leeway(&self, at: TileXY, allowed: &mut Posts) {
         if let Some((dig, pile)) = self.depth_mm {
             let heights = self.snapshot.ground.tile(at).sculpted().heights.posts();
@@ -118,7 +119,7 @@ fn limit_depth<S: Simd>(simd: S, [base, old, new]: [&Posts; 3], dig: i32, pile: 
     out.derive(
         simd,
         new,
-        &TileRegion::WHOLE,
+        &TileRegion::FULL,
         #[inline(always)]
         |lanes, new| {
             let (base, old) = (lanes.posts(base), lanes.posts(old));
@@ -127,7 +128,7 @@ fn limit_depth<S: Simd>(simd: S, [base, old, new]: [&Posts; 3], dig: i32, pile: 
     );
 }
 
-/// All that the places near features depend on, besides the tile and the stack.
+/// The cache key: all that a tile's protected posts or cells depend on, besides the tile and the stack.
 #[derive(PartialEq)]
 pub(crate) struct KeepOutQuestion {
     pub margin_mm: u32,
@@ -136,7 +137,7 @@ pub(crate) struct KeepOutQuestion {
     pub found: Option<Vec<u64>>,
 }
 
-/// The places near any feature, tile by tile. It must be emptied when the stack changes.
+/// The posts or cells near any feature, tile by tile. It must be emptied when the stack changes.
 pub(crate) type KeepOutCache = TileCache<KeepOutQuestion, PostSet>;
 
 /// The margin that brushes keep from features.

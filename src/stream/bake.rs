@@ -5,17 +5,16 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use super::pack::{Entry, Footer, OVERLAY_LEVELS, PACK};
+use super::pack::{Entry, Footer, OVERLAY_LODS, PACK};
 use crate::grid::TerrainGrid;
 use crate::ground::{Base, FinePage, GroundPageXY, PageExtent, Samples, Subtree};
-use crate::journal::GroundChangeWhat as What;
 use crate::support::alloc::zeroed;
 use crate::support::byte_io::write;
 use crate::support::container::START_BYTES;
 use crate::support::error::{Result, ensure, error};
 use crate::support::fs::Replacement;
-use crate::tile::codec::pack_authored_posts;
-use crate::tile::{ComponentKind, Tile, digest_of};
+use crate::tile::delta::pack_authored_tile;
+use crate::tile::digest_of;
 
 struct Baked {
     entry: Entry,
@@ -33,7 +32,7 @@ pub struct PackWriter {
     /// `None` after a write has failed.
     written: Option<u64>,
     baked: Vec<Baked>,
-    /// Row by row, each page's place in `baked`.
+    /// Row by row, each page's index in `baked`.
     pages: Vec<Option<u32>>,
 }
 
@@ -53,7 +52,7 @@ impl PackWriter {
     pub fn bake(base: &Base, path: &Path, mut progress: impl FnMut(u64, u64) -> bool) -> Result<()> {
         let mut writer = Self::create(*base.grid(), path)?;
         for (done, at) in (1..).zip(GroundPageXY::under(base.grid().tiles())) {
-            writer.add(at, whole_page(base, at)?)?;
+            writer.add(at, fine_page(base, at)?)?;
             ensure!(progress(done, writer.pages.len() as u64), Cancelled, "baking was cancelled");
         }
         writer.finish()
@@ -84,20 +83,20 @@ impl PackWriter {
             at.x,
             at.y
         );
-        self.add(at, whole_page(piece, GroundPageXY::default())?)
+        self.add(at, fine_page(piece, GroundPageXY::default())?)
     }
 
-    /// Makes every page that has not been added level ground at this height. They take almost no room.
+    /// Makes every page that has not been added flat ground at this height. They take almost no room.
     pub fn fill_rest(&mut self, height_mm: i32) -> Result<()> {
-        let level_page = |extent: PageExtent| {
+        let flat_page = |extent: PageExtent| {
             let heights = vec![height_mm; (extent.cells_x + 1) * (extent.cells_y + 1)];
             let piece = Base::from_heights(extent.grid(), &heights)?;
-            let page = whole_page(&piece, GroundPageXY::default())?;
+            let page = fine_page(&piece, GroundPageXY::default())?;
             Result::Ok((page.clone(), Samples::of(page, extent)))
         };
         let missing: Vec<_> = self.missing_pages().collect();
-        // Checked first, so that a refusal fills nothing. Level pages of every extent have the same edges.
-        let edges = edges_of(&level_page(GroundPageXY::default().extent(&self.grid))?.1);
+        // Checked first, so that a refusal fills nothing. Flat pages of every extent have the same edges.
+        let edges = edges_of(&flat_page(GroundPageXY::default().extent(&self.grid))?.1);
         missing.iter().try_for_each(|&at| self.check_edges(at, edges))?;
 
         let mut by_extent = FxHashMap::default();
@@ -106,7 +105,7 @@ impl PackWriter {
             let baked = match by_extent.entry(extent) {
                 Slot::Occupied(slot) => *slot.get(),
                 Slot::Vacant(slot) => {
-                    let (page, samples) = level_page(extent)?;
+                    let (page, samples) = flat_page(extent)?;
                     *slot.insert(self.write_page(&page, extent, samples, edges)?)
                 }
             };
@@ -152,7 +151,7 @@ impl PackWriter {
         Ok(())
     }
 
-    /// Returns the page's place in `baked`.
+    /// Returns the page's index in `baked`.
     fn write_page(
         &mut self,
         page: &FinePage,
@@ -160,15 +159,15 @@ impl PackWriter {
         mut samples: Samples,
         edges: Edges,
     ) -> Result<u32> {
-        let (mut bytes, mut checksums, mut lengths) = (Vec::new(), [0; OVERLAY_LEVELS], [0; OVERLAY_LEVELS]);
-        for level in 0..OVERLAY_LEVELS {
+        let (mut bytes, mut checksums, mut lengths) = (Vec::new(), [0; OVERLAY_LODS], [0; OVERLAY_LODS]);
+        for lod in 0..OVERLAY_LODS {
             let start = bytes.len();
-            match level {
-                0 => extent.tiles().iter().for_each(|at| pack_tile(page.tile(at), &mut bytes)),
+            match lod {
+                0 => extent.tiles().iter().for_each(|at| pack_authored_tile(page.tile(at), &mut bytes)),
                 _ => samples.pack(&mut bytes),
             }
-            (checksums[level], lengths[level]) = (digest_of(&bytes[start..]), (bytes.len() - start) as u32);
-            samples = samples.coarsened_to(samples.level + 1);
+            (checksums[lod], lengths[lod]) = (digest_of(&bytes[start..]), (bytes.len() - start) as u32);
+            samples = samples.coarsened_to(samples.lod + 1);
         }
         let (offset, bounds) = (self.append(&bytes)?, page.bounds());
         let entry = Entry {
@@ -217,15 +216,7 @@ impl PackWriter {
     }
 }
 
-/// Every layer, as `unpack_components` reads them.
-fn pack_tile(tile: &Tile, out: &mut Vec<u8>) {
-    write(out, What::Heights | What::GroundClass | What::Paint);
-    pack_authored_posts(tile.heights.posts(), out);
-    tile.layer(ComponentKind::Classes).pack(out);
-    tile.layer(ComponentKind::Paint).pack(out);
-}
-
-fn whole_page(base: &Base, at: GroundPageXY) -> Result<&FinePage> {
+fn fine_page(base: &Base, at: GroundPageXY) -> Result<&FinePage> {
     base.ground.page(at).fine().ok_or_else(|| error!(InvalidArgument, "this base is already a pack"))
 }
 

@@ -1,4 +1,4 @@
-//! The pages that are kept at level 0 because edits use them: an LRU cache.
+//! The pages that are kept at LOD 0 because edits use them: an LRU cache.
 
 use std::cmp::Reverse;
 
@@ -12,7 +12,7 @@ const IDLE_FRAMES: u64 = 256;
 /// Pages, each with the memory that it takes.
 pub(crate) type PageBytes = FxHashMap<GroundPageXY, usize>;
 
-struct Entry {
+struct LruEntry {
     /// The last edit that used the page, and the frame that it came in.
     edit: u64,
     frame: u64,
@@ -22,7 +22,7 @@ struct Entry {
 
 #[derive(Default)]
 pub(crate) struct EditPages {
-    entries: FxHashMap<GroundPageXY, Entry>,
+    entries: FxHashMap<GroundPageXY, LruEntry>,
     edit: u64,
     frame: u64,
     may_be_over_budget: bool,
@@ -50,14 +50,14 @@ impl EditPages {
             self.edit += 1;
             self.awaited.pages.clear();
             for page in pages.drain(..) {
-                let entry = Entry { edit: self.edit, frame: self.frame, bytes: None };
+                let entry = LruEntry { edit: self.edit, frame: self.frame, bytes: None };
                 self.may_be_over_budget |= self.entries.insert(page, entry).is_none();
             }
         }
         self.may_be_over_budget
     }
 
-    /// Whether a page must stay at level 0, whatever the points of interest want.
+    /// Whether a page must stay at LOD 0, whatever the points of interest want.
     pub fn keeps(&self, page: GroundPageXY) -> bool {
         self.entries.contains_key(&page) || self.awaited.pages.contains(&page)
     }

@@ -1,4 +1,4 @@
-//! Streaming: the pack that holds a base at every level, and which pages to hold at which.
+//! Streaming: the pack that holds a base at every LOD, and which pages to hold at which.
 
 mod bake;
 pub(crate) mod cold;

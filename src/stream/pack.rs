@@ -21,7 +21,7 @@ use crate::tile::layout::Extent;
 use crate::tile::{Bounds, Heights, HeightsPool, digest_of};
 
 pub(super) const PACK: Format = Format { magic: *b"ORRYPACK", version: 1, name: "pack" };
-pub(super) const OVERLAY_LEVELS: usize = COARSEST_LEVEL as usize;
+pub(super) const OVERLAY_LODS: usize = COARSEST_LEVEL as usize;
 
 /// More than a page of noise in every layer takes.
 const MAX_PAGE_BYTES: u32 = 8 << 20;
@@ -84,14 +84,14 @@ fn read_exact_at(file: &File, offset: u64, out: &mut [u8]) -> io::Result<()> {
     io::Read::read_exact(&mut At(file, offset), out)
 }
 
-/// One page in the index. Its levels lie one after another in the file, finest first.
+/// One page in the index. Its LODs lie one after another in the file, finest first.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Entry {
     pub offset: u64,
     pub digest: u64,
-    pub checksums: [u64; OVERLAY_LEVELS],
-    pub lengths: [u32; OVERLAY_LEVELS],
+    pub checksums: [u64; OVERLAY_LODS],
+    pub lengths: [u32; OVERLAY_LODS],
     pub low_mm: i32,
     pub high_mm: i32,
     /// How many pages in a row, from here, share this entry.
@@ -119,9 +119,9 @@ impl Footer {
 pub struct Pack {
     source: Box<dyn PackSource>,
     entries: Vec<Entry>,
-    /// Row by row, each page's place in `entries`.
+    /// Row by row, each page's index in `entries`.
     entry_of_page: Vec<u32>,
-    /// Every page at the coarsest level.
+    /// Every page at the coarsest LOD.
     base: Arc<Base>,
 }
 
@@ -134,7 +134,7 @@ impl Pack {
         Self::new(Box::new(PackFile { file, path: path.into(), size }))
     }
 
-    /// Reads and checks the index, which holds the coarsest level.
+    /// Reads and checks the index, which holds the coarsest LOD.
     pub fn new(source: Box<dyn PackSource>) -> Result<Self> {
         PACK.check_start(&mut Reader::new(&read(&*source, 0, source.size().min(container::START_BYTES))?))?;
         let index_end = source.size().saturating_sub(size_of::<Footer>() as u64);
@@ -199,7 +199,7 @@ impl Pack {
     }
 
     pub(crate) fn read_fine(&self, at: GroundPageXY) -> Result<FinePage> {
-        let (bytes, grid) = (self.read_level(at, 0)?, self.base.grid());
+        let (bytes, grid) = (self.read_lod(at, 0)?, self.base.grid());
         let (mut reader, mut page, mut pool) = (Reader::new(&bytes), blank_page(), HeightsPool::default());
         for tile in at.tiles(grid).iter() {
             let (read, _) =
@@ -218,10 +218,10 @@ impl Pack {
         Ok(page)
     }
 
-    pub(super) fn read_samples(&self, at: GroundPageXY, level: u8) -> Result<Samples> {
-        let bytes = self.read_level(at, level)?;
+    pub(super) fn read_samples(&self, at: GroundPageXY, lod: u8) -> Result<Samples> {
+        let bytes = self.read_lod(at, lod)?;
         let mut reader = Reader::new(&bytes);
-        let samples = Samples::unpack(level, &mut reader)?;
+        let samples = Samples::unpack(lod, &mut reader)?;
         reader.finish().map(|()| samples)
     }
 
@@ -229,16 +229,16 @@ impl Pack {
         &self.entries[self.entry_of_page[at.index_on(self.base.grid())] as usize]
     }
 
-    fn read_level(&self, at: GroundPageXY, level: u8) -> Result<Vec<u8>> {
-        let (entry, level) = (self.entry(at), usize::from(level));
-        let offset = entry.lengths[..level]
+    fn read_lod(&self, at: GroundPageXY, lod: u8) -> Result<Vec<u8>> {
+        let (entry, lod) = (self.entry(at), usize::from(lod));
+        let offset = entry.lengths[..lod]
             .iter()
             .fold(entry.offset, |offset, &length| offset.saturating_add(length.into()));
-        let checked = read(&*self.source, offset, entry.lengths[level].into()).and_then(|bytes| {
-            ensure!(digest_of(&bytes) == entry.checksums[level], Corrupt, "its bytes are damaged");
+        let checked = read(&*self.source, offset, entry.lengths[lod].into()).and_then(|bytes| {
+            ensure!(digest_of(&bytes) == entry.checksums[lod], Corrupt, "its bytes are damaged");
             Ok(bytes)
         });
-        checked.map_err(|failure| failure.about(format_args!("level {level} of page ({}, {})", at.x, at.y)))
+        checked.map_err(|failure| failure.about(format_args!("level {lod} of page ({}, {})", at.x, at.y)))
     }
 }
 

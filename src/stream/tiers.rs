@@ -1,4 +1,4 @@
-//! Which level each page is wanted at, from the host's points of interest and its memory budget.
+//! Which LOD each page is wanted at, from the host's points of interest and its memory budget.
 
 use rustc_hash::FxHashMap;
 use smart_default::SmartDefault;
@@ -8,19 +8,19 @@ use crate::grid::{TerrainGrid, WorldXY};
 use crate::ground::{COARSEST_LEVEL, Ground, GroundPageXY, PAGE_CELLS, Page, Samples};
 use crate::support::error::{Result, ensure};
 
-/// The most points of interest at once.
+/// The max number of points of interest at once.
 pub const MAX_POINTS_OF_INTEREST: usize = 1024;
 /// The furthest that a tier may reach, in cells.
 const MAX_REACH_CELLS: u32 = 32_768;
-/// A page keeps a level until it is this much further away than where it would get it.
+/// A page keeps a LOD out to this multiple of the distance at which it would get it.
 const HYSTERESIS: f64 = 1.25;
-/// In the contest for the budget, a page counts as this much further away for a level that it does not have yet.
+/// When the budget is shared out, a page counts as this much further away for a LOD that it does not have yet.
 /// `HYSTERESIS` alone is no margin at distance 0, where a player steps from one page to the next.
-const NEWCOMER_CELLS: f64 = 16.0;
-/// A whole page stores its border posts twice, and its nodes twice.
-const WHOLE_PAGE_OVERHEAD: f64 = 1.15;
+const HYSTERESIS_CELLS: f64 = 16.0;
+/// A fine page stores its border posts twice, and its nodes twice.
+const FINE_PAGE_OVERHEAD: f64 = 1.15;
 
-/// How fine the ground is wanted, how far from each point of interest.
+/// How the level of detail falls with distance from the points of interest, and how much memory it may take.
 #[derive(Clone, Copy, Debug, SmartDefault)]
 #[repr(C)]
 pub struct GroundTiers {
@@ -29,8 +29,8 @@ pub struct GroundTiers {
     pub finest_reach_cells: u32,
     /// Unused.
     pub padding: u32,
-    /// The most memory for overlays. The page under each point comes first, then pages that edits use, with up to 5/8
-    /// of it. If the tiers need more than is left, they all draw in together.
+    /// The memory budget for overlays. The page under each point comes first, then pages that edits use, with up to 5/8
+    /// of it. If the rest is too little, the reach of every level shrinks in proportion.
     #[default(134_217_728)]
     pub budget_bytes: usize,
 }
@@ -48,15 +48,15 @@ impl GroundTiers {
 pub struct GroundPageRequest {
     /// The page.
     pub page: GroundPageXY,
-    /// From 0, every post, to 4, every 16th.
+    /// The level of detail, from 0 (full resolution) to 4 (every 16th post).
     pub level: u8,
     /// Unused.
     pub padding: [u8; 3],
 }
 
 impl GroundPageRequest {
-    pub(crate) fn new(page: GroundPageXY, level: u8) -> Self {
-        Self { page, level, padding: [0; 3] }
+    pub(crate) fn new(page: GroundPageXY, lod: u8) -> Self {
+        Self { page, level: lod, padding: [0; 3] }
     }
 
     /// A request for every post of a page.
@@ -65,12 +65,12 @@ impl GroundPageRequest {
     }
 }
 
-/// The level that each page near a point of interest is wanted at. Every other page is wanted at the coarsest.
+/// The LOD that each page near a point of interest is wanted at. Every other page is wanted at the coarsest.
 #[derive(SmartDefault)]
 pub(crate) struct Interest {
     nearest_first: Vec<GroundPageRequest>,
-    levels: FxHashMap<GroundPageXY, u8>,
-    /// The most memory for pages that edits use.
+    lods: FxHashMap<GroundPageXY, u8>,
+    /// The memory budget for pages that edits use.
     #[default(GroundTiers::default().edit_bytes())]
     pub edit_bytes: usize,
 }
@@ -86,7 +86,7 @@ impl Interest {
         page_at: impl Fn(WorldXY) -> Option<GroundPageXY>,
         edit_pages: impl FnOnce(usize) -> PageBytes,
     ) -> Result<Self> {
-        let most = MAX_REACH_CELLS >> (COARSEST_LEVEL - 1);
+        let max_reach = MAX_REACH_CELLS >> (COARSEST_LEVEL - 1);
         ensure!(
             points.len() <= MAX_POINTS_OF_INTEREST,
             TooLarge,
@@ -94,59 +94,55 @@ impl Interest {
             points.len()
         );
         ensure!(
-            (1..=most).contains(&tiers.finest_reach_cells),
+            (1..=max_reach).contains(&tiers.finest_reach_cells),
             OutOfRange,
-            "FinestReachCells must be from 1 to {most}"
+            "FinestReachCells must be from 1 to {max_reach}"
         );
-        let reach = |level: u8| f64::from(tiers.finest_reach_cells << level);
+        let reach = |lod: u8| f64::from(tiers.finest_reach_cells << lod);
         let distances = distances(points, reach(COARSEST_LEVEL - 1) * HYSTERESIS, grid)?;
         let mut distances: Vec<_> = distances.into_iter().collect();
         distances.sort_unstable_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
 
         let underfoot = points.iter().filter_map(|&point| page_at(point));
         let mut paid_for: PageBytes = underfoot.map(|page| (page, bytes_at(base.page(page), 0))).collect();
-        let least: usize = paid_for.values().sum();
+        let underfoot_bytes: usize = paid_for.values().sum();
         ensure!(
-            least <= tiers.budget_bytes,
+            underfoot_bytes <= tiers.budget_bytes,
             TooLarge,
-            "the {} pages under the points of interest need {least} bytes, and BudgetBytes is {}",
+            "the {} pages under the points of interest need {underfoot_bytes} bytes, and BudgetBytes is {}",
             paid_for.len(),
             tiers.budget_bytes
         );
-        let mut levels: FxHashMap<_, _> = paid_for.keys().map(|&page| (page, 0)).collect();
-        let edit_bytes = tiers.edit_bytes().min(tiers.budget_bytes - least);
+        let mut lods: FxHashMap<_, _> = paid_for.keys().map(|&page| (page, 0)).collect();
+        let edit_bytes = tiers.edit_bytes().min(tiers.budget_bytes - underfoot_bytes);
         paid_for.extend(edit_pages(edit_bytes));
 
-        // Each step makes one page one level finer. The most pressing are granted until the budget is spent.
+        // Each step makes one page one LOD finer. The most pressing are granted until the budget is spent.
         let mut steps = Vec::new();
-        for &(page, distance) in distances.iter().filter(|(page, _)| !levels.contains_key(page)) {
+        for &(page, distance) in distances.iter().filter(|(page, _)| !lods.contains_key(page)) {
             let held = ground.page(page).lod();
-            for level in (0..COARSEST_LEVEL).rev() {
-                let (reach, handicap) = if held <= level {
-                    (reach(level) * HYSTERESIS, 0.0)
-                } else {
-                    (reach(level), NEWCOMER_CELLS)
-                };
+            for lod in (0..COARSEST_LEVEL).rev() {
+                let (reach, handicap) =
+                    if held <= lod { (reach(lod) * HYSTERESIS, 0.0) } else { (reach(lod), HYSTERESIS_CELLS) };
                 if distance > reach {
                     break;
                 }
-                steps.push(((distance + handicap) / reach, page, level));
+                steps.push(((distance + handicap) / reach, page, lod));
             }
         }
         steps.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut spent: usize = paid_for.values().sum();
-        for (_, page, level) in steps {
+        for (_, page, lod) in steps {
             if !paid_for.contains_key(&page) {
-                spent += bytes_at(base.page(page), level) - bytes_at(base.page(page), level + 1);
+                spent += bytes_at(base.page(page), lod) - bytes_at(base.page(page), lod + 1);
             }
             if spent > tiers.budget_bytes {
                 break;
             }
-            levels.insert(page, level);
+            lods.insert(page, lod);
         }
-        let request =
-            |(page, _): (GroundPageXY, f64)| Some(GroundPageRequest::new(page, *levels.get(&page)?));
-        Ok(Self { nearest_first: distances.into_iter().filter_map(request).collect(), levels, edit_bytes })
+        let request = |(page, _): (GroundPageXY, f64)| Some(GroundPageRequest::new(page, *lods.get(&page)?));
+        Ok(Self { nearest_first: distances.into_iter().filter_map(request).collect(), lods, edit_bytes })
     }
 
     /// The requests that `ground` does not meet yet, nearest first.
@@ -156,20 +152,22 @@ impl Interest {
     }
 
     pub fn level_of(&self, page: GroundPageXY) -> u8 {
-        self.levels.get(&page).copied().unwrap_or(COARSEST_LEVEL)
+        self.lods.get(&page).copied().unwrap_or(COARSEST_LEVEL)
     }
 }
 
 /// Each page within `reach` cells of a point, and how many cells it is from the nearest.
 fn distances(points: &[WorldXY], reach: f64, grid: &TerrainGrid) -> Result<FxHashMap<GroundPageXY, f64>> {
-    let (mut distances, metres_a_cell) = (FxHashMap::default(), f64::from(grid.spacing_mm) / 1000.0);
+    let (mut distances, metres_per_cell) = (FxHashMap::default(), f64::from(grid.spacing_mm) / 1000.0);
     for &WorldXY { x, y } in points {
         ensure!(x.is_finite() && y.is_finite(), InvalidArgument, "a point of interest is at ({x}, {y})");
-        let corner =
-            |side: f64| WorldXY { x: x + side * reach * metres_a_cell, y: y + side * reach * metres_a_cell };
+        let corner = |side: f64| WorldXY {
+            x: x + side * reach * metres_per_cell,
+            y: y + side * reach * metres_per_cell,
+        };
         let Some((min, max)) = grid.clip_mm(corner(-1.0), corner(1.0)) else { continue };
         let gap = |metres: f64, origin_mm: i32, page: i32| {
-            let past_middle = (metres - f64::from(origin_mm) / 1000.0) / metres_a_cell
+            let past_middle = (metres - f64::from(origin_mm) / 1000.0) / metres_per_cell
                 - (f64::from(page) + 0.5) * f64::from(PAGE_CELLS);
             (past_middle.abs() - f64::from(PAGE_CELLS / 2)).max(0.0)
         };
@@ -188,12 +186,12 @@ fn distances(points: &[WorldXY], reach: f64, grid: &TerrainGrid) -> Result<FxHas
     Ok(distances)
 }
 
-/// The most that a page's overlay takes. The coarsest level is always there, and is not counted.
-pub(crate) fn bytes_at(base: &Page, level: u8) -> usize {
+/// An upper bound on the memory of a page's overlay. The coarsest LOD is always there, and is not counted.
+pub(crate) fn bytes_at(base: &Page, lod: u8) -> usize {
     let byte_planes = if let Page::Coarse(page) = base { page.samples.byte_planes() } else { 0 };
-    let bytes = Samples::side_at(level).pow(2) * (size_of::<i32>() + byte_planes);
-    match level {
-        0 => (bytes as f64 * WHOLE_PAGE_OVERHEAD) as usize,
+    let bytes = Samples::side_at(lod).pow(2) * (size_of::<i32>() + byte_planes);
+    match lod {
+        0 => (bytes as f64 * FINE_PAGE_OVERHEAD) as usize,
         COARSEST_LEVEL => 0,
         _ => bytes + size_of::<Samples>() * 2,
     }

@@ -1,4 +1,4 @@
-//! Large buffers whose size comes from a file, a peer or a caller. Lacking one is an error, and does not abort the game.
+//! Large buffers whose size comes from a file, a peer or a caller. Failing to get one is an error, not an abort.
 
 use super::error::Result;
 

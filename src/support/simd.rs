@@ -29,11 +29,11 @@ impl SimdScope {
     /// With `None` it changes nothing.
     #[inline]
     pub fn enter(forced: Option<Level>) -> Self {
-        let force = |simd| {
-            IS_EVER_FORCED.store(true, Ordering::Relaxed);
-            FORCED.replace(Some(simd))
-        };
-        Self { outer: forced.map(force) }
+        if forced.is_none() {
+            return Self { outer: None };
+        }
+        IS_EVER_FORCED.store(true, Ordering::Relaxed);
+        Self { outer: Some(FORCED.replace(forced)) }
     }
 }
 
@@ -65,7 +65,7 @@ pub(crate) fn fast_max(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
 }
 
-/// To the nearest whole number, by adding so much that the fraction falls off the end. Unlike `as`, it vectorises.
+/// Rounds to the nearest integer by adding 1.5 * 2^52, which shifts the fraction out. Unlike `as`, it vectorises.
 #[inline(always)]
 pub(crate) fn round_to_i32(value: f64) -> i32 {
     (value + 1.5 * (1u64 << 52) as f64).to_bits() as i32

@@ -1,6 +1,7 @@
-//! How high each small block of a tile reaches, so that a ray can pass over it without reading its posts.
+//! The max height of each 4 x 4 block of a tile's cells: the leaves of the min/max tree.
+//! With them a ray can pass over a block without reading its posts.
 //!
-//! There are no floors: rays come from above, and one from below is still stopped short by the tile's own bounds.
+//! There are no min heights: rays come from above, and one from below is still stopped short by the tile's own bounds.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -9,26 +10,27 @@ use fearless_simd::{i32x4, i32x16};
 
 use super::layout::{EAST, SIDE};
 use super::{Bounds, Posts};
-use crate::ground::BRANCHING;
 use crate::support::simd::vectorized;
 
 /// Cells along the side of a block.
-pub(crate) const BLOCK: usize = SIDE / BRANCHING;
+pub(crate) const BLOCK: usize = 4;
+/// Blocks along the side of a tile.
+const BLOCKS: usize = SIDE / BLOCK;
 
-/// For each block, row by row, a count of steps above the tile's lowest post that clears all the block's posts.
+/// Each block's max height, row by row. It is quantised to a byte: steps above the tile's lowest post, rounded up.
 pub(crate) struct BlockMaxHeights {
-    pub steps_a_mm: f32,
-    pub steps: [[u8; BRANCHING]; BRANCHING],
+    pub steps_per_mm: f32,
+    pub steps: [[u8; BLOCKS]; BLOCKS],
 }
 
-/// Ceilings that are worked out when a ray first needs them, so that a brush does not pay for them.
+/// Worked out when a ray first needs them, so that a brush does not pay for them.
 ///
 /// A row is one atomic and is never 0 once filled. Threads that race write the same values, so there is no lock.
-pub(crate) struct CachedBlockMaxHeights([AtomicU64; BRANCHING]);
+pub(crate) struct CachedBlockMaxHeights([AtomicU64; BLOCKS]);
 
 impl CachedBlockMaxHeights {
     pub const fn new() -> Self {
-        Self([const { AtomicU64::new(0) }; BRANCHING])
+        Self([const { AtomicU64::new(0) }; BLOCKS])
     }
 
     #[inline(always)]
@@ -40,12 +42,12 @@ impl CachedBlockMaxHeights {
             rows = self.fill(posts, bounds.low, shift);
         }
         // Lowering the exponent of 1 divides it by a power of two.
-        let steps_a_mm = f32::from_bits(1f32.to_bits() - (shift << (f32::MANTISSA_DIGITS - 1)));
-        BlockMaxHeights { steps_a_mm, steps: rows.map(u64::to_le_bytes) }
+        let steps_per_mm = f32::from_bits(1f32.to_bits() - (shift << (f32::MANTISSA_DIGITS - 1)));
+        BlockMaxHeights { steps_per_mm, steps: rows.map(u64::to_le_bytes) }
     }
 
     #[cold]
-    fn fill(&self, posts: &Posts, low: i32, shift: u32) -> [u64; BRANCHING] {
+    fn fill(&self, posts: &Posts, low: i32, shift: u32) -> [u64; BLOCKS] {
         let rows = vectorized!(measure(posts, low, shift));
         self.0.iter().zip(rows).for_each(|(stored, row)| stored.store(row, Ordering::Relaxed));
         rows
@@ -58,12 +60,12 @@ impl CachedBlockMaxHeights {
 }
 
 #[inline(always)]
-fn measure<S: Simd>(simd: S, posts: &Posts, low: i32, shift: u32) -> [u64; BRANCHING] {
+fn measure<S: Simd>(simd: S, posts: &Posts, low: i32, shift: u32) -> [u64; BLOCKS] {
     const HALF: usize = SIDE / 2;
-    let mut rows = [0; BRANCHING];
+    let mut rows = [0; BLOCKS];
     for (block_y, row) in rows.iter_mut().enumerate() {
         let first = block_y * BLOCK;
-        let mut steps = [0; BRANCHING];
+        let mut steps = [0; BLOCKS];
         // The highest post of the column that the next blocks along share with these.
         let mut shared = Bounds::of(&posts[EAST + first..][..BLOCK + 1]).high;
         for x in [HALF, 0] {

@@ -1,4 +1,4 @@
-//! Keeps what was worked out from the features for the tiles that brushes are working on.
+//! A direct-mapped cache of what was worked out from the features, for the tiles that brushes are working on.
 
 use crate::grid::TileXY;
 
@@ -22,7 +22,9 @@ impl<Key: PartialEq, Value> TileCache<Key, Value> {
         self.slots.resize_with(SLOTS_PER_SIDE * SLOTS_PER_SIDE, || None);
         let slot =
             &mut self.slots[at.y as usize % SLOTS_PER_SIDE * SLOTS_PER_SIDE + at.x as usize % SLOTS_PER_SIDE];
-        slot.take_if(|held| held.0 != at || held.1 != key);
+        if slot.as_ref().is_some_and(|held| held.0 != at || held.1 != key) {
+            *slot = None;
+        }
         &slot.get_or_insert_with(|| Box::new((at, key, make()))).2
     }
 }

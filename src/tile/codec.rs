@@ -1,7 +1,7 @@
 //! The one codec for tiles: undo history, saves, packs and patches all use it. `docs/formats.md` has the layout.
 //!
-//! Each post is predicted from the plane through its west, south and south-west neighbours, and what is left
-//! is bit-packed in blocks. Ground comes to about 1.3 bytes a post, and anything level to almost nothing.
+//! A Lorenzo predictor takes each post from the plane through its west, south and south-west neighbours. The residual
+//! is bit-packed in blocks. Ground comes to about 1.3 bytes a post, and flat ground to almost nothing.
 
 use bitpacking::{BitPacker, BitPacker4x};
 use fearless_simd::prelude::*;
@@ -43,17 +43,17 @@ const EDGES: [fn(usize) -> usize; 2] = [|n| post_index(n, 0), |n| post_index(0, 
 
 #[inline(always)]
 fn predict<S: Simd>(_: S, posts: &Posts, residuals: &mut Residuals) {
-    let twist = |north_east: usize, north: usize, east: usize, here: usize| {
+    let lorenzo = |north_east: usize, north: usize, east: usize, here: usize| {
         zigzag(
             posts[north_east].wrapping_sub(posts[north]).wrapping_sub(posts[east]).wrapping_add(posts[here]),
         )
     };
     for (cell, residual) in residuals[..CELLS].iter_mut().enumerate() {
-        *residual = twist(cell + SIDE + 1, cell + SIDE, cell + 1, cell);
+        *residual = lorenzo(cell + SIDE + 1, cell + SIDE, cell + 1, cell);
     }
     for y in 0..SIDE {
         let last = y * SIDE + SIDE - 1;
-        residuals[last] = twist(EAST + y + 1, last + SIDE, EAST + y, last);
+        residuals[last] = lorenzo(EAST + y + 1, last + SIDE, EAST + y, last);
     }
     for (edge, residuals) in EDGES.iter().zip(residuals[CELLS..].chunks_exact_mut(SIDE)) {
         let mut last_rise = 0;
@@ -65,7 +65,7 @@ fn predict<S: Simd>(_: S, posts: &Posts, residuals: &mut Residuals) {
     }
 }
 
-/// Each lane plus all the lanes before it.
+/// The inclusive prefix sum of the lanes.
 #[inline(always)]
 fn running_sum<S: Simd>(mut lanes: S::i32s) -> S::i32s {
     lanes += lanes.shift_elements_right::<1>(0);
@@ -104,7 +104,7 @@ fn restore<S: Simd>(simd: S, first: i32, residuals: &Residuals, posts: &mut Post
     }
 }
 
-/// The step that divides every residual, if there is one. Heights from a survey in whole metres have one of 1,000.
+/// The step that divides every residual, if there is one. Heights in whole metres have one of 1,000.
 fn common_step(residuals: &Residuals) -> Option<u16> {
     let rows = residuals.chunks_exact(SIDE).filter(|row| row.iter().fold(0, |any, value| any | value) != 0);
     let mut step = 0;
@@ -183,9 +183,9 @@ pub(crate) fn unpack_posts(reader: &mut Reader<'_>, posts: &mut Posts) -> Result
         ensure!(bits <= 32, Corrupt, "a tile's block claims {bits} bits a value");
         let bytes = reader.take(block_bytes(index, bits))?;
         if index == BLOCKS - 1 {
-            let mut whole = [0; 4 * BLOCK];
-            whole[..bytes.len()].copy_from_slice(bytes);
-            packer.decompress(&whole, block, bits);
+            let mut padded = [0; 4 * BLOCK];
+            padded[..bytes.len()].copy_from_slice(bytes);
+            packer.decompress(&padded, block, bits);
         } else {
             packer.decompress(bytes, block, bits);
         }
@@ -203,11 +203,11 @@ fn pack_bytes(values: &[u8], out: &mut Vec<u8>) {
     pack_posts(&posts, out);
 }
 
-fn unpack_bytes<const N: usize>(reader: &mut Reader<'_>, most: u8) -> Result<[u8; N]> {
+fn unpack_bytes<const N: usize>(reader: &mut Reader<'_>, max: u8) -> Result<[u8; N]> {
     let mut posts = [0; POSTS];
     unpack_posts(reader, &mut posts)?;
     let largest = posts.iter().fold(0, |largest, &post| largest.max(post as u32));
-    ensure!(largest <= most.into(), Corrupt, "a tile holds the value {largest} where {most} is the most");
+    ensure!(largest <= max.into(), Corrupt, "a tile holds the value {largest}, past the limit of {max}");
     Ok(std::array::from_fn(|index| posts[index] as u8))
 }
 
@@ -217,7 +217,9 @@ impl Component {
             Self::Heights(heights) => pack_posts(heights.posts(), out),
             Self::Classes(classes) => {
                 out.push(classes.is_some().into());
-                classes.iter().for_each(|classes| pack_bytes(classes.cells(), out));
+                if let Some(classes) = classes {
+                    pack_bytes(classes.cells(), out);
+                }
             }
             Self::Paint(paint) => {
                 out.extend(Paint::of(paint).used().to_le_bytes());
@@ -226,7 +228,7 @@ impl Component {
         }
     }
 
-    /// Reads a layer from bytes that may come from anyone.
+    /// Reads a component from bytes that may come from anyone.
     pub fn unpack(
         kind: ComponentKind,
         extent: Extent,
@@ -301,7 +303,7 @@ mod tests {
     }
 
     #[test]
-    fn level_ground_takes_thirteen_bytes() {
+    fn flat_ground_takes_thirteen_bytes() {
         let mut bytes = Vec::new();
         pack_posts(&[123_456; POSTS], &mut bytes);
         assert_eq!(bytes.len(), 13);

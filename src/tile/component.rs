@@ -1,4 +1,4 @@
-//! One part of a tile, and what can be done to any part alike.
+//! A tile's components: its heights, its classes and its paint, and what can be done to all three alike.
 
 use triomphe::Arc;
 
@@ -57,7 +57,7 @@ impl Component {
         OVERHEAD + planes * POSTS
     }
 
-    /// Where two layers of one kind have different values.
+    /// Where two components of one kind have different values.
     pub fn differences(&self, other: &Self) -> PostSet {
         match (self, other) {
             (Self::Heights(a), Self::Heights(b)) => PostSet::where_heights_differ(a.posts(), b.posts()),
@@ -70,36 +70,34 @@ impl Component {
                     |layer| PostSet::where_bytes_differ(a.layers().upper(layer), b.layers().upper(layer));
                 a.layers_with(b).map(of_layer).fold(PostSet::EMPTY, PostSet::union)
             }
-            _ => unreachable!("the layers are of different kinds"),
+            _ => unreachable!("the components are of different kinds"),
         }
     }
 
-    /// The values of `other` in `places`, and of `self` elsewhere.
-    pub fn mixed_with(&self, other: &Self, places: &PostSet, pool: &mut HeightsPool) -> Self {
+    /// The values of `other` in `set`, and of `self` elsewhere.
+    pub fn mixed_with(&self, other: &Self, set: &PostSet, pool: &mut HeightsPool) -> Self {
         match (self, other) {
             (Self::Heights(own), Self::Heights(other)) => {
                 let mut mixed = pool.take();
                 mixed.edit(|posts| {
                     *posts = *own.posts();
-                    places.copy(other.posts(), posts);
+                    set.copy(other.posts(), posts);
                 });
                 Self::Heights(mixed.shareable())
             }
             (Self::Classes(own), Self::Classes(other)) => {
                 let mut cells = *Classes::of(own).cells();
-                places.copy(Classes::of(other).cells(), &mut cells);
+                set.copy(Classes::of(other).cells(), &mut cells);
                 Self::Classes(Classes::new(cells))
             }
             (Self::Paint(own), Self::Paint(other)) => {
                 let (own, other) = (Paint::of(own), Paint::of(other));
                 let mut mixed: Vec<_> =
                     own.layers_with(other).map(|layer| (layer, *own.layers().upper(layer))).collect();
-                mixed
-                    .iter_mut()
-                    .for_each(|(layer, weights)| places.copy(other.layers().upper(*layer), weights));
+                mixed.iter_mut().for_each(|(layer, weights)| set.copy(other.layers().upper(*layer), weights));
                 Self::Paint(Paint::new(mixed))
             }
-            _ => unreachable!("the layers are of different kinds"),
+            _ => unreachable!("the components are of different kinds"),
         }
     }
 

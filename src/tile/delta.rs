@@ -1,18 +1,33 @@
 //! What differs between two tiles, as bytes: the form that saves, patches and evicted pages all hold edits in.
 
+use super::codec::{pack_authored_posts, pack_posts};
 use super::layout::Extent;
-use super::{Component, ComponentKind, HeightsPool, Tile};
+use super::{Component, ComponentKind, HeightsPool, Posts, Tile};
 use crate::journal::GroundChangeWhat as What;
 use crate::support::byte_io::{Reader, write};
 use crate::support::error::{Result, ensure};
 
-/// Appends the layers of `tile` that `what` names, after a byte that says which.
+/// Appends the components of `tile` that `what` names, after a byte that says which.
 pub(crate) fn pack_components(tile: &Tile, what: What, out: &mut Vec<u8>) {
-    write(out, what);
-    ComponentKind::all_in(what).for_each(|kind| tile.layer(kind).pack(out));
+    pack_with(tile, what, pack_posts, out);
 }
 
-/// `tile` with the layers that `pack_components` wrote in place of its own, and which those were.
+/// Appends every component of a base's tile, in the same form.
+pub(crate) fn pack_authored_tile(tile: &Tile, out: &mut Vec<u8>) {
+    pack_with(tile, What::Heights | What::GroundClass | What::Paint, pack_authored_posts, out);
+}
+
+fn pack_with(tile: &Tile, what: What, pack_heights: fn(&Posts, &mut Vec<u8>), out: &mut Vec<u8>) {
+    write(out, what);
+    for kind in ComponentKind::all_in(what) {
+        match kind {
+            ComponentKind::Heights => pack_heights(tile.heights.posts(), out),
+            _ => tile.layer(kind).pack(out),
+        }
+    }
+}
+
+/// `tile` with the components that `pack_components` wrote in place of its own, and which those were.
 pub(crate) fn unpack_components(
     tile: &Tile,
     extent: Extent,
@@ -21,9 +36,10 @@ pub(crate) fn unpack_components(
 ) -> Result<(Tile, What)> {
     let what: What = reader.read()?;
     ensure!(what.0 < What::Features.0, Corrupt, "a tile names layers that do not exist");
-    let mut layers = ComponentKind::all_in(what).map(|kind| Component::unpack(kind, extent, reader, pool));
-    let first = layers.next().transpose()?.map_or_else(|| tile.clone(), |layer| tile.with(layer));
-    Ok((layers.try_fold(first, |tile, layer| layer.map(|layer| tile.with(layer)))?, what))
+    let mut components =
+        ComponentKind::all_in(what).map(|kind| Component::unpack(kind, extent, reader, pool));
+    let first = components.next().transpose()?.map_or_else(|| tile.clone(), |component| tile.with(component));
+    Ok((components.try_fold(first, |tile, component| component.map(|component| tile.with(component)))?, what))
 }
 
 /// Appends a hash of `base`, then what `sculpted` changes in it. Appends nothing if it changes nothing.

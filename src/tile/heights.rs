@@ -1,4 +1,4 @@
-//! One tile's heights, and the pool that their memory goes round in.
+//! One tile's heights, and the pool that recycles their memory.
 
 use fearless_simd::prelude::*;
 use triomphe::{Arc, UniqueArc};
@@ -25,24 +25,24 @@ pub(crate) struct Heights {
     posts: Posts,
     bounds: Bounds,
     /// Between `bounds` and `digest`, so that fetching those two fetches this.
-    ceilings: CachedBlockMaxHeights,
+    block_max: CachedBlockMaxHeights,
     digest: CachedDigest,
 }
 
 impl Heights {
     pub const RANGE: Bounds = Bounds { low: -MAX_HEIGHT_MM, high: MAX_HEIGHT_MM };
 
-    /// Level ground at 0.
+    /// Flat ground at 0.
     pub const fn flat() -> Self {
         Self {
             posts: [0; POSTS],
             bounds: Bounds { low: 0, high: 0 },
-            ceilings: CachedBlockMaxHeights::new(),
+            block_max: CachedBlockMaxHeights::new(),
             digest: CachedDigest::new(),
         }
     }
 
-    /// Stands in for tiles past the map's rim: it hashes as level ground, and widens no bounds.
+    /// Stands in for tiles past the map's rim: it hashes as flat ground, and widens no bounds.
     pub(crate) const fn off_map() -> Self {
         Self { bounds: Bounds::EMPTY, ..Self::flat() }
     }
@@ -58,13 +58,13 @@ impl Heights {
     }
 
     #[inline(always)]
-    pub fn ceilings(&self) -> BlockMaxHeights {
-        self.ceilings.get(&self.posts, self.bounds)
+    pub fn block_max(&self) -> BlockMaxHeights {
+        self.block_max.get(&self.posts, self.bounds)
     }
 
-    /// Starts loading what `ceilings` reads.
+    /// Starts loading what `block_max` reads.
     #[inline(always)]
-    pub fn prefetch_ceilings(&self) {
+    pub fn prefetch_block_max(&self) {
         prefetch(&self.bounds);
         prefetch(&self.digest);
     }
@@ -73,23 +73,23 @@ impl Heights {
         self.digest.get_or(|| digest_of(&self.posts))
     }
 
-    /// Becomes `old` with `change` applied to each vector of `patch`. Follow it with `settle`.
+    /// Becomes `old` with `change` applied to each vector of `region`. Follow it with `settle`.
     #[inline(always)]
     pub fn derive<S: Simd>(
         &mut self,
         simd: S,
         old: &Posts,
-        patch: &TileRegion,
+        region: &TileRegion,
         mut change: impl FnMut(Lanes<S>, S::i32s) -> S::i32s,
     ) {
         // A copy stays in registers.
-        let (patch, mut writer) = (*patch, PostWriter::new(simd, &mut self.posts));
-        let rows = patch.row_range();
+        let (region, mut writer) = (*region, PostWriter::new(simd, &mut self.posts));
+        let rows = region.row_range();
         writer.copy_rows(old, 0..rows.start);
         for row in rows.clone() {
             for lanes in Lanes::of_row(simd, row) {
                 let posts = lanes.posts(old);
-                writer.write(lanes, if patch.covers(lanes) { change(lanes, posts) } else { posts });
+                writer.write(lanes, if region.covers(lanes) { change(lanes, posts) } else { posts });
             }
         }
         writer.copy_rows(old, rows.end..SIDE + 1);
@@ -98,7 +98,7 @@ impl Heights {
             #[inline(always)]
             |lanes| {
                 let posts = lanes.posts(old);
-                writer.write(lanes, if patch.reaches_east() { change(lanes, posts) } else { posts });
+                writer.write(lanes, if region.reaches_east() { change(lanes, posts) } else { posts });
             },
         );
         let bounds = writer.bounds();
@@ -119,14 +119,14 @@ impl Heights {
     #[inline(always)]
     fn finish_write(&mut self, bounds: Bounds) {
         self.bounds = bounds;
-        self.ceilings.forget();
+        self.block_max.forget();
         self.digest.forget();
     }
 
-    /// Restores the rules that a write may have broken: heights saturate, and the rim repeats.
+    /// Restores the invariants that a write may have broken: heights saturate, and the rim repeats.
     #[inline]
     pub fn settle(&mut self, extent: Extent) {
-        if extent != Extent::WHOLE {
+        if extent != Extent::FULL {
             self.edit(|posts| extent.repeat_rim(posts));
         }
         if !Self::RANGE.contains(self.bounds) {

@@ -38,7 +38,7 @@ pub struct TileRegion {
 }
 
 impl TileRegion {
-    pub const WHOLE: Self = Self { columns: (1 << (SIDE + 1)) - 1, first_row: 0, end_row: SIDE as u8 + 1 };
+    pub const FULL: Self = Self { columns: (1 << (SIDE + 1)) - 1, first_row: 0, end_row: SIDE as u8 + 1 };
 
     /// The part of `rect` in `tile`.
     #[inline]
@@ -53,7 +53,7 @@ impl TileRegion {
         }
     }
 
-    /// Calls `visit` for each vector of the patch.
+    /// Calls `visit` for each vector of the region.
     #[inline(always)]
     pub fn for_each<S: Simd>(self, simd: S, mut visit: impl FnMut(Lanes<S>)) {
         for row in self.row_range() {
@@ -82,7 +82,7 @@ impl TileRegion {
         self.has_columns::<S>(lanes.first)
     }
 
-    /// Whether the patch has any of one vector of columns.
+    /// Whether the region has any of one vector of columns.
     #[inline(always)]
     pub fn has_columns<S: Simd>(self, first: usize) -> bool {
         self.columns >> first & ((1 << S::i32s::LEN) - 1) != 0
@@ -209,7 +209,7 @@ pub fn counting<S: Simd>(simd: S, first: i32) -> S::i32s {
     S::i32s::from_slice(simd, &STEPS[..S::i32s::LEN]) + first
 }
 
-/// Rounds to the nearest whole number, the same way for both signs, so that a dig mirrors a raise.
+/// Rounds to the nearest integer, the same way for both signs, so that a dig mirrors a raise.
 #[inline(always)]
 pub fn round<S: Simd>(value: S::f32s) -> S::i32s {
     value.round_ties_even().to_int()
@@ -217,8 +217,8 @@ pub fn round<S: Simd>(value: S::f32s) -> S::i32s {
 
 /// `TileRegion::for_each` with a body that is sure to inline.
 macro_rules! for_lanes {
-    ($simd:expr, $patch:expr, |$lanes:ident| $body:expr) => {
-        $patch.for_each(
+    ($simd:expr, $region:expr, |$lanes:ident| $body:expr) => {
+        $region.for_each(
             $simd,
             #[inline(always)]
             |$lanes| $body,

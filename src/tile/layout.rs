@@ -21,7 +21,7 @@ pub const fn post_index(x: usize, y: usize) -> usize {
 
 /// The column and row of the post at `index`.
 #[inline(always)]
-pub const fn post_place(index: usize) -> (usize, usize) {
+pub const fn post_xy(index: usize) -> (usize, usize) {
     if index < EAST { (index % SIDE, index / SIDE) } else { (SIDE, index - EAST) }
 }
 
@@ -40,7 +40,7 @@ pub struct Extent {
 }
 
 impl Extent {
-    pub const WHOLE: Self = Self { cells_x: SIDE, cells_y: SIDE };
+    pub const FULL: Self = Self { cells_x: SIDE, cells_y: SIDE };
 
     #[inline]
     pub fn of(grid: &TerrainGrid, tile: TileXY) -> Self {
@@ -50,7 +50,7 @@ impl Extent {
 
     /// Repeats the map's last column and row over the posts beyond them.
     pub fn repeat_rim<T: Copy>(self, posts: &mut [T; POSTS]) {
-        if self == Self::WHOLE {
+        if self == Self::FULL {
             return;
         }
         for y in 0..=SIDE {
@@ -62,7 +62,7 @@ impl Extent {
     }
 }
 
-/// The tile that answers for a post of the map, and the post's place in it.
+/// The tile that answers for a post of the map, and the post's column and row in it.
 #[inline]
 pub fn locate_post(grid: &TerrainGrid, x: u32, y: u32) -> (TileXY, usize, usize) {
     let tile = |post: u32, cells: u32| post.min(cells - 1) / EDIT_TILE_CELLS;

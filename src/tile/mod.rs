@@ -1,4 +1,5 @@
-//! One edit tile: its heights, classes and paint, the features over it, and its bytes. Knows nothing of the map around it.
+//! One edit tile: its heights, classes and paint, the features over it, and its bytes.
+//! Knows nothing of the map around it.
 
 mod block_max;
 mod bounds;
@@ -37,13 +38,13 @@ use triomphe::Arc;
 use crate::feature::TileFeatureRef;
 use crate::journal::GroundChangeWhat as What;
 
-/// One edit tile. Its parts are shared between snapshots and never change.
+/// One edit tile. Its components are shared between snapshots and never change.
 #[derive(Clone)]
 pub(crate) struct Tile {
     pub heights: Arc<Heights>,
     pub classes: Option<Arc<Classes>>,
     pub paint: Option<Arc<Paint>>,
-    /// Where features reach the tile, the parts above are the composed ground.
+    /// Where features reach the tile, the components above are the composed ground.
     pub cover: Option<Arc<Cover>>,
 }
 
@@ -79,10 +80,10 @@ impl Tile {
         }
     }
 
-    /// The same ground, without features and with one part replaced.
+    /// The same ground, without features and with one component replaced.
     #[inline]
-    pub fn with(&self, layer: Component) -> Self {
-        let (heights, classes, paint) = match layer {
+    pub fn with(&self, component: Component) -> Self {
+        let (heights, classes, paint) = match component {
             Component::Heights(heights) => (heights, self.classes.clone(), self.paint.clone()),
             Component::Classes(classes) => (self.heights.clone(), classes, self.paint.clone()),
             Component::Paint(paint) => (self.heights.clone(), self.classes.clone(), paint),
@@ -90,17 +91,17 @@ impl Tile {
         Self { heights, classes, paint, cover: None }
     }
 
-    /// Whether the tile has the same values as `layer`.
+    /// Whether the tile has the same values as `component`.
     #[inline]
-    pub fn holds(&self, layer: &Component) -> bool {
-        match layer {
+    pub fn holds(&self, component: &Component) -> bool {
+        match component {
             Component::Heights(heights) => self.heights == *heights,
             Component::Classes(classes) => self.classes == *classes,
             Component::Paint(paint) => self.paint == *paint,
         }
     }
 
-    /// The parts whose values differ.
+    /// The components whose values differ.
     #[inline]
     pub fn moved_from(&self, other: &Self) -> What {
         let bit = |differs: bool, what: What| if differs { what } else { What::None };
@@ -109,7 +110,7 @@ impl Tile {
             | bit(self.paint != other.paint, What::Paint)
     }
 
-    /// Where the parts are in memory.
+    /// Where the components and the cover are in memory.
     #[inline(always)]
     pub fn addresses(&self) -> [usize; 4] {
         fn address<T>(part: &Option<Arc<T>>) -> usize {

@@ -25,7 +25,7 @@ pub(crate) struct Paint {
 static BARE: Paint = Paint { layers: Vec::new(), used: 0, digest: CachedDigest::new() };
 
 impl Paint {
-    /// `None` if all the weight is in layer 0: such a tile stores nothing. No post's weights may pass 255.
+    /// `None` if all the weight is in layer 0: such a tile stores nothing. No post's weights may sum to more than 255.
     pub fn new(mut layers: Vec<(u8, Weights)>) -> Option<Arc<Self>> {
         layers.retain(|(_, weights)| *weights != [0; POSTS]);
         debug_assert!(layers.is_sorted_by(|a, b| a.0 < b.0) && layers.iter().all(|(layer, _)| *layer != 0));

@@ -120,7 +120,7 @@ impl PostSet {
 
     /// Each post beyond the map's rim goes with the one that it repeats.
     pub fn with_rim_repeated(self, extent: Extent) -> Self {
-        if extent == Extent::WHOLE {
+        if extent == Extent::FULL {
             return self;
         }
         let (mut set, from_rim_on) = (Self::EMPTY, u64::MAX << extent.cells_x);

@@ -7,7 +7,7 @@ use super::{Classes, Heights, HeightsPool, Paint, Tile};
 use crate::feature::TileFeatureRef;
 use crate::grid::TileXY;
 
-/// The most columns, and the most flat heights, that are remembered. It bounds the memory that is kept alive.
+/// How many columns, and how many flat heights, are remembered. It bounds the memory that is kept alive.
 const MAX_KEPT: usize = 256;
 
 /// What was last seen in each column. Tiles come row by row, so that is the part of the tile to the south.
@@ -26,7 +26,10 @@ impl<T: ?Sized + PartialEq> Neighbours<T> {
             self.0.resize(column + 1, None);
         }
         let equal = self.0[column.saturating_sub(1)..=column].iter().flatten().find(|held| *held == part);
-        let duplicate = equal.map(|equal| std::mem::replace(part, equal.clone()));
+        let mut duplicate = None;
+        if let Some(equal) = equal {
+            duplicate = Some(std::mem::replace(part, equal.clone()));
+        }
         self.0[column] = Some(part.clone());
         duplicate
     }
@@ -48,7 +51,7 @@ pub(crate) struct Sharing {
     classes: Neighbours<Classes>,
     paint: Neighbours<Paint>,
     lists: Neighbours<[TileFeatureRef]>,
-    /// The last tile that was composed under features that are level all over it.
+    /// The last tile that was composed under features that are flat all over it.
     pub(super) flat_tile: Option<Tile>,
 }
 
@@ -64,7 +67,7 @@ impl Sharing {
         list
     }
 
-    /// Shares the layers that `tile` does not already share with `source`, the tile that it was made from.
+    /// Shares the components that `tile` does not already share with `source`, the tile that it was made from.
     pub fn share(&mut self, at: TileXY, tile: &mut Tile, source: &Tile, pool: &mut HeightsPool) {
         let column = self.column(at);
         if !Arc::ptr_eq(&tile.heights, &source.heights)
@@ -101,7 +104,7 @@ fn is_shared<T>(a: &Option<Arc<T>>, b: &Option<Arc<T>>) -> bool {
     a.as_ref().map(Arc::as_ptr) == b.as_ref().map(Arc::as_ptr)
 }
 
-/// Whether every layer of the two tiles is one allocation.
+/// Whether every component of the two tiles is one allocation.
 pub(super) fn share_all_components(a: &Tile, b: &Tile) -> bool {
     Arc::ptr_eq(&a.heights, &b.heights) && is_shared(&a.classes, &b.classes) && is_shared(&a.paint, &b.paint)
 }

@@ -1,7 +1,7 @@
-//! The composed ground at any post, whatever is resident.
+//! The composed ground at any post, whatever LOD its page is at.
 //!
-//! A coarse page's posts lie between its samples. A post that two pages share takes the finer one's value,
-//! so the ground has no cracks where levels meet.
+//! A coarse page's posts are interpolated bilinearly. A post that two pages share takes the finer one's value,
+//! so the ground has no cracks where LODs meet.
 
 use super::samples::Samples;
 use crate::grid::TerrainGrid;
@@ -11,8 +11,8 @@ use crate::support::simd::round_to_i32;
 use crate::tile::layout::{locate_post, post_index};
 use crate::tile::{Paint, PostPaint};
 
-/// By level. A multiplication is as exact as the division, and far quicker.
-const PER_WHOLE_CELL: [f64; COARSEST_LEVEL as usize + 1] = [1.0, 0.5, 0.25, 0.125, 0.062_5, 0.031_25];
+/// By LOD. A multiplication is as exact as the division, and far quicker.
+const INV_CELL_SIDE: [f64; COARSEST_LEVEL as usize + 1] = [1.0, 0.5, 0.25, 0.125, 0.062_5, 0.031_25];
 
 /// Where a post lies among a page's samples, along one axis.
 #[derive(Clone, Copy)]
@@ -25,12 +25,12 @@ pub(super) struct Between {
 impl Between {
     /// The last coarse cell is short where the map ends inside it.
     #[inline]
-    pub fn new(post: usize, cells: usize, level: u8) -> Self {
-        let sample = post.min(cells - 1) >> level;
-        let (first, next) = (sample << level, ((sample + 1) << level).min(cells));
+    pub fn new(post: usize, cells: usize, lod: u8) -> Self {
+        let sample = post.min(cells - 1) >> lod;
+        let (first, next) = (sample << lod, ((sample + 1) << lod).min(cells));
         let (past, width) = (f64::from((post - first) as i32), next - first);
         let part =
-            if width == 1 << level { past * PER_WHOLE_CELL[usize::from(level)] } else { past / width as f64 };
+            if width == 1 << lod { past * INV_CELL_SIDE[usize::from(lod)] } else { past / width as f64 };
         Self { sample, part }
     }
 
@@ -38,37 +38,37 @@ impl Between {
         self.sample + usize::from(self.part >= 0.5)
     }
 
-    /// Exact at both ends, so that two pages of one level agree on the posts between them.
+    /// Exact at both ends, so that two pages of one LOD agree on the posts between them.
     #[inline(always)]
-    pub fn mix(self, here: f64, next: f64) -> f64 {
+    pub fn lerp(self, here: f64, next: f64) -> f64 {
         here * (1.0 - self.part) + next * self.part
     }
 }
 
-/// A half goes away from 0.
+/// Rounds halves away from 0.
 #[inline(always)]
 pub(super) fn nearest_millimetre(height: f64) -> i32 {
     round_to_i32((height + 0.5f64.copysign(height)).trunc())
 }
 
 impl Samples {
-    /// The height at a place on row `y` of the samples.
+    /// The height at `x` on row `y` of the samples.
     #[inline(always)]
     pub(super) fn height_along(&self, y: usize, x: Between) -> f64 {
         let pair = &self.heights[y * self.side() + x.sample..][..2];
-        x.mix(pair[0].into(), pair[1].into())
+        x.lerp(pair[0].into(), pair[1].into())
     }
 }
 
 /// Where a post's values come from.
-enum Source<'a> {
+enum PostSource<'a> {
     Tile(&'a crate::tile::Tile, usize),
     Samples(&'a Samples, [Between; 2]),
 }
 
 impl Ground {
     #[inline(always)]
-    fn source(&self, grid: &TerrainGrid, x: u32, y: u32) -> Source<'_> {
+    fn source(&self, grid: &TerrainGrid, x: u32, y: u32) -> PostSource<'_> {
         let (tile, ..) = locate_post(grid, x, y);
         let own = GroundPageXY::of(tile);
         let on_border = |post: u32, page: i32| page > 0 && post == page as u32 * PAGE_CELLS;
@@ -84,11 +84,11 @@ impl Ground {
         match self.page(at) {
             Page::Fine(page) => {
                 let (tile, x, y) = locate_post(&extent.grid(), x, y);
-                Source::Tile(page.tile(tile), post_index(x, y))
+                PostSource::Tile(page.tile(tile), post_index(x, y))
             }
             Page::Coarse(page) => {
-                let between = |post: u32, cells| Between::new(post as usize, cells, page.samples.level);
-                Source::Samples(&page.samples, [between(x, extent.cells_x), between(y, extent.cells_y)])
+                let between = |post: u32, cells| Between::new(post as usize, cells, page.samples.lod);
+                PostSource::Samples(&page.samples, [between(x, extent.cells_x), between(y, extent.cells_y)])
             }
         }
     }
@@ -96,17 +96,17 @@ impl Ground {
     /// The height of a post of the map.
     pub fn height(&self, grid: &TerrainGrid, x: u32, y: u32) -> i32 {
         match self.source(grid, x, y) {
-            Source::Tile(tile, index) => tile.heights.posts()[index],
-            Source::Samples(samples, [x, y]) => nearest_millimetre(
-                y.mix(samples.height_along(y.sample, x), samples.height_along(y.sample + 1, x)),
+            PostSource::Tile(tile, index) => tile.heights.posts()[index],
+            PostSource::Samples(samples, [x, y]) => nearest_millimetre(
+                y.lerp(samples.height_along(y.sample, x), samples.height_along(y.sample + 1, x)),
             ),
         }
     }
 
     pub(super) fn paint(&self, grid: &TerrainGrid, x: u32, y: u32) -> PostPaint {
         match self.source(grid, x, y) {
-            Source::Tile(tile, index) => Paint::of(&tile.paint).layers().at(index),
-            Source::Samples(samples, [x, y]) => {
+            PostSource::Tile(tile, index) => Paint::of(&tile.paint).layers().at(index),
+            PostSource::Samples(samples, [x, y]) => {
                 let (mut paint, index) = (PostPaint::default(), y.nearest() * samples.side() + x.nearest());
                 samples.paint.iter().for_each(|(layer, weights)| paint[usize::from(*layer)] = weights[index]);
                 paint

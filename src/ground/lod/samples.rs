@@ -1,4 +1,4 @@
-//! A page's ground at one level: every 2^level-th post, in plain rows.
+//! A page's ground at one LOD: every 2^lod-th post, in plain rows.
 
 use crate::grid::{GROUND_CLASSES, HOLE_CLASS};
 use crate::ground::node::Subtree;
@@ -10,10 +10,10 @@ use crate::tile::layout::{EAST, POSTS, SIDE, post_index};
 use crate::tile::paint::layers_in;
 use crate::tile::{Classes, Heights, Paint, Tile};
 
-/// Samples past the map's rim repeat it, so every level keeps the map's last row and column.
+/// Samples past the map's rim repeat it, so every LOD keeps the map's last row and column.
 #[derive(Clone)]
 pub(crate) struct Samples {
-    pub level: u8,
+    pub lod: u8,
     pub heights: Box<[i32]>,
     /// The class of the coarse cell to the north-east of each sample, unless all are 0.
     pub classes: Option<Box<[u8]>>,
@@ -24,19 +24,19 @@ pub(crate) struct Samples {
 impl Samples {
     /// Samples along a side.
     #[inline]
-    pub fn side_at(level: u8) -> usize {
-        (PAGE_CELLS as usize >> level) + 1
+    pub fn side_at(lod: u8) -> usize {
+        (PAGE_CELLS as usize >> lod) + 1
     }
 
     #[inline]
     pub fn side(&self) -> usize {
-        Self::side_at(self.level)
+        Self::side_at(self.lod)
     }
 
     /// The sample at or before a post of one of the page's tiles, along one axis.
     #[inline]
     pub fn under(&self, tile: i32, post: usize) -> usize {
-        (tile as usize % BRANCHING * SIDE + post) >> self.level
+        (tile as usize % BRANCHING * SIDE + post) >> self.lod
     }
 
     /// Every post of a page.
@@ -50,7 +50,7 @@ impl Samples {
         };
         let (posts, cells) = ([extent.cells_x, extent.cells_y], [extent.cells_x - 1, extent.cells_y - 1]);
         Self {
-            level: 0,
+            lod: 0,
             heights: flatten(page, extent, posts, |tile| *tile.heights.posts()),
             classes: tiles()
                 .any(|tile| tile.classes.is_some())
@@ -63,9 +63,9 @@ impl Samples {
         }
     }
 
-    /// The same ground at a level that is no finer.
-    pub fn coarsened_to(&self, level: u8) -> Self {
-        (self.level..level)
+    /// The same ground at a LOD that is no finer.
+    pub fn coarsened_to(&self, lod: u8) -> Self {
+        (self.lod..lod)
             .fold(None, |coarser: Option<Self>, _| Some(coarser.as_ref().unwrap_or(self).halved()))
             .unwrap_or_else(|| self.clone())
     }
@@ -82,7 +82,7 @@ impl Samples {
             })
         };
         Self {
-            level: self.level + 1,
+            lod: self.lod + 1,
             heights: pick(side, |x, y| self.heights[y * side + x]),
             classes: self.classes.as_deref().map(first_solid),
             paint: self.paint.iter().map(|(layer, weights)| (*layer, every_other(weights))).collect(),
@@ -105,8 +105,8 @@ impl Samples {
     }
 
     /// Reads samples from bytes that may come from anyone.
-    pub fn unpack(level: u8, reader: &mut Reader<'_>) -> Result<Self> {
-        let (used, side): (u16, _) = (reader.read()?, Self::side_at(level));
+    pub fn unpack(lod: u8, reader: &mut Reader<'_>) -> Result<Self> {
+        let (used, side): (u16, _) = (reader.read()?, Self::side_at(lod));
         let heights: Box<[i32]> = unpack_plane(reader, side, |value| value)?;
         ensure!(
             Heights::RANGE.contains(crate::tile::Bounds::of(&heights)),
@@ -128,11 +128,11 @@ impl Samples {
             Corrupt,
             "a post's paint weights sum to more than 255"
         );
-        Ok(Self { level, heights, classes, paint })
+        Ok(Self { lod, heights, classes, paint })
     }
 }
 
-/// One plane of a page's tiles as rows. Places past `last` repeat it.
+/// One plane of a page's tiles as rows. Samples past `last` repeat it.
 fn flatten<T: Copy + Default>(
     page: &FinePage,
     extent: PageExtent,

@@ -1,4 +1,4 @@
-//! A tile of a coarse page, whose values are made up from the page's samples when they are asked for.
+//! A tile of a coarse page, whose values are interpolated from the page's samples when they are asked for.
 
 use arrayvec::ArrayVec;
 use fearless_simd::Simd;
@@ -8,11 +8,11 @@ use super::samples::Samples;
 use crate::grid::{TerrainGrid, TileXY};
 use crate::ground::{Ground, GroundPageXY, PAGE_CELLS, Page, PageExtent};
 use crate::support::simd::vectorized;
-use crate::tile::layout::{CELLS, POSTS, SIDE, post_index, post_place, set_row};
+use crate::tile::layout::{CELLS, POSTS, SIDE, post_index, post_xy, set_row};
 use crate::tile::{Bounds, Classes, Heights, PAINT_LAYERS, PostPaint, Posts, Weights};
 
 /// Where each post along one side of a tile lies among the samples.
-type Axis = [Between; SIDE + 1];
+type PostAxis = [Between; SIDE + 1];
 
 #[derive(Clone, Copy)]
 pub(crate) struct CoarseTile<'a> {
@@ -24,7 +24,7 @@ pub(crate) struct CoarseTile<'a> {
 
 impl<'a> CoarseTile<'a> {
     pub fn new(ground: &'a Ground, grid: &'a TerrainGrid, at: TileXY) -> Self {
-        let Page::Coarse(page) = ground.page_of(at) else { unreachable!("the tile is resident") };
+        let Page::Coarse(page) = ground.page_of(at) else { unreachable!("the page is fine") };
         Self { ground, grid, samples: &page.samples, at }
     }
 
@@ -45,13 +45,13 @@ impl<'a> CoarseTile<'a> {
         self.samples.classes.as_ref().map_or(0, |classes| classes[y * self.samples.side() + x])
     }
 
-    /// Bounds that hold every post, found without making them.
+    /// Conservative bounds, found without interpolating the posts.
     pub fn loose_bounds(self) -> Bounds {
-        if self.borrowed_posts().next().is_some() {
+        if self.posts_of_finer_pages().next().is_some() {
             return Heights::RANGE;
         }
         let (x, y) = (self.samples.under(self.at.x, 0), self.samples.under(self.at.y, 0));
-        let (side, count) = (self.samples.side(), (SIDE >> self.samples.level) + 1);
+        let (side, count) = (self.samples.side(), (SIDE >> self.samples.lod) + 1);
         let row = |y: usize| Bounds::of(&self.samples.heights[y * side + x..][..count]);
         (y..y + count).map(row).fold(Bounds::EMPTY, Bounds::union)
     }
@@ -60,7 +60,7 @@ impl<'a> CoarseTile<'a> {
         let mut heights = Heights::flat();
         heights.edit(|posts| {
             vectorized!(interpolate(self.samples, &self.axes(), posts));
-            self.borrowed_posts().for_each(|index| posts[index] = self.height(index));
+            self.posts_of_finer_pages().for_each(|index| posts[index] = self.height(index));
         });
         heights
     }
@@ -78,37 +78,39 @@ impl<'a> CoarseTile<'a> {
     /// The layers above 0 that have any weight.
     pub fn paint(self) -> ArrayVec<(u8, Weights), { PAINT_LAYERS as usize }> {
         let nearest = self.axes().map(|axis| axis.map(Between::nearest));
-        let borrowed: ArrayVec<_, { 2 * (SIDE + 1) }> =
-            self.borrowed_posts().map(|index| (index, self.paint_at(index))).collect();
+        let of_finer_pages: ArrayVec<_, { 2 * (SIDE + 1) }> =
+            self.posts_of_finer_pages().map(|index| (index, self.paint_at(index))).collect();
         let mut layers = ArrayVec::new();
         for layer in 1..PAINT_LAYERS {
             let plane = self.samples.paint.iter().find(|(used, _)| *used == layer);
-            if plane.is_none() && borrowed.is_empty() {
+            if plane.is_none() && of_finer_pages.is_empty() {
                 continue;
             }
             let mut weights = [0; POSTS];
             if let Some((_, plane)) = plane {
                 self.spread(plane, nearest, |y, row| set_row(&mut weights, y, row));
             }
-            borrowed.iter().for_each(|(index, paint)| weights[*index] = paint[usize::from(layer)]);
-            layers.extend((weights != [0; POSTS]).then_some((layer, weights)));
+            of_finer_pages.iter().for_each(|(index, paint)| weights[*index] = paint[usize::from(layer)]);
+            if weights != [0; POSTS] {
+                layers.push((layer, weights));
+            }
         }
         layers
     }
 
     /// The map's post for the one at `index`. Past the rim, the rim repeats.
     fn post(self, index: usize) -> [u32; 2] {
-        let (x, y) = post_place(index);
+        let (x, y) = post_xy(index);
         let on_map =
             |tile: i32, within: usize, cells: u32| (tile as u32 * SIDE as u32 + within as u32).min(cells);
         [on_map(self.at.x, x, self.grid.cells_x), on_map(self.at.y, y, self.grid.cells_y)]
     }
 
-    fn axes(self) -> [Axis; 2] {
+    fn axes(self) -> [PostAxis; 2] {
         let PageExtent { cells_x, cells_y } = GroundPageXY::of(self.at).extent(self.grid);
         [(self.at.x, cells_x), (self.at.y, cells_y)].map(|(tile, cells)| {
             let first = tile as usize * SIDE % PAGE_CELLS as usize;
-            std::array::from_fn(|post| Between::new((first + post).min(cells), cells, self.samples.level))
+            std::array::from_fn(|post| Between::new((first + post).min(cells), cells, self.samples.lod))
         })
     }
 
@@ -129,22 +131,22 @@ impl<'a> CoarseTile<'a> {
     }
 
     /// The posts that the tile shares with a finer page, whose values they take.
-    fn borrowed_posts(self) -> impl Iterator<Item = usize> {
+    fn posts_of_finer_pages(self) -> impl Iterator<Item = usize> {
         let is_finer = move |&(dx, dy): &(i32, i32)| {
             let beside = TileXY::new(self.at.x + dx, self.at.y + dy);
-            self.grid.tiles().contains(beside) && self.ground.page_of(beside).lod() < self.samples.level
+            self.grid.tiles().contains(beside) && self.ground.page_of(beside).lod() < self.samples.lod
         };
         [(-1, 0), (1, 0), (0, -1), (0, 1)].into_iter().filter(is_finer).flat_map(|(dx, dy)| {
-            let place =
+            let offset =
                 |toward: i32, along: usize| if toward == 0 { along } else { SIDE * usize::from(toward > 0) };
-            (0..=SIDE).map(move |along| post_index(place(dx, along), place(dy, along)))
+            (0..=SIDE).map(move |along| post_index(offset(dx, along), offset(dy, along)))
         })
     }
 }
 
 /// Works along each row of samples once, and then between those rows on vectors.
 #[inline(always)]
-fn interpolate<S: Simd>(_: S, samples: &Samples, [columns, rows]: &[Axis; 2], posts: &mut Posts) {
+fn interpolate<S: Simd>(_: S, samples: &Samples, [columns, rows]: &[PostAxis; 2], posts: &mut Posts) {
     let along = |y: usize| columns.map(|x| samples.height_along(y, x));
     let (mut below, mut lines) = (rows[0].sample, [along(rows[0].sample), along(rows[0].sample + 1)]);
     for (y, between) in rows.iter().enumerate() {
@@ -153,7 +155,7 @@ fn interpolate<S: Simd>(_: S, samples: &Samples, [columns, rows]: &[Axis; 2], po
         }
         let mut row = [0; SIDE + 1];
         for (x, height) in row.iter_mut().enumerate() {
-            *height = nearest_millimetre(between.mix(lines[0][x], lines[1][x]));
+            *height = nearest_millimetre(between.lerp(lines[0][x], lines[1][x]));
         }
         set_row(posts, y, &row);
     }

@@ -1,6 +1,6 @@
 //! Takes one value from each pixel of a picture.
 
-use super::raster::Header;
+use super::raster::RasterHeader;
 use crate::support::abi_types::byte_enum;
 use crate::support::error::{Result, ensure, error};
 
@@ -40,7 +40,7 @@ struct Monochrome {
 
 impl Picker {
     /// Takes the grey or the red, and refuses any other picture with `advice`.
-    pub fn monochrome(header: &Header, advice: &'static str) -> Self {
+    pub fn monochrome(header: &RasterHeader, advice: &'static str) -> Self {
         let monochrome = (header.channels >= 3).then_some(Monochrome {
             is_grey: true,
             is_red: true,
@@ -50,7 +50,7 @@ impl Picker {
         Self { channels: header.channels, index: 0, monochrome, picked: Vec::new() }
     }
 
-    pub fn of(header: &Header, channel: HeightmapChannel) -> Result<Self> {
+    pub fn of(header: &RasterHeader, channel: HeightmapChannel) -> Result<Self> {
         let in_colour = |index| if header.channels >= 3 { index } else { 0 };
         let index = match channel {
             HeightmapChannel::Automatic => return Ok(Self::monochrome(header, "choose one of its channels")),

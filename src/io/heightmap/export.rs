@@ -11,7 +11,7 @@ use super::HeightmapScale;
 use super::meter::Progress;
 use super::posts::{PostRows, encoding_failed, write_png};
 use super::raster::{RANGE_KEYWORD, SPACING_KEYWORD, extension_of};
-use super::scale::{Line, UNREAL_MIDDLE, UNREAL_SAMPLES_PER_UNIT};
+use super::scale::{ScaleLine, UNREAL_MIDDLE, UNREAL_SAMPLES_PER_UNIT};
 use crate::query::Snapshot;
 use crate::support::error::{Result, ensure, error};
 use crate::support::fs::{failed_to, replace};
@@ -26,7 +26,7 @@ const WHITE: f64 = u16::MAX as f64;
 pub struct HeightmapExported {
     /// The scale to import it with. Unity's Terrain Height is `HighMetres - LowMetres`, and its Y is `LowMetres`.
     pub scale: HeightmapScale,
-    /// The height of one 16-bit step, of which no post is off by more than half. 0 for float TIFF.
+    /// The height of one 16-bit step. No post is off by more than half of it. 0 for float TIFF.
     pub step_metres: f64,
     /// An Unreal landscape's X and Y scale.
     pub unreal_xy_scale: f64,
@@ -129,17 +129,17 @@ impl ExportFormat {
 }
 
 /// The finest line in whole millimetres that spans the ground. Whole numbers are exact to type, and survive an import.
-fn fitted_line(Bounds { low, high }: Bounds) -> Line {
+fn fitted_line(Bounds { low, high }: Bounds) -> ScaleLine {
     let step_mm = (f64::from(high - low) / WHITE).ceil().max(1.0);
     let spare_mm = step_mm * WHITE - f64::from(high - low);
     // Centred, to leave room for sculpting both ways in the tool that reads it.
     let zero_mm =
         f64::from(low) - (spare_mm / 2.0 / step_mm).ceil().min((spare_mm / step_mm).floor()) * step_mm;
-    Line { zero_mm, step_mm }
+    ScaleLine { zero_mm, step_mm }
 }
 
 /// Refuses a scale that would clip the ground.
-fn checked_line(scale: &HeightmapScale, bounds: Bounds) -> Result<Line> {
+fn checked_line(scale: &HeightmapScale, bounds: Bounds) -> Result<ScaleLine> {
     let line = scale.line(WHITE);
     // Heights were themselves rounded to a millimetre, which may be more than a step.
     let slack = 0.5 * (1.0 / line.step_mm.abs()).max(1.0);

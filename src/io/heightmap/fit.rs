@@ -11,7 +11,7 @@ struct Tap {
 }
 
 impl Tap {
-    /// The first and last posts fall on the first and last samples, and those between are blended.
+    /// The first and last posts fall on the first and last samples, and those between are interpolated.
     fn of_post(post: usize, posts: usize, samples: usize) -> Self {
         let (along, cells) = (post * (samples - 1), posts - 1);
         Self {

@@ -5,8 +5,8 @@ use std::path::Path;
 use super::channels::Picker;
 use super::meter::{Meter, Progress};
 use super::millimetres::{Scaler, usual_scale};
-use super::raster::{Header, Raster, Source};
-use super::survey::{Survey, VoidMarks};
+use super::raster::{RasterFile, RasterHeader, Source};
+use super::stats::{SampleStats, VoidMarks};
 use super::voids::VoidFiller;
 use super::{HeightmapFormat, HeightmapImport, HeightmapNoData, HeightmapScale};
 use crate::grid::TerrainGrid;
@@ -19,9 +19,9 @@ const COLOUR_ADVICE: &str = "a heightmap is grey, and Terrain-RGB must be decode
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct HeightmapInfo {
-    /// The least sample, in the file's own values, voids left out. NaN if all are voids.
+    /// The min sample, in the file's own values, voids left out. NaN if all are voids.
     pub min_sample: f64,
-    /// The greatest sample.
+    /// The max sample.
     pub max_sample: f64,
     /// The height of the lowest post under `Scale`.
     pub min_metres: f64,
@@ -50,7 +50,7 @@ pub struct HeightmapInfo {
 /// A heightmap whose header has been read and checked.
 pub struct HeightmapFile {
     source: Source,
-    raster: Raster,
+    raster: RasterFile,
     options: HeightmapImport,
 }
 
@@ -74,7 +74,7 @@ impl HeightmapFile {
 
     /// The grid that has one post for each sample.
     pub fn grid(&self) -> Result<TerrainGrid> {
-        let Header { width, height, .. } = self.raster.header;
+        let RasterHeader { width, height, .. } = self.raster.header;
         if width.min(height) < 2 {
             return Err(self
                 .source
@@ -99,10 +99,10 @@ impl HeightmapFile {
         let mut meter = Meter::new(progress, self.raster.header.height);
         let (header, spacing_mm, stated) =
             (self.raster.header.clone(), self.spacing_mm(), self.stated_scale()?);
-        let survey =
+        let stats =
             scan(self.raster, &self.options, |samples, _| sink(samples).and_then(|()| meter.count_row()));
-        let survey = survey.map_err(|failure| self.source.blame(failure))?;
-        Ok(describe(&header, spacing_mm, stated, survey))
+        let stats = stats.map_err(|failure| self.source.blame(failure))?;
+        Ok(describe(&header, spacing_mm, stated, stats))
     }
 
     /// Hands `sink` each row of heights in millimetres with its voids filled, and which of its posts were voids.
@@ -128,19 +128,19 @@ impl HeightmapFile {
         let (header, spacing_mm, stated) =
             (self.raster.header.clone(), self.spacing_mm(), self.stated_scale()?);
         let (mut scaler, mut filler) = (Scaler::new(header.sample, stated), VoidFiller::default());
-        let survey = scan(self.raster, &self.options, |samples, row| {
+        let stats = scan(self.raster, &self.options, |samples, row| {
             scaler.push(samples, row, &mut |heights_mm, has_voids| {
                 filler.push(heights_mm, has_voids, meter, &mut sink)
             })?;
             meter.count_row()
         });
-        let survey = survey.and_then(|survey| {
-            ensure!(survey.has_samples(), Unsupported, "all {} of its samples are voids", survey.voids);
+        let stats = stats.and_then(|stats| {
+            ensure!(stats.has_samples(), Unsupported, "all {} of its samples are voids", stats.voids);
             scaler
                 .flush(&mut |heights_mm, has_voids| filler.push(heights_mm, has_voids, meter, &mut sink))?;
-            filler.flush(meter, &mut sink).map(|()| survey)
+            filler.flush(meter, &mut sink).map(|()| stats)
         });
-        Ok(describe(&header, spacing_mm, stated, survey.map_err(|failure| self.source.blame(failure))?))
+        Ok(describe(&header, spacing_mm, stated, stats.map_err(|failure| self.source.blame(failure))?))
     }
 
     fn spacing_mm(&self) -> u32 {
@@ -156,39 +156,41 @@ impl HeightmapFile {
             HeightmapFormat::Hgt => Some(HeightmapScale::units(1.0, 0.0)),
             _ => header.scale,
         };
-        stated.iter().try_for_each(HeightmapScale::validate).map_err(|failure| self.source.blame(failure))?;
+        if let Some(scale) = &stated {
+            scale.validate().map_err(|failure| self.source.blame(failure))?;
+        }
         Ok(stated)
     }
 }
 
-/// Hands `sink` each row of single samples with NaN for voids, and that row's survey. Returns the whole file's.
+/// Hands `sink` each row of single samples with NaN for voids, and that row's statistics. Returns the whole file's.
 fn scan(
-    raster: Raster,
+    raster: RasterFile,
     options: &HeightmapImport,
-    mut sink: impl FnMut(&[f64], Survey) -> Result<()>,
-) -> Result<Survey> {
+    mut sink: impl FnMut(&[f64], SampleStats) -> Result<()>,
+) -> Result<SampleStats> {
     let mut picker = Picker::monochrome(&raster.header, COLOUR_ADVICE);
-    let (marks, mut whole) = (VoidMarks::of(&raster.header, options), Survey::EMPTY);
+    let (marks, mut total) = (VoidMarks::of(&raster.header, options), SampleStats::EMPTY);
     let void_if_clear = |sample, alpha| if alpha == 0.0 { f64::NAN } else { sample };
     let uses_alpha = raster.header.alpha_marks_voids && options.no_data != HeightmapNoData::Never;
     raster.read(|pixels| {
         let samples = picker.pick(pixels, uses_alpha.then_some(void_if_clear))?;
         marks.apply(samples);
-        let row = Survey::of(samples);
-        whole = whole.union(row);
+        let row = SampleStats::of(samples);
+        total = total.union(row);
         sink(samples, row)
     })?;
-    Ok(whole)
+    Ok(total)
 }
 
 fn describe(
-    header: &Header,
+    header: &RasterHeader,
     spacing_mm: u32,
     stated: Option<HeightmapScale>,
-    survey: Survey,
+    stats: SampleStats,
 ) -> HeightmapInfo {
-    let scale = stated.unwrap_or_else(|| usual_scale(header.sample, survey));
-    let samples = if survey.has_samples() { [survey.min, survey.max] } else { [f64::NAN; 2] };
+    let scale = stated.unwrap_or_else(|| usual_scale(header.sample, stats));
+    let samples = if stats.has_samples() { [stats.min, stats.max] } else { [f64::NAN; 2] };
     let metres =
         samples.map(|sample| scale.line(header.sample.white()).height_mm(sample).round_ties_even() / 1000.0);
     HeightmapInfo {
@@ -197,7 +199,7 @@ fn describe(
         min_metres: metres[0].min(metres[1]),
         max_metres: metres[0].max(metres[1]),
         scale,
-        voids: survey.voids,
+        voids: stats.voids,
         width: header.width as u32,
         height: header.height as u32,
         spacing_mm,

@@ -32,9 +32,9 @@ pub struct HeightmapLayer {
     pub raw: HeightmapRawLayout,
     /// What the picture holds.
     pub kind: HeightmapLayerKind,
-    /// The paint layer that it weighs.
+    /// For `Paint`: the layer whose weights the picture holds.
     pub paint_layer: u8,
-    /// Its channel. List a splat map once for each.
+    /// The picture's channel to read. List a splat map once for each of its channels.
     pub channel: HeightmapChannel,
     /// Swaps black and white in paint and holes. Unity's hole masks need it.
     pub invert: Bool,
@@ -63,11 +63,11 @@ impl LayerFile {
             Source { path: path.into(), raw: layer.raw, max_samples, holds_classes },
             layer.channel,
         )?;
-        let fitter = Self::claim(layer, [file.header().width, file.header().height], layers);
+        let fitter = Self::register(layer, [file.header().width, file.header().height], layers);
         Ok(Self { fitter: fitter.map_err(|failure| file.source.blame(failure))?, file, layer: *layer })
     }
 
-    fn claim(layer: &HeightmapLayer, size: [usize; 2], layers: &mut BaseLayers) -> Result<Fitter> {
+    fn register(layer: &HeightmapLayer, size: [usize; 2], layers: &mut BaseLayers) -> Result<Fitter> {
         let cells = layers.cells();
         let posts = cells.map(|cells| cells + 1);
         ensure!(

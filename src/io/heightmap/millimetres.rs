@@ -4,8 +4,8 @@ use fearless_simd::Simd;
 
 use super::HeightmapScale;
 use super::raster::SampleType;
-use super::scale::Line;
-use super::survey::Survey;
+use super::scale::ScaleLine;
+use super::stats::SampleStats;
 use super::voids::VOID;
 use crate::support::error::{Result, error};
 use crate::support::simd::{round_to_i32, vectorized};
@@ -16,9 +16,9 @@ const LIMIT_MM: f64 = MAX_HEIGHT_MM as f64;
 const SLACK_MM: f64 = 1000.0;
 
 /// For a file with no scale. A picture gets that of a new Unreal landscape; samples that no picture has are metres.
-pub(super) fn usual_scale(sample: SampleType, survey: Survey) -> HeightmapScale {
+pub(super) fn usual_scale(sample: SampleType, stats: SampleStats) -> HeightmapScale {
     let is_picture = match sample {
-        SampleType::Float(_) => survey.is_within_black_and_white(),
+        SampleType::Float(_) => stats.is_within_black_and_white(),
         _ => sample.spans_black_to_white(),
     };
     if is_picture { HeightmapScale::unreal(100.0, 0.0) } else { HeightmapScale::units(1.0, 0.0) }
@@ -28,7 +28,7 @@ pub(super) fn usual_scale(sample: SampleType, survey: Survey) -> HeightmapScale 
 pub(super) struct Scaler {
     sample: SampleType,
     stated: Option<HeightmapScale>,
-    seen: Survey,
+    seen: SampleStats,
     /// Floats with no scale wait here for as long as they could be either a picture or metres.
     undecided: Vec<Vec<f32>>,
     heights_mm: Vec<i32>,
@@ -40,7 +40,7 @@ impl Scaler {
         Self {
             sample,
             stated,
-            seen: Survey::EMPTY,
+            seen: SampleStats::EMPTY,
             undecided: Vec::new(),
             heights_mm: Vec::new(),
             rows_given: 0,
@@ -50,7 +50,7 @@ impl Scaler {
     pub fn push(
         &mut self,
         samples: &[f64],
-        row: Survey,
+        row: SampleStats,
         sink: &mut impl FnMut(&[i32], bool) -> Result<()>,
     ) -> Result<()> {
         self.seen = self.seen.union(row);
@@ -72,27 +72,27 @@ impl Scaler {
     pub fn flush(&mut self, sink: &mut impl FnMut(&[i32], bool) -> Result<()>) -> Result<()> {
         std::mem::take(&mut self.undecided).into_iter().try_for_each(|kept| {
             let samples: Vec<_> = kept.into_iter().map(f64::from).collect();
-            self.give(&samples, Survey::of(&samples), sink)
+            self.give(&samples, SampleStats::of(&samples), sink)
         })
     }
 
     fn give(
         &mut self,
         samples: &[f64],
-        row: Survey,
+        row: SampleStats,
         sink: &mut impl FnMut(&[i32], bool) -> Result<()>,
     ) -> Result<()> {
         let line =
             self.stated.unwrap_or_else(|| usual_scale(self.sample, self.seen)).line(self.sample.white());
         check_range(samples, row, line, self.rows_given)?;
         self.heights_mm.resize(samples.len(), 0);
-        vectorized!(to_millimetres(samples, line, &mut self.heights_mm));
+        vectorized!(scale_row(samples, line, &mut self.heights_mm));
         self.rows_given += 1;
         sink(&self.heights_mm, row.voids > 0)
     }
 }
 
-fn check_range(samples: &[f64], row: Survey, line: Line, y: usize) -> Result<()> {
+fn check_range(samples: &[f64], row: SampleStats, line: ScaleLine, y: usize) -> Result<()> {
     let too_far = |sample: &f64| line.height_mm(*sample).abs() > LIMIT_MM + SLACK_MM;
     match [row.min, row.max].iter().any(too_far).then(|| samples.iter().position(too_far)).flatten() {
         Some(x) => Err(error!(
@@ -108,7 +108,7 @@ fn check_range(samples: &[f64], row: Survey, line: Line, y: usize) -> Result<()>
 }
 
 #[inline(always)]
-fn to_millimetres<S: Simd>(_: S, samples: &[f64], line: Line, heights_mm: &mut [i32]) {
+fn scale_row<S: Simd>(_: S, samples: &[f64], line: ScaleLine, heights_mm: &mut [i32]) {
     for (height_mm, &sample) in heights_mm.iter_mut().zip(samples) {
         let height = line.height_mm(sample).clamp(-LIMIT_MM, LIMIT_MM);
         *height_mm = round_to_i32(if sample.is_nan() { f64::from(VOID) } else { height });

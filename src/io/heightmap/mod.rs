@@ -18,7 +18,7 @@ mod posts;
 mod raster;
 mod relief;
 mod scale;
-mod survey;
+mod stats;
 mod voids;
 mod weights;
 

@@ -15,7 +15,7 @@ use crate::tile::Bounds;
 
 pub(super) struct PostRows<'a> {
     snapshot: &'a Snapshot,
-    /// A row of pages, and the snapshot with that row at level 0. So a streamed world is never all in memory.
+    /// A row of pages, and the snapshot with that row at full resolution. So a streamed world is never all in memory.
     band: Option<(u32, Cow<'a, Snapshot>)>,
     meter: Meter<'a>,
     heights_mm: Vec<i32>,
@@ -61,7 +61,7 @@ impl<'a> PostRows<'a> {
         let held = self.band.take().filter(|(held, _)| *held == page_row);
         let band = match held {
             Some(band) => band,
-            None => (page_row, with_whole_pages(self.snapshot, page_row)?),
+            None => (page_row, with_fine_pages(self.snapshot, page_row)?),
         };
         let (_, ground) = self.band.insert(band);
         ground.copy_heights(posts, &mut self.heights_mm[..])?;
@@ -69,16 +69,16 @@ impl<'a> PostRows<'a> {
     }
 }
 
-/// `snapshot` with one row of its pages at level 0.
-fn with_whole_pages(snapshot: &Snapshot, page_row: u32) -> Result<Cow<'_, Snapshot>> {
-    let mut whole = Cow::Borrowed(snapshot);
+/// `snapshot` with one row of its pages at full resolution.
+fn with_fine_pages(snapshot: &Snapshot, page_row: u32) -> Result<Cow<'_, Snapshot>> {
+    let mut fine = Cow::Borrowed(snapshot);
     for x in 0..snapshot.grid().cells_x.div_ceil(PAGE_CELLS) {
         let at = GroundPageXY { x: x as i32, y: page_row as i32 };
         if snapshot.ground.page(at).lod() > 0 {
-            whole.to_mut().ground.set_page(at, snapshot.read_overlay(GroundPageRequest::fine(at))?.page);
+            fine.to_mut().ground.set_page(at, snapshot.read_overlay(GroundPageRequest::fine(at))?.page);
         }
     }
-    Ok(whole)
+    Ok(fine)
 }
 
 pub(super) fn encoding_failed<E: Display>(path: &Path) -> impl Fn(E) -> Error + Copy + '_ {

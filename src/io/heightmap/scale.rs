@@ -10,7 +10,7 @@ pub(super) const UNREAL_SAMPLES_PER_UNIT: f64 = 128.0;
 byte_enum! {
     /// Which sample `HighMetres` is the height of.
     pub enum HeightmapScaleKind {
-        /// None: an import takes the scale that the file implies, and an export fits one to the ground.
+        /// No scale is given: an import takes the scale that the file implies, and an export fits one to the ground.
         Automatic = 0,
         /// White: the greatest value of an integer sample, or 1.0 of a float.
         Range = 1,
@@ -19,7 +19,7 @@ byte_enum! {
     }
 }
 
-/// A straight line from samples to heights.
+/// The linear mapping from a file's samples to heights.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C)]
 pub struct HeightmapScale {
@@ -78,21 +78,21 @@ impl HeightmapScale {
     }
 
     /// The line for samples whose greatest value is `white`.
-    pub(super) fn line(&self, white: f64) -> Line {
+    pub(super) fn line(&self, white: f64) -> ScaleLine {
         let samples = if self.kind == HeightmapScaleKind::Range { white } else { 1.0 };
         let zero_mm = self.low_metres * 1000.0;
-        Line { zero_mm, step_mm: (self.high_metres * 1000.0 - zero_mm) / samples }
+        ScaleLine { zero_mm, step_mm: (self.high_metres * 1000.0 - zero_mm) / samples }
     }
 }
 
 /// A scale applied to one type of sample.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Line {
+pub(super) struct ScaleLine {
     pub zero_mm: f64,
     pub step_mm: f64,
 }
 
-impl Line {
+impl ScaleLine {
     #[inline(always)]
     pub fn height_mm(self, sample: f64) -> f64 {
         sample * self.step_mm + self.zero_mm

@@ -1,6 +1,6 @@
 //! Fills voids as rows stream past.
 //!
-//! Rows are held back only from the whole row before a void to the whole row after it. Every filled height is a
+//! Rows are held back only from the last complete row before a void to the first after it. Every filled height is a
 //! weighted mean of its own void's rim, so it lies within that rim's range.
 
 use super::meter::Meter;
@@ -13,7 +13,7 @@ pub(super) const VOID: i32 = i32::MIN;
 /// Enough to soften the streaks that interpolating along rows and columns leaves.
 const SMOOTHING_PASSES: usize = 4;
 
-struct Row {
+struct HeldRow {
     heights_mm: Vec<i32>,
     /// Empty if the row had no voids.
     was_void: Vec<bool>,
@@ -22,8 +22,8 @@ struct Row {
 #[derive(Default)]
 pub(super) struct VoidFiller {
     /// The last row that had no voids. The sink has had it.
-    last_whole: Vec<i32>,
-    held: Vec<Row>,
+    last_complete: Vec<i32>,
+    held: Vec<HeldRow>,
 }
 
 impl VoidFiller {
@@ -35,7 +35,7 @@ impl VoidFiller {
         sink: &mut impl FnMut(&[i32], &[bool]) -> Result<()>,
     ) -> Result<()> {
         if has_voids || !self.held.is_empty() {
-            let mut row = Row { heights_mm: Vec::new(), was_void: Vec::new() };
+            let mut row = HeldRow { heights_mm: Vec::new(), was_void: Vec::new() };
             row.heights_mm.try_reserve_exact(heights_mm.len())?;
             row.heights_mm.extend_from_slice(heights_mm);
             if has_voids {
@@ -47,7 +47,7 @@ impl VoidFiller {
         }
         if !has_voids {
             self.flush(meter, sink)?;
-            heights_mm.clone_into(&mut self.last_whole);
+            heights_mm.clone_into(&mut self.last_complete);
         }
         Ok(())
     }
@@ -61,10 +61,12 @@ impl VoidFiller {
         if self.held.is_empty() {
             return Ok(());
         }
-        let already_sent = usize::from(!self.last_whole.is_empty());
+        let already_sent = usize::from(!self.last_complete.is_empty());
         if already_sent == 1 {
-            self.held
-                .insert(0, Row { heights_mm: std::mem::take(&mut self.last_whole), was_void: Vec::new() });
+            self.held.insert(
+                0,
+                HeldRow { heights_mm: std::mem::take(&mut self.last_complete), was_void: Vec::new() },
+            );
         }
         // A post whose whole row and column are void is reached by the second pass.
         while interpolate(&mut self.held) {
@@ -80,14 +82,14 @@ impl VoidFiller {
 
 /// The stretch of a row or a column that one void covers, and the heights at its two ends.
 #[derive(Clone, Copy, Default)]
-struct Span {
+struct VoidSpan {
     start: usize,
     end: usize,
     /// `None` where the void runs off the map.
     rims_mm: [Option<i32>; 2],
 }
 
-impl Span {
+impl VoidSpan {
     fn starting_at(start: usize, length: usize, height_mm: impl Fn(usize) -> i32) -> Self {
         let end = (start..length).find(|&at| height_mm(at) != VOID).unwrap_or(length);
         Self {
@@ -110,22 +112,22 @@ impl Span {
 }
 
 /// Gives each void the mean of the nearest heights in its row and column. Returns whether any had none.
-fn interpolate(rows: &mut [Row]) -> bool {
+fn interpolate(rows: &mut [HeldRow]) -> bool {
     let width = rows[0].heights_mm.len();
     let nearness: Vec<_> = (0..=width.max(rows.len())).map(|distance| 1.0 / distance as f64).collect();
-    let mut columns = vec![Span::default(); width];
+    let mut columns = vec![VoidSpan::default(); width];
     let mut any_left = false;
     for y in 0..rows.len() {
-        let mut across = Span::default();
+        let mut across = VoidSpan::default();
         for (x, down) in columns.iter_mut().enumerate().take(rows[y].was_void.len()) {
             if rows[y].heights_mm[x] != VOID {
                 continue;
             }
             if x >= across.end {
-                across = Span::starting_at(x, width, |x| rows[y].heights_mm[x]);
+                across = VoidSpan::starting_at(x, width, |x| rows[y].heights_mm[x]);
             }
             if y >= down.end {
-                *down = Span::starting_at(y, rows.len(), |y| rows[y].heights_mm[x]);
+                *down = VoidSpan::starting_at(y, rows.len(), |y| rows[y].heights_mm[x]);
             }
             let mut mean = (0.0, 0.0);
             across.add_rims(x, &nearness, &mut mean);
@@ -140,10 +142,10 @@ fn interpolate(rows: &mut [Row]) -> bool {
 }
 
 /// Moves each filled post to the mean of its four neighbours. At the map's rim it stands in for the missing one.
-fn smooth(rows: &mut [Row]) {
+fn smooth(rows: &mut [HeldRow]) {
     let mut before = Vec::new();
     for y in 0..rows.len() {
-        let (above, [Row { heights_mm, was_void }, below @ ..]) = rows.split_at_mut(y) else { break };
+        let (above, [HeldRow { heights_mm, was_void }, below @ ..]) = rows.split_at_mut(y) else { break };
         if was_void.is_empty() {
             continue;
         }

@@ -2,15 +2,15 @@
 
 use super::channels::Picker;
 use super::meter::Meter;
-use super::raster::{Header, Raster, Source};
-use super::survey::{Survey, VoidMarks};
+use super::raster::{RasterFile, RasterHeader, Source};
+use super::stats::{SampleStats, VoidMarks};
 use super::{HeightmapChannel, HeightmapFormat, HeightmapImport};
 use crate::support::error::Result;
 
 /// An open mask or weightmap.
 pub(super) struct WeightFile {
     pub source: Source,
-    raster: Raster,
+    raster: RasterFile,
     channel: HeightmapChannel,
 }
 
@@ -21,13 +21,13 @@ impl WeightFile {
         Ok(Self { source, raster, channel })
     }
 
-    pub fn header(&self) -> &Header {
+    pub fn header(&self) -> &RasterHeader {
         &self.raster.header
     }
 
     /// How many rows `read_weights` counts.
     pub fn rows_to_read(&self) -> usize {
-        self.header().height * (1 + usize::from(self.needs_survey()))
+        self.header().height * (1 + usize::from(self.needs_stats()))
     }
 
     /// Hands `sink` each row in the file's own values. Voids are 0, and alpha is left out.
@@ -50,13 +50,13 @@ impl WeightFile {
         // An EXR's colours already have its alpha in them.
         let mut times_alpha = self.heeds_alpha() && header.format != HeightmapFormat::Exr;
         let (mut black, mut white) = (0.0, header.sample.white());
-        if self.needs_survey() {
-            let (survey, alpha) = self.survey(meter)?;
-            if self.heeds_alpha() && survey.max == 0.0 && alpha.min < alpha.max {
+        if self.needs_stats() {
+            let (stats, alpha) = self.gather_stats(meter)?;
+            if self.heeds_alpha() && stats.max == 0.0 && alpha.min < alpha.max {
                 (channel, times_alpha) = (HeightmapChannel::Alpha, false);
             } else if !header.sample.spans_black_to_white() {
                 // Such as a stamp in metres: clipping it would flatten its peaks.
-                let range = if survey.is_within_black_and_white() { Survey::EMPTY } else { survey };
+                let range = if stats.is_within_black_and_white() { SampleStats::EMPTY } else { stats };
                 (black, white) = (range.min.min(0.0), range.max.max(1.0));
             }
         }
@@ -69,36 +69,36 @@ impl WeightFile {
         scanned.map_err(|failure| self.source.blame(failure))
     }
 
-    /// The ranges of the chosen channel and of the last, from a reading of their own.
-    fn survey(&self, meter: &mut Meter<'_>) -> Result<(Survey, Survey)> {
-        let (raster, mut colour, mut alpha) = (self.source.open()?, Survey::EMPTY, Survey::EMPTY);
+    /// The ranges of the chosen channel and of the last, from a separate pass over the file.
+    fn gather_stats(&self, meter: &mut Meter<'_>) -> Result<(SampleStats, SampleStats)> {
+        let (raster, mut colour, mut alpha) = (self.source.open()?, SampleStats::EMPTY, SampleStats::EMPTY);
         let header = raster.header.clone();
         let (mut picker, marks) =
             (Picker::of(&header, self.channel)?, VoidMarks::of(&header, &HeightmapImport::default()));
-        let surveyed = raster.read(|pixels| {
+        let scanned = raster.read(|pixels| {
             for pixel in pixels.chunks_exact(header.channels) {
                 let last = pixel[header.channels - 1];
-                alpha = alpha.union(Survey { min: last, max: last, voids: 0 });
+                alpha = alpha.union(SampleStats { min: last, max: last, voids: 0 });
             }
             let samples = picker.pick(pixels, None::<fn(f64, f64) -> f64>)?;
             marks.apply(samples);
-            colour = colour.union(Survey::of(samples));
+            colour = colour.union(SampleStats::of(samples));
             meter.count_row()
         });
-        surveyed.map(|()| (colour, alpha)).map_err(|failure| self.source.blame(failure))
+        scanned.map(|()| (colour, alpha)).map_err(|failure| self.source.blame(failure))
     }
 
     fn heeds_alpha(&self) -> bool {
         self.channel == HeightmapChannel::Automatic && self.header().has_alpha()
     }
 
-    fn needs_survey(&self) -> bool {
+    fn needs_stats(&self) -> bool {
         self.heeds_alpha() || !self.header().sample.spans_black_to_white()
     }
 }
 
 fn scan(
-    raster: Raster,
+    raster: RasterFile,
     channel: HeightmapChannel,
     times_alpha: bool,
     meter: &mut Meter<'_>,

@@ -1,44 +1,38 @@
 //! The host's cap on what one save, checkpoint or patch may bring. A feature of 88 bytes can reach 65,536 tiles.
 
-use std::collections::BTreeMap;
-
-use crate::feature::PlacedFeature;
+use crate::feature::{Coverage, PlacedFeature};
 use crate::grid::TerrainGrid;
 use crate::support::error::{Result, ensure};
 
 #[derive(Clone, Copy)]
 pub(crate) struct TileAllowance {
-    /// 0 if the host has set no cap. A `FeatureBudget` holds in its place.
-    most: u32,
+    /// 0 if the host has set no cap. A `FeatureBudget` then applies.
+    limit: u32,
     spent: usize,
 }
 
 impl TileAllowance {
-    pub fn new(most: u32) -> Self {
-        Self { most, spent: 0 }
+    pub fn new(limit: u32) -> Self {
+        Self { limit, spent: 0 }
     }
 
     pub fn is_unlimited(&self) -> bool {
-        self.most == 0
+        self.limit == 0
     }
 
     pub fn spend(&mut self, tiles: usize) -> Result<()> {
         self.spent += tiles;
-        let Self { most, spent } = *self;
+        let Self { limit, spent } = *self;
         ensure!(
-            self.is_unlimited() || spent <= most as usize,
+            self.is_unlimited() || spent <= limit as usize,
             TooLarge,
-            "it brings at least {spent} tiles, past this world's MaxIncomingTiles of {most}"
+            "it brings at least {spent} tiles, past this world's MaxIncomingTiles of {limit}"
         );
         Ok(())
     }
 
     /// A feature's coverage, in which a tile counts once for each segment that reaches it.
-    pub fn spend_on(
-        &mut self,
-        feature: &PlacedFeature,
-        grid: &TerrainGrid,
-    ) -> Result<BTreeMap<(i32, i32), Vec<u16>>> {
+    pub fn spend_on(&mut self, feature: &PlacedFeature, grid: &TerrainGrid) -> Result<Coverage> {
         let coverage = feature.coverage(grid)?;
         self.spend(coverage.values().map(|segments| segments.len().max(1)).sum())?;
         Ok(coverage)

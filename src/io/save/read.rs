@@ -12,8 +12,8 @@ use crate::ground::{ColdTile, GroundPageXY};
 use crate::support::error::{Result, ensure};
 use crate::tile::Sharing;
 
-/// Each edited tile's bytes, by (Y, X).
-pub(super) type PackedTiles<'a> = BTreeMap<(i32, i32), Cow<'a, [u8]>>;
+/// Each edited tile's bytes.
+pub(super) type PackedTiles<'a> = BTreeMap<TileXY, Cow<'a, [u8]>>;
 
 pub(crate) struct Save<'a> {
     pub header: Header,
@@ -38,7 +38,7 @@ impl<'a> Save<'a> {
                 "the save has a tile that is empty or off the map"
             );
             tiles.try_reserve(1)?;
-            tiles.push((at.row_major(), Cow::Borrowed(reader.take(length as usize)?)));
+            tiles.push((at, Cow::Borrowed(reader.take(length as usize)?)));
         }
         let mut features = Vec::new();
         while !reader.is_empty() {
@@ -77,8 +77,7 @@ impl<'a> Save<'a> {
         }
         let mut sharing = Sharing::default();
         let mut pages: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for ((y, x), (packed, features)) in tiles {
-            let at = TileXY::new(x, y);
+        for (at, (packed, features)) in tiles {
             let features = (!features.is_empty()).then(|| sharing.list(at, features));
             pages.entry(GroundPageXY::of(at)).or_default().push(ColdTile { at, packed, features });
         }

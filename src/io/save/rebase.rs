@@ -1,6 +1,6 @@
-//! Carries a save's edits over to a base that has been patched since.
+//! Carries a save's edits over to a base that has changed since.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::read::PackedTiles;
 use crate::grid::{TerrainGrid, TileRange, TileXY};
@@ -15,7 +15,7 @@ byte_enum! {
     pub enum ChangedBase {
         /// The save is refused.
         Refuse = 0,
-        /// Where the base has changed, a tile keeps the layers that were edited.
+        /// Where the base has changed, a tile keeps whichever of its heights, classes and paint were edited.
         KeepEdits = 1,
         /// Where the base has changed, a tile's sculpting and paint are dropped.
         DropEdits = 2,
@@ -31,30 +31,28 @@ pub(crate) fn rebase(
 ) -> Result<Vec<TileXY>> {
     let (pool, mut sharing) = (&mut HeightsPool::default(), Sharing::default());
     let (mut changed, mut surviving) = (Vec::new(), BTreeMap::new());
-    for (&(y, x), packed) in &*tiles {
-        let (at, base) = (TileXY::new(x, y), base_of(TileXY::new(x, y))?);
+    for (&at, packed) in &*tiles {
+        let base = base_of(at)?;
         let mut edit = unpack_edit(packed, &base, Extent::of(grid, at), pool)?;
         sharing.share(at, &mut edit.sculpted, &base, pool);
         let is_changed = edit.made_on != base.digest();
-        changed.extend(is_changed.then_some(at));
+        if is_changed {
+            changed.push(at);
+        }
         if !is_changed || choice == ChangedBase::KeepEdits {
-            surviving.insert((y, x), edit);
+            surviving.insert(at, edit);
         }
     }
 
     // The tiles around a surviving edit take its border posts, so that no crack opens where the ground differs.
-    let around =
-        |&(y, x): &(i32, i32)| TileRange::from(TileXY::new(x, y)).grown(1).intersection(grid.tiles()).iter();
-    let mut affected = BTreeMap::new();
-    for at in surviving.keys().flat_map(around) {
-        affected.insert(at.row_major(), at);
-    }
+    let around = |&at: &TileXY| TileRange::from(at).grown(1).intersection(grid.tiles()).iter();
+    let affected: BTreeSet<_> = surviving.keys().flat_map(around).collect();
     tiles.clear();
-    for (key, at) in affected {
+    for at in affected {
         let base = base_of(at)?;
-        let mut tile = surviving.get(&key).map_or_else(|| base.clone(), |edit| edit.sculpted.clone());
-        for beside in around(&key).filter(|&beside| beside != at) {
-            if let Some(edit) = surviving.get(&beside.row_major()) {
+        let mut tile = surviving.get(&at).map_or_else(|| base.clone(), |edit| edit.sculpted.clone());
+        for beside in around(&at).filter(|&beside| beside != at) {
+            if let Some(edit) = surviving.get(&beside) {
                 tile =
                     take_border(&tile, edit, (beside.x - at.x, beside.y - at.y), Extent::of(grid, at), pool);
             }
@@ -62,7 +60,7 @@ pub(crate) fn rebase(
         let mut packed = Vec::new();
         pack_edit(&tile, &base, &mut packed);
         if !packed.is_empty() {
-            tiles.insert(key, packed.into());
+            tiles.insert(at, packed.into());
         }
     }
     Ok(changed)
@@ -79,7 +77,7 @@ fn take_border(
     let shared = |step: i32| match step {
         -1 => vec![(0, SIDE)],
         1 => vec![(SIDE, 0)],
-        _ => (0..=SIDE).map(|place| (place, place)).collect(),
+        _ => (0..=SIDE).map(|post| (post, post)).collect(),
     };
     let (columns, rows) = (shared(dx), shared(dy));
     let pairs: Vec<_> = rows

@@ -42,7 +42,9 @@ impl Snapshot {
             }
             write_tile(at, pack, &mut out);
         };
-        self.ground.for_each_unshared_page(&self.authored, |at, page, base| match (page, base) {
+        // By address, so that no hash collision can leave an edit out of a save. That costs about 0.6 microseconds
+        // for each page that was edited and then put back.
+        self.ground.for_each_page_at_another_address(&self.authored, |at, page, base| match (page, base) {
             (Page::Fine(page), Page::Fine(base)) => at.tiles(&self.grid).iter().for_each(|at| {
                 add(at, page.tile(at).features(), &|out| {
                     pack_edit(page.tile(at).sculpted(), base.tile(at), out)
@@ -53,7 +55,7 @@ impl Snapshot {
                     out.extend_from_slice(&tile.packed)
                 });
             }),
-            (Page::Fine(_), Page::Coarse(_)) => unreachable!("a whole page's base is resident with it"),
+            (Page::Fine(_), Page::Coarse(_)) => unreachable!("a fine page's base is fine too"),
         });
         write(&mut out, NO_MORE_TILES);
         features.values().for_each(|feature| feature.pack(&mut out));
@@ -61,7 +63,7 @@ impl Snapshot {
     }
 }
 
-/// Writes the tile's place and length before what `pack` appends, unless that is nothing.
+/// Writes the tile's position and length before what `pack` appends, unless that is nothing.
 fn write_tile(at: TileXY, pack: &dyn Fn(&mut Vec<u8>), out: &mut Vec<u8>) {
     let start = out.len();
     write(out, [at.x as u16, at.y as u16, 0, 0]);

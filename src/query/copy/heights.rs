@@ -59,7 +59,7 @@ impl Snapshot {
         self.copy_converted(posts, out.into(), scale.quantizer()?)
     }
 
-    /// Copies the same values less 32,768.
+    /// Copies the same values with 32,768 subtracted.
     pub fn copy_heights_i16<'a>(
         &self,
         posts: GroundRect,

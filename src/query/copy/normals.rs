@@ -1,4 +1,4 @@
-//! Copies of smooth normals, for shading.
+//! Copies of smooth normals for shading, by central differences.
 //!
 //! A post's normal comes from the posts one step to each side. On the map's rim it comes from the one side.
 
@@ -25,8 +25,9 @@ pub struct GroundNormal {
     pub z: f32,
 }
 
-/// How many millimetres the ground falls over two cells, along each axis, at each post of a tile.
-struct Falls {
+/// The downhill gradient: how many millimetres the ground falls over two cells, along each axis, at each post of a
+/// tile.
+struct Gradients {
     x: Posts,
     y: Posts,
 }
@@ -56,14 +57,14 @@ impl Snapshot {
         convert: impl Fn(GroundNormal) -> T,
     ) -> Result<()> {
         let run = 2.0 * self.grid.spacing_mm as f32;
-        let mut falls = Falls { x: [0; POSTS], y: [0; POSTS] };
+        let mut gradients = Gradients { x: [0; POSTS], y: [0; POSTS] };
         copy_pieces!(self, rect, out, |tile, piece| {
-            self.measure_falls(piece.at, tile.heights().posts(), piece.rows.clone(), &mut falls);
+            self.measure_gradients(piece.at, tile.heights().posts(), piece.rows.clone(), &mut gradients);
             let next = self.upcoming(piece.ahead(1)).heights.posts();
             piece.fill(
                 #[inline(always)]
                 |index| {
-                    let (x, y) = (falls.x[index] as f32, falls.y[index] as f32);
+                    let (x, y) = (gradients.x[index] as f32, gradients.y[index] as f32);
                     let scale = 1.0 / (x * x + y * y + run * run).sqrt();
                     convert(GroundNormal { x: x * scale, y: y * scale, z: run * scale })
                 },
@@ -72,52 +73,53 @@ impl Snapshot {
         })
     }
 
-    /// Fills `rows` of `falls`. The 33rd row and column are right only on the rim, where alone they are used.
+    /// Fills `rows` of `gradients`. The 33rd row and column are right only on the rim, where alone they are used.
     #[inline(always)]
-    fn measure_falls(&self, at: TileXY, posts: &Posts, rows: Range<usize>, falls: &mut Falls) {
+    fn measure_gradients(&self, at: TileXY, posts: &Posts, rows: Range<usize>, gradients: &mut Gradients) {
         let rows = rows.start..rows.end.min(SIDE + 1);
         let row = |y: usize| &posts[y * SIDE..][..SIDE];
         for y in rows.clone() {
             // Along the stored order, which is wrong at each end of the row until it is mended below.
             let first = (y * SIDE).max(1) - 1;
             let (west, east) = (&posts[first..][..SIDE], &posts[first + 2..][..SIDE]);
-            subtract(&mut falls.x[first + 1..][..SIDE], west, east);
-            falls.x[y * SIDE + SIDE - 1] = row(y)[SIDE - 2] - posts[EAST + y];
-            falls.x[y * SIDE] = row(y)[0] - row(y)[1];
+            subtract(&mut gradients.x[first + 1..][..SIDE], west, east);
+            gradients.x[y * SIDE + SIDE - 1] = row(y)[SIDE - 2] - posts[EAST + y];
+            gradients.x[y * SIDE] = row(y)[0] - row(y)[1];
             let (south, north) = (y.max(1) - 1, (y + 1).min(SIDE));
-            subtract(&mut falls.y[y * SIDE..][..SIDE], row(south), row(north));
+            subtract(&mut gradients.y[y * SIDE..][..SIDE], row(south), row(north));
         }
 
         // So far the first column and row span one cell. A neighbour adds the other; on the rim they double.
         if at.x > 0 {
             self.read_tile(TileXY::new(at.x - 1, at.y), |west| {
                 let west = west.heights().posts();
-                rows.clone().for_each(|y| falls.x[y * SIDE] += west[y * SIDE + SIDE - 1] - row(y)[0]);
+                rows.clone().for_each(|y| gradients.x[y * SIDE] += west[y * SIDE + SIDE - 1] - row(y)[0]);
             });
         } else {
-            rows.clone().for_each(|y| falls.x[y * SIDE] *= 2);
+            rows.clone().for_each(|y| gradients.x[y * SIDE] *= 2);
         }
         let (last, extent) = (self.grid.tiles().max, Extent::of(&self.grid, at));
         if at.x == last.x {
             for y in rows.clone() {
                 let rim = |y: usize| posts[post_index(extent.cells_x, y)];
                 let index = post_index(extent.cells_x, y);
-                falls.x[index] = 2 * (row(y)[extent.cells_x - 1] - rim(y));
-                falls.y[index] = rim(y.max(1) - 1) - rim((y + 1).min(SIDE));
+                gradients.x[index] = 2 * (row(y)[extent.cells_x - 1] - rim(y));
+                gradients.y[index] = rim(y.max(1) - 1) - rim((y + 1).min(SIDE));
             }
         }
-        let whole_row = |y: usize| (0..=extent.cells_x).map(move |x| post_index(x, y));
+        let row_indices = |y: usize| (0..=extent.cells_x).map(move |x| post_index(x, y));
         if rows.start == 0 && at.y > 0 {
             self.read_tile(TileXY::new(at.x, at.y - 1), |south| {
                 let south = south.heights().posts();
-                subtract(&mut falls.y[..SIDE], &south[(SIDE - 1) * SIDE..][..SIDE], row(1));
-                falls.y[EAST] = south[EAST + SIDE - 1] - posts[EAST + 1];
+                subtract(&mut gradients.y[..SIDE], &south[(SIDE - 1) * SIDE..][..SIDE], row(1));
+                gradients.y[EAST] = south[EAST + SIDE - 1] - posts[EAST + 1];
             });
         } else if rows.start == 0 {
-            whole_row(0).for_each(|index| falls.y[index] = falls.y[index].wrapping_mul(2));
+            row_indices(0).for_each(|index| gradients.y[index] = gradients.y[index].wrapping_mul(2));
         }
         if at.y == last.y && rows.contains(&extent.cells_y) {
-            whole_row(extent.cells_y).for_each(|index| falls.y[index] = falls.y[index].wrapping_mul(2));
+            row_indices(extent.cells_y)
+                .for_each(|index| gradients.y[index] = gradients.y[index].wrapping_mul(2));
         }
     }
 }

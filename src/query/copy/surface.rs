@@ -139,7 +139,8 @@ impl Snapshot {
             let [green, blue, alpha] = [1, 2, 3].map(|next| tile.paint().upper(first_layer + next));
             let next = self.upcoming_paint(piece);
             let next = [0, 1, 2, 3].map(|channel| next.upper(first_layer + channel));
-            let byte = |weights: &Weights, index: usize, place: u32| u32::from(weights[index]) << (8 * place);
+            let byte =
+                |weights: &Weights, index: usize, position: u32| u32::from(weights[index]) << (8 * position);
             piece.fill(
                 #[inline(always)]
                 |index| {

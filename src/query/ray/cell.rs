@@ -6,7 +6,7 @@
 use super::GroundHit;
 use super::path::{Path, Span};
 use crate::grid::Frame;
-use crate::query::triangle::Spot;
+use crate::query::triangle::CellPoint;
 use crate::support::simd::{fast_max, fast_min};
 use crate::tile::Posts;
 
@@ -25,23 +25,24 @@ struct Gap {
 #[inline(always)]
 pub(super) fn hit(frame: &Frame, path: &Path, cell: [u32; 2], posts: &Posts) -> Option<GroundHit> {
     let Span { enter, leave } = path.over(cell, 1)?;
-    let spot = |distance: f64| Spot {
+    let point = |distance: f64| CellPoint {
         cell,
         within: [path.at(0, distance, cell[0].into()), path.at(1, distance, cell[1].into())],
     };
     let [south_east, north_west] =
-        [[1.0, 0.0], [0.0, 1.0]].map(|within| Spot { cell, within }.corners(posts));
+        [[1.0, 0.0], [0.0, 1.0]].map(|within| CellPoint { cell, within }.corners(posts));
     let rise = |[first, side, last]: [i32; 3]| (side - first).abs() + (last - side).abs();
     let slack = SLACK_MM + SLACK_CELLS * f64::from(rise(south_east) + rise(north_west));
-    let corners = |spot: Spot| std::hint::select_unpredictable(spot.is_south_east(), south_east, north_west);
+    let corners =
+        |point: CellPoint| std::hint::select_unpredictable(point.is_south_east(), south_east, north_west);
     let gap = |distance: f64| {
-        let spot = spot(distance);
-        Gap { distance, millimetres: path.at(2, distance, 0.0) - spot.blend(corners(spot)), slack }
+        let point = point(distance);
+        Gap { distance, millimetres: path.at(2, distance, 0.0) - point.blend(corners(point)), slack }
     };
 
     // Where the path crosses the diagonal, or else one end of its stretch.
-    let [x, y] = spot(0.0).within;
-    let diagonal = fast_min(fast_max((y - x) / (path.velocity[0] - path.velocity[1]), enter), leave);
+    let [x, y] = point(0.0).within;
+    let diagonal = fast_min(fast_max((y - x) / (path.dir[0] - path.dir[1]), enter), leave);
     let [first, middle, last] = [gap(enter), gap(diagonal), gap(leave)];
     let hits_first = closes(first, middle) & (enter < diagonal);
     if !(hits_first | closes(middle, last)) {
@@ -49,7 +50,7 @@ pub(super) fn hit(frame: &Frame, path: &Path, cell: [u32; 2], posts: &Posts) -> 
     }
     let (from, to) = if hits_first { (first, middle) } else { (middle, last) };
     let distance = closing_distance(from, to);
-    let triangle = spot(0.5 * (from.distance + to.distance));
+    let triangle = point(0.5 * (from.distance + to.distance));
     Some(GroundHit {
         position: path.position(frame, distance),
         normal: triangle.tilt(corners(triangle), frame).normal(),

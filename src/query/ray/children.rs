@@ -1,4 +1,4 @@
-//! Tests a path against all the children of a square at once, on vectors and without a branch.
+//! Tests a path against all the children of a node at once: the slab test, on vectors and without a branch.
 //!
 //! The arithmetic is `f32`, counted from where the path enters a node, and every limit is widened by more than
 //! that can lose. So a child may be named that the path just misses, but none is left out.
@@ -19,11 +19,11 @@ const MIN_HEIGHT_MARGIN: f32 = 0.01;
 
 /// The stretch of a path over one node. That over a page also serves the page's tiles and blocks.
 #[derive(Clone, Copy)]
-pub(super) struct Leg {
+pub(super) struct RaySegment {
     /// The node's first cell, which `start` is counted from.
     first: [u32; 2],
     start: [f32; 2],
-    pace: [f32; 2],
+    inv_dir: [f32; 2],
     /// 1 or -1.
     heading: [f32; 2],
     length: f32,
@@ -41,19 +41,19 @@ struct Strips<V> {
     high: V,
 }
 
-impl Leg {
+impl RaySegment {
     /// `span` is the stretch over the node of `side` cells from cell `first`. Heights are in millimetres.
     #[inline(always)]
     pub fn new(path: &Path, first: [u32; 2], side: u32, span: Span) -> Self {
-        let (height, climb) = (path.at(2, span.enter, 0.0) as f32, path.velocity[2] as f32);
+        let (height, climb) = (path.at(2, span.enter, 0.0) as f32, path.dir[2] as f32);
         let length = (span.leave - span.enter) as f32;
         let start = |axis: usize| path.at(axis, span.enter, first[axis].into()) as f32;
-        let pace = [path.pace[0] as f32, path.pace[1] as f32];
+        let inv_dir = [path.inv_dir[0] as f32, path.inv_dir[1] as f32];
         Self {
             first,
             start: [start(0), start(1)],
-            pace,
-            heading: [1f32.copysign(pace[0]), 1f32.copysign(pace[1])],
+            inv_dir,
+            heading: [1f32.copysign(inv_dir[0]), 1f32.copysign(inv_dir[1])],
             length,
             side_margin: side as f32 * SIDE_MARGIN,
             height,
@@ -62,13 +62,13 @@ impl Leg {
         }
     }
 
-    /// The same leg with its heights counted in steps above `zero_mm`.
+    /// The same segment with its heights counted in steps above `zero_mm`.
     #[inline(always)]
-    pub fn in_steps(self, zero_mm: i32, steps_a_mm: f32) -> Self {
+    pub fn in_steps(self, zero_mm: i32, steps_per_mm: f32) -> Self {
         Self {
-            height: (self.height - zero_mm as f32) * steps_a_mm,
-            climb: self.climb * steps_a_mm,
-            height_margin: self.height_margin * steps_a_mm + MIN_HEIGHT_MARGIN,
+            height: (self.height - zero_mm as f32) * steps_per_mm,
+            climb: self.climb * steps_per_mm,
+            height_margin: self.height_margin * steps_per_mm + MIN_HEIGHT_MARGIN,
             ..self
         }
     }
@@ -76,7 +76,7 @@ impl Leg {
     /// The children that the path may touch, as bit `BRANCHING * row + column`. There are `V::LEN` along each side,
     /// from cell `first`. `bounds_of_row` gives a row's lows, if they are known, and its highs.
     #[inline(always)]
-    pub fn sweep<S: Simd, V: SimdFloat<S, Element = f32>>(
+    pub fn test_children<S: Simd, V: SimdFloat<S, Element = f32>>(
         &self,
         simd: S,
         first: [u32; 2],
@@ -86,6 +86,7 @@ impl Leg {
         let columns: Strips<V> = self.strips(simd, 0, first[0], child_side);
         let rows: Strips<V> = self.strips(simd, 1, first[1], child_side);
         // From memory, a value fills a vector in one load. From a register it takes two shuffles.
+        // Without this, a ray takes 1 to 6% longer.
         let rows = std::hint::black_box(&rows);
         let mut touched = 0;
         for row in 0..V::LEN {
@@ -115,19 +116,19 @@ impl Leg {
         }
         let corner = (first - self.first[axis]) as i32 as f32 - self.start[axis];
         let half = (0.5 * side as f32 + self.side_margin) * self.heading[axis];
-        let enter = ((middles - half + corner) * self.pace[axis]).max(0.0);
-        let leave = ((middles + half + corner) * self.pace[axis]).min(self.length);
+        let enter = ((middles - half + corner) * self.inv_dir[axis]).max(0.0);
+        let leave = ((middles + half + corner) * self.inv_dir[axis]).min(self.length);
         let (a, b) = (enter * self.climb, leave * self.climb);
         let (low, high) = (self.height - self.height_margin, self.height + self.height_margin);
         Strips { enter, leave, low: a.min(b) + low, high: a.max(b) + high }
     }
 }
 
-/// The column and row of each bit of a sweep, in the order that the path reaches them.
+/// The column and row of each bit that `test_children` gives, in the order that the path reaches them.
 pub(super) struct NearestFirst {
     bits: u64,
     westward: bool,
-    /// Turns the place of a bit back into the child's.
+    /// Turns a bit's index back into the child's.
     mirror: u32,
 }
 
@@ -135,7 +136,7 @@ impl NearestFirst {
     /// A path never turns back, so row by row and column by column, each in its own direction, is in order.
     #[inline(always)]
     pub fn new(path: &Path, touched: u64) -> Self {
-        let (westward, southward) = (path.velocity[0] < 0.0, path.velocity[1] < 0.0);
+        let (westward, southward) = (path.dir[0] < 0.0, path.dir[1] < 0.0);
         // Taking bits from the top turns both axes round, and swapping bytes turns the rows round.
         let swap = westward != southward;
         Self {

@@ -1,6 +1,6 @@
 //! Rays against the ground's own triangles.
 //!
-//! `path` puts a ray on the grid, `descent` follows it down the tree, `sweep` picks the squares worth opening,
+//! `path` puts a ray on the grid, `descent` traverses the min/max tree, `children` picks the nodes worth opening,
 //! and `cell` has the one exact test. Only that test can report a hit; the rest may only rule out what is sure to miss.
 
 mod cell;
@@ -27,9 +27,9 @@ const NEGLIGIBLE: f64 = 1e-15;
 pub struct GroundRay {
     /// Where it starts, in metres. It may be off the map or under the ground.
     pub origin: WorldXYZ,
-    /// Of any length but 0.
+    /// It need not be normalised, but must not be 0.
     pub direction: WorldXYZ,
-    /// Metres. It may be infinite, and at first is as good as that.
+    /// Metres. It may be infinite. The default is in effect no limit.
     #[default(1e308)]
     pub max_distance: f64,
 }
@@ -47,7 +47,7 @@ pub struct GroundHit {
 }
 
 impl Snapshot {
-    /// The ray's first hit, from above or below. `None` also for a ray that makes no sense.
+    /// The ray's first hit, from above or below. `None` also for an invalid ray.
     pub fn raycast(&self, ray: &GroundRay) -> Option<GroundHit> {
         if ray.direction.z >= 0.0 && self.is_above_all(ray.origin.z) {
             return None;

@@ -11,9 +11,9 @@ const NEVER: f64 = 1e25;
 pub(super) struct Path {
     pub start: [f64; 3],
     /// How far one metre of the ray goes along each axis.
-    pub velocity: [f64; 3],
+    pub dir: [f64; 3],
     /// Metres of the ray to one cell, along X and Y.
-    pub pace: [f64; 2],
+    pub inv_dir: [f64; 2],
     /// 1 along an axis that the ray runs backward on, and otherwise 0.
     pub backward: [f64; 2],
     pub length: f64,
@@ -34,9 +34,9 @@ impl Path {
     pub fn new(frame: &Frame, origin: WorldXYZ, direction: [f64; 3], max_distance: f64) -> Option<Self> {
         let [x, y] = frame.in_cells(WorldXY { x: origin.x, y: origin.y });
         let mut start = [x, y, origin.z * 1000.0];
-        let cells_a_metre = 1000.0 / frame.spacing_mm;
-        let velocity = [direction[0] * cells_a_metre, direction[1] * cells_a_metre, direction[2] * 1000.0];
-        let pace = velocity.map(|speed| if speed == 0.0 { NEVER } else { 1.0 / speed });
+        let cells_per_metre = 1000.0 / frame.spacing_mm;
+        let dir = [direction[0] * cells_per_metre, direction[1] * cells_per_metre, direction[2] * 1000.0];
+        let inv_dir = dir.map(|step| if step == 0.0 { NEVER } else { 1.0 / step });
 
         // A path stays just short of the far rim, so that one which runs along it is in the last cells.
         let (sky, short) = (f64::from(MAX_HEIGHT_MM + 1), 1.0 - f64::EPSILON);
@@ -44,8 +44,8 @@ impl Path {
         let mut skipped = 0.0;
         if !(0..3).all(|axis| low[axis] <= start[axis] && start[axis] <= high[axis]) {
             let slack = 2.0 * frame.rim_slack;
-            let walls = [0, 1, 2]
-                .map(|axis| between(low[axis] - slack, high[axis] + slack, start[axis], velocity[axis]));
+            let walls =
+                [0, 1, 2].map(|axis| between(low[axis] - slack, high[axis] + slack, start[axis], dir[axis]));
             let enter = walls.iter().fold(0.0, |enter, span| fast_max(enter, span.enter));
             let leave =
                 walls.iter().fold(max_distance.min(f64::MAX), |leave, span| fast_min(leave, span.leave));
@@ -53,31 +53,34 @@ impl Path {
                 return None;
             }
             // Starting again at the box keeps every later number as small as the map.
-            start = [0, 1, 2].map(|axis| (start[axis] + velocity[axis] * enter).clamp(low[axis], high[axis]));
+            start = [0, 1, 2].map(|axis| (start[axis] + dir[axis] * enter).clamp(low[axis], high[axis]));
             skipped = enter;
         }
-        let to_wall = |axis: usize| match velocity[axis] {
+        let to_wall = |axis: usize| match dir[axis] {
             0.0 => f64::MAX,
-            _ => fast_max((low[axis] - start[axis]) * pace[axis], (high[axis] - start[axis]) * pace[axis]),
+            _ => fast_max(
+                (low[axis] - start[axis]) * inv_dir[axis],
+                (high[axis] - start[axis]) * inv_dir[axis],
+            ),
         };
         Some(Self {
             start,
-            velocity,
-            pace: [pace[0], pace[1]],
-            backward: [0, 1].map(|axis| f64::from(u8::from(velocity[axis] < 0.0))),
+            dir,
+            inv_dir: [inv_dir[0], inv_dir[1]],
+            backward: [0, 1].map(|axis| f64::from(u8::from(dir[axis] < 0.0))),
             length: fast_min(fast_min(to_wall(0), to_wall(1)), fast_min(to_wall(2), max_distance - skipped)),
             skipped,
         })
     }
 
-    /// The stretch over a square of `side` cells from cell `first`.
+    /// The stretch over a node of `side` cells from cell `first`.
     ///
     /// Neighbours work out the line between them by the same sum, so no part of the path falls in a crack.
     #[inline(always)]
     pub fn over(&self, first: [u32; 2], side: u32) -> Option<Span> {
         let side = f64::from(side);
         let crossing = |axis: usize, past: f64| {
-            (f64::from(first[axis]) + side * past - self.start[axis]) * self.pace[axis]
+            (f64::from(first[axis]) + side * past - self.start[axis]) * self.inv_dir[axis]
         };
         let [enter_x, enter_y] = [crossing(0, self.backward[0]), crossing(1, self.backward[1])];
         let [leave_x, leave_y] = [crossing(0, 1.0 - self.backward[0]), crossing(1, 1.0 - self.backward[1])];
@@ -95,7 +98,7 @@ impl Path {
     /// Where the path is along an axis after `distance`, counted from `datum`.
     #[inline(always)]
     pub fn at(&self, axis: usize, distance: f64, datum: f64) -> f64 {
-        self.start[axis] - datum + self.velocity[axis] * distance
+        self.start[axis] - datum + self.dir[axis] * distance
     }
 
     /// The point after `distance`, in metres.
@@ -109,11 +112,11 @@ impl Path {
 }
 
 /// The stretch over which one coordinate is from `low` to `high`. It may be empty, or endless.
-fn between(low: f64, high: f64, start: f64, velocity: f64) -> Span {
-    if velocity == 0.0 {
+fn between(low: f64, high: f64, start: f64, dir: f64) -> Span {
+    if dir == 0.0 {
         let leave = if (low..=high).contains(&start) { f64::INFINITY } else { f64::NEG_INFINITY };
         return Span { enter: 0.0, leave };
     }
-    let (a, b) = ((low - start) / velocity, (high - start) / velocity);
+    let (a, b) = ((low - start) / dir, (high - start) / dir);
     Span { enter: fast_min(a, b), leave: fast_max(a, b) }
 }

@@ -1,7 +1,7 @@
 //! The tiles that a reader on a budget has yet to build, from the journal and from where its players are.
 
-mod backlog;
 mod reach;
+mod stale;
 
 use smart_default::SmartDefault;
 
@@ -9,9 +9,9 @@ use super::{GroundRect, Snapshot, cells_of, posts_of};
 use crate::grid::{TerrainGrid, TileRange, TileXY, WorldXY};
 use crate::journal::{FAR_LEVELS, GroundChange, GroundChangeWhat, GroundCursor, GroundFilter};
 use crate::support::error::{Result, ensure};
-use backlog::Backlog;
+use stale::StaleTiles;
 
-/// The most tiles in reach of one queue. A tile counts once for each point that reaches it.
+/// The max number of tiles in reach of one queue. A tile counts once for each point that reaches it.
 pub const MAX_QUEUED_TILES: u64 = 262_144;
 
 /// Which tiles a reader keeps, and what makes one stale.
@@ -20,7 +20,8 @@ pub const MAX_QUEUED_TILES: u64 = 262_144;
 pub struct GroundTileQueueOptions {
     /// A tile is wanted if any of it is this close to a point, along both axes. 0 is the whole map.
     pub reach_metres: f64,
-    /// A tile is kept until it is more than this many tiles out of reach, so that pacing along an edge builds nothing.
+    /// Hysteresis: a tile is dropped only when it is more than this many tiles out of reach.
+    /// So a player who walks to and fro at the edge causes no rebuilds.
     #[default(1)]
     pub slack_tiles: u32,
     /// 0 for edit tiles. Above that, the far tiles of this level, each 2^Level edit tiles a side.
@@ -46,7 +47,7 @@ pub struct GroundTileJob {
     pub min: WorldXY,
     /// The last of them, in metres.
     pub max: WorldXY,
-    /// What may have changed since it was last handed out. The first time, all that the queue watches.
+    /// What may have changed since it was last handed out. The first time, it has every bit that the queue watches.
     pub what: GroundChangeWhat,
     /// Unused.
     pub padding: [u8; 7],
@@ -57,7 +58,7 @@ pub struct TileQueue {
     options: GroundTileQueueOptions,
     cursor: GroundCursor,
     grid: TerrainGrid,
-    backlog: Backlog,
+    tiles: StaleTiles,
 }
 
 impl TileQueue {
@@ -72,14 +73,14 @@ impl TileQueue {
             options: GroundTileQueueOptions { what, ..*options },
             cursor: GroundCursor::default(),
             grid: TerrainGrid::default(),
-            backlog: Backlog::default(),
+            tiles: StaleTiles::default(),
         })
     }
 
     /// Queues the tiles that have come into reach of `points`, and those that have changed up to `ground`.
     pub fn update(&mut self, ground: &Snapshot, points: &[WorldXY]) -> Result<()> {
         let reaches = reach::around(points, &self.options, ground.grid())?;
-        self.backlog.follow(reaches, self.options.what);
+        self.tiles.follow(reaches, self.options.what);
         self.grid = *ground.grid();
         self.read_journal(ground);
         Ok(())
@@ -87,7 +88,7 @@ impl TileQueue {
 
     /// Takes the most urgent stale tile.
     pub fn next_job(&mut self) -> Option<GroundTileJob> {
-        let (tile, what) = self.backlog.next_stale()?;
+        let (tile, what) = self.tiles.next_stale()?;
         let (grid, level) = (&self.grid, self.options.level);
         let first = TileXY::new(tile.x << level, tile.y << level);
         let edit_tiles =
@@ -113,24 +114,24 @@ impl TileQueue {
 
     /// Takes a tile that was handed out and is no longer wanted.
     pub fn next_dropped(&mut self) -> Option<TileXY> {
-        self.backlog.next_dropped()
+        self.tiles.next_dropped()
     }
 
     /// How many tiles are stale.
     pub fn stale_count(&self) -> usize {
-        self.backlog.stale_count()
+        self.tiles.stale_count()
     }
 
     fn read_journal(&mut self, ground: &Snapshot) {
         let (wanted, level) = (self.options.what, u32::from(self.options.level));
         let mut mark = |edit_tiles, what: GroundChangeWhat| {
             if what.intersects(wanted) {
-                self.backlog
+                self.tiles
                     .mark(ground.far_tiles_over(edit_tiles, level), GroundChangeWhat(what.0 & wanted.0));
             }
         };
         // A publish's far entries say more exactly where heights moved, and at which levels. So its first entry's
-        // word on heights is held back, and stands only if none follows.
+        // `Heights` bit is held back, and is used only if no far entry follows.
         let mut held_back: Option<GroundChange> = None;
         let mut entries = [GroundChange::default(); 32];
         loop {
@@ -157,6 +158,8 @@ impl TileQueue {
                 break;
             }
         }
-        held_back.inspect(|first| mark(first.edit_tiles, GroundChangeWhat::Heights));
+        if let Some(first) = held_back {
+            mark(first.edit_tiles, GroundChangeWhat::Heights);
+        }
     }
 }

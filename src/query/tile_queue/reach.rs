@@ -6,7 +6,7 @@ use crate::stream::MAX_POINTS_OF_INTEREST;
 use crate::support::error::{Result, ensure};
 
 /// Further than any tile, and near enough for squares of distances to fit.
-const FURTHEST_TILE: f64 = 1e6;
+const MAX_TILE: f64 = 1e6;
 
 /// What one point asks for, in tiles of the queue's level.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -37,9 +37,10 @@ pub(super) fn around(
     let map = TileRange::new(0, 0, last.x >> options.level, last.y >> options.level);
     let tile_metres = f64::from(grid.tile_cells << options.level) * f64::from(grid.spacing_mm) / 1000.0;
     let tile_at = |point: WorldXY, metres_on: f64, tiles_on: f64| {
-        let along = |place: f64, origin_mm: i32| {
-            let tile = ((place + metres_on - f64::from(origin_mm) / 1000.0) / tile_metres).floor() + tiles_on;
-            tile.clamp(-FURTHEST_TILE, FURTHEST_TILE) as i32
+        let along = |position: f64, origin_mm: i32| {
+            let tile =
+                ((position + metres_on - f64::from(origin_mm) / 1000.0) / tile_metres).floor() + tiles_on;
+            tile.clamp(-MAX_TILE, MAX_TILE) as i32
         };
         TileXY::new(along(point.x, grid.origin_x_mm), along(point.y, grid.origin_y_mm))
     };

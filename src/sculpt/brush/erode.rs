@@ -1,4 +1,5 @@
-//! The Erode brush: earth slides between neighbouring posts wherever the slope is too steep.
+//! The Erode brush, thermal erosion: earth slides between neighbouring posts wherever the slope exceeds the talus
+//! angle.
 //!
 //! Both posts of a pair work out the same flow with opposite signs, so no earth is made or lost.
 
@@ -16,11 +17,11 @@ const PER_PAIR_SHIFT: u32 = 4;
 /// 35 degrees: loose earth.
 const DEFAULT_REPOSE: u16 = 6372;
 
-/// The drop that stands to a side neighbour and to a corner one, in sixteenths.
+/// The talus threshold: the max stable drop to a side neighbour and to a corner one, divided by 16.
 #[derive(Clone, Copy)]
-pub(super) struct Repose([i32; 2]);
+pub(super) struct Talus([i32; 2]);
 
-impl Repose {
+impl Talus {
     pub fn new(command: &SculptCommand, grid: &TerrainGrid) -> Self {
         let (cos, sin) =
             cos_sin(if command.repose == 0 { DEFAULT_REPOSE } else { command.repose.min(QUARTER_TURN - 1) });
@@ -32,22 +33,22 @@ impl Repose {
     }
 }
 
-/// Writes how far each post may move in this step. It is 0 outside `patch`.
+/// Writes how far each post may move in this step. It is 0 outside `region`.
 #[inline(always)]
 pub(super) fn allowance<S: Simd>(
     simd: S,
-    patch: &TileRegion,
+    region: &TileRegion,
     weights: &Plane<f32>,
-    most: f32,
+    limit_mm: f32,
     out: &mut Posts,
 ) {
-    if *patch != TileRegion::WHOLE {
+    if *region != TileRegion::FULL {
         out.fill(0);
     }
-    patch.for_each(
+    region.for_each(
         simd,
         #[inline(always)]
-        |lanes| lanes.store_posts(out, (lanes.load::<S::f32s>(weights).max(0.0) * most).to_int()),
+        |lanes| lanes.store_posts(out, (lanes.load::<S::f32s>(weights).max(0.0) * limit_mm).to_int()),
     );
 }
 
@@ -58,19 +59,19 @@ pub(super) fn share_between_pairs<S: Simd>(_: S, allowances: &mut Posts) {
 }
 
 #[inline(always)]
-pub(super) fn slump<S: Simd>(simd: S, pass: Pass<'_>, [heights, allowances]: [Halo<'_>; 2], repose: Repose) {
+pub(super) fn slump<S: Simd>(simd: S, pass: Pass<'_>, [heights, allowances]: [Halo<'_>; 2], talus: Talus) {
     pass.new.derive(
         simd,
         pass.old,
-        pass.patch,
+        pass.region,
         #[inline(always)]
         |lanes, old| {
             let (here, allowed) = (old >> PER_PAIR_SHIFT, allowances.three(lanes, 0)[1]);
             let flow_from = {
                 #[inline(always)]
-                |height: S::i32s, theirs: S::i32s, stands: i32| {
+                |height: S::i32s, theirs: S::i32s, talus_drop: i32| {
                     let (height, allowed) = (height >> PER_PAIR_SHIFT, allowed.min(theirs));
-                    (height - height.max(here - stands).min(here + stands)).min(allowed).max(-allowed)
+                    (height - height.max(here - talus_drop).min(here + talus_drop)).min(allowed).max(-allowed)
                 }
             };
             let flows_of_line = {
@@ -78,10 +79,10 @@ pub(super) fn slump<S: Simd>(simd: S, pass: Pass<'_>, [heights, allowances]: [Ha
                 |across: isize| {
                     let (heights, allowances) =
                         (heights.three(lanes, across), allowances.three(lanes, across));
-                    let to_ends = repose.0[usize::from(across != 0)];
+                    let to_ends = talus.0[usize::from(across != 0)];
                     let ends = flow_from(heights[0], allowances[0], to_ends)
                         + flow_from(heights[2], allowances[2], to_ends);
-                    (ends, flow_from(heights[1], allowances[1], repose.0[0]))
+                    (ends, flow_from(heights[1], allowances[1], talus.0[0]))
                 }
             };
             let ((south_corners, south), (beside, _), (north_corners, north)) =

@@ -6,8 +6,8 @@ use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
 use super::falloff::{Falloff, bell, disc};
-use super::height::Weights;
-use crate::command::{BrushFalloff, BrushKind, Outline, SculptCommand};
+use super::height::WeightSource;
+use crate::command::{BrushFalloff, BrushKind, BrushOutline, SculptCommand};
 use crate::grid::{Rect, TerrainGrid, TileXY};
 use crate::tile::lanes::{Lanes, Line, Plane, TileRegion, counting, for_lanes};
 use crate::tile::layout::SIDE;
@@ -19,7 +19,7 @@ const SHUT_OUT: f32 = 4.0;
 
 /// One map axis, in the brush's terms.
 #[derive(Clone, Copy)]
-struct Axis {
+struct BrushAxis {
     /// The centre is at post `nearest + rest`. Split, so that precision does not depend on where it is.
     nearest: i32,
     rest: f32,
@@ -34,7 +34,7 @@ struct Axis {
 pub(super) struct Footprint {
     /// The posts, or for `PaintChannel` the cells, that may get any weight.
     pub rect: Rect,
-    axes: [Axis; 2],
+    axes: [BrushAxis; 2],
     falloff: Falloff,
     is_rectangle: bool,
     is_upright: bool,
@@ -42,7 +42,7 @@ pub(super) struct Footprint {
 
 impl Footprint {
     pub fn new(command: &SculptCommand, grid: &TerrainGrid) -> Self {
-        let outline = Outline::of(command);
+        let outline = BrushOutline::of(command);
         let on_cells = command.brush == BrushKind::PaintChannel;
         let (map, shift) = if on_cells { (grid.cells(), 0.5) } else { (grid.posts(), 0.0) };
         let spacing = f64::from(grid.spacing_mm);
@@ -55,7 +55,7 @@ impl Footprint {
             // A thousandth of a millimetre settles posts that lie exactly on the rim.
             let reach_mm = reach_mm + if outline.is_rectangle { 0.001 } else { -0.001 };
             let (low, high) = ((centre_mm - reach_mm) / spacing, (centre_mm + reach_mm) / spacing);
-            Axis {
+            BrushAxis {
                 nearest,
                 rest: ((centre_mm - f64::from(nearest) * spacing) / spacing) as f32,
                 along: (along * per_length) as f32,
@@ -78,7 +78,7 @@ impl Footprint {
         }
     }
 
-    /// Whether `Placing` alone gives the weights, as it does for a brush with default settings.
+    /// Whether `BrushCoords` alone give the weights, as it does for a brush with default settings.
     pub fn is_plain_bell(&self) -> bool {
         !self.is_rectangle && self.is_upright && self.falloff.is_soft_bell()
     }
@@ -88,16 +88,17 @@ impl Footprint {
     }
 }
 
-/// The posts of a tile that may get any weight, if there are any. Spares a round brush its corners, and a thin one more.
+/// The posts of a tile that may get any weight, if there are any.
+/// Spares a round brush its corners, and a thin one more.
 #[inline(always)]
-pub(super) fn patch_in<S: Simd>(simd: S, footprint: &Footprint, tile: TileXY) -> Option<TileRegion> {
+pub(super) fn region_in<S: Simd>(simd: S, footprint: &Footprint, tile: TileXY) -> Option<TileRegion> {
     const BLOCKS: usize = 4;
     const BLOCK: usize = SIDE / BLOCKS;
     const HALF: f32 = (BLOCK / 2) as f32;
     let [x, y] = footprint.axes;
     let middles = {
         #[inline(always)]
-        |axis: Axis, tile: i32, per_block: usize| {
+        |axis: BrushAxis, tile: i32, per_block: usize| {
             let first = (tile * SIDE as i32 - axis.nearest) as f32 + HALF - axis.rest;
             f32x16::from_fn(simd, |block| (block / per_block % BLOCKS * BLOCK) as f32) + first
         }
@@ -127,20 +128,20 @@ pub(super) fn patch_in<S: Simd>(simd: S, footprint: &Footprint, tile: TileXY) ->
     (!rect.is_empty()).then(|| TileRegion::of(rect, tile))
 }
 
-/// What each column, or each row, of one tile adds to a post's place in the brush.
+/// What each column, or each row, of one tile adds to a post's coordinates in the brush.
 #[derive(Default)]
 struct AxisLines {
     along: Line<f32>,
     across: Line<f32>,
     /// 0 under the brush, and `SHUT_OUT` elsewhere.
     gate: Line<f32>,
-    /// The squared distance and the gate together, which is all that an upright round brush needs.
+    /// The squared distance and the gate together, which is all that an axis-aligned round brush needs.
     squared: Line<f32>,
 }
 
 impl AxisLines {
     #[inline(always)]
-    fn fill<S: Simd>(&mut self, simd: S, axis: Axis, tile: i32, scale: f32) {
+    fn fill<S: Simd>(&mut self, simd: S, axis: BrushAxis, tile: i32, scale: f32) {
         let (open, shut) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, SHUT_OUT));
         for vector in 0..=SIDE / S::i32s::LEN {
             let lanes = vector * S::i32s::LEN..(vector + 1) * S::i32s::LEN;
@@ -158,14 +159,14 @@ impl AxisLines {
 
 /// Where the posts of one tile lie in the brush.
 #[derive(Default)]
-pub(super) struct Placing {
+pub(super) struct BrushCoords {
     columns: AxisLines,
     rows: AxisLines,
     /// The row of tiles that `rows` is for. A step starts by emptying it.
     pub tile_row: Option<i32>,
 }
 
-impl Placing {
+impl BrushCoords {
     /// Along the brush's length and across its width, each from -1 to 1 inside it.
     #[inline(always)]
     pub fn of<S: Simd>(&self, lanes: Lanes<S>) -> (S::f32s, S::f32s) {
@@ -182,14 +183,14 @@ impl Placing {
 }
 
 /// The weights of a plain bell, which are cheaper to work out in a kernel than to store and load.
-impl Weights for Placing {
+impl WeightSource for BrushCoords {
     #[inline(always)]
     fn at<S: Simd>(&self, lanes: Lanes<S>) -> S::f32s {
         bell(lanes.simd, sum(lanes, &self.columns.squared, &self.rows.squared))
     }
 
     #[inline(always)]
-    fn at_least_zero<S: Simd>(&self, lanes: Lanes<S>) -> S::f32s {
+    fn non_negative<S: Simd>(&self, lanes: Lanes<S>) -> S::f32s {
         self.at(lanes)
     }
 }
@@ -200,57 +201,60 @@ fn sum<S: Simd>(lanes: Lanes<S>, columns: &Line<f32>, rows: &Line<f32>) -> S::f3
 }
 
 #[inline(always)]
-pub(super) fn place<S: Simd>(simd: S, footprint: &Footprint, tile: TileXY, placing: &mut Placing) {
+pub(super) fn fill_coords<S: Simd>(simd: S, footprint: &Footprint, tile: TileXY, coords: &mut BrushCoords) {
     let scale = if footprint.is_rectangle { 1.0 - RIM_BIAS } else { 1.0 + RIM_BIAS };
-    placing.columns.fill(simd, footprint.axes[0], tile.x, scale);
-    if placing.tile_row.replace(tile.y) != Some(tile.y) {
-        placing.rows.fill(simd, footprint.axes[1], tile.y, scale);
+    coords.columns.fill(simd, footprint.axes[0], tile.x, scale);
+    if coords.tile_row.replace(tile.y) != Some(tile.y) {
+        coords.rows.fill(simd, footprint.axes[1], tile.y, scale);
     }
 }
 
-/// Gives `take` the weights of each vector of `patch`.
+/// Gives `take` the weights of each vector of `region`.
 #[inline(always)]
 pub(super) fn for_each_weight<S: Simd>(
     simd: S,
     footprint: &Footprint,
-    (placing, patch): (&Placing, &TileRegion),
+    coords: &BrushCoords,
+    region: &TileRegion,
     mut take: impl FnMut(Lanes<S>, S::f32s),
 ) {
     let falloff = footprint.falloff;
     if footprint.is_rectangle && falloff.is_constant() {
-        for_lanes!(simd, patch, |lanes| {
-            let (along, across) = placing.of(lanes);
-            take(lanes, disc(simd, (along * along + placing.gate(lanes)).max(across * across)));
+        for_lanes!(simd, region, |lanes| {
+            let (along, across) = coords.of(lanes);
+            take(lanes, disc(simd, (along * along + coords.gate(lanes)).max(across * across)));
         });
     } else if footprint.is_rectangle {
-        for_lanes!(simd, patch, |lanes| {
-            let (along, across) = placing.of(lanes);
+        for_lanes!(simd, region, |lanes| {
+            let (along, across) = coords.of(lanes);
             // Round near the centre and square at the edge, with no crease between.
             let inside = (-along * along + 1.0).max(0.0) * (-across * across + 1.0).max(0.0);
-            take(lanes, falloff.weight(simd, -inside + 1.0 + placing.gate(lanes)));
+            take(lanes, falloff.weight(simd, -inside + 1.0 + coords.gate(lanes)));
         });
     } else if footprint.is_plain_bell() {
-        for_lanes!(simd, patch, |lanes| take(lanes, placing.at(lanes)));
+        for_lanes!(simd, region, |lanes| take(lanes, coords.at(lanes)));
     } else {
-        for_lanes!(simd, patch, |lanes| {
-            let (along, across) = placing.of(lanes);
-            take(lanes, falloff.weight(simd, along * along + across * across + placing.gate(lanes)));
+        for_lanes!(simd, region, |lanes| {
+            let (along, across) = coords.of(lanes);
+            take(lanes, falloff.weight(simd, along * along + across * across + coords.gate(lanes)));
         });
     }
 }
 
-/// Writes the weight of each post of `patch`.
+/// Writes the weight of each post of `region`.
 #[inline(always)]
 pub(super) fn weigh<S: Simd>(
     simd: S,
     footprint: &Footprint,
-    over: (&Placing, &TileRegion),
+    coords: &BrushCoords,
+    region: &TileRegion,
     weights: &mut Plane<f32>,
 ) {
     for_each_weight(
         simd,
         footprint,
-        over,
+        coords,
+        region,
         #[inline(always)]
         |lanes, weight| lanes.store(weights, weight),
     );

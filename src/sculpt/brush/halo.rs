@@ -12,7 +12,7 @@ use crate::tile::layout::{EAST, SIDE, post_index};
 /// A column of posts from row -1 to row `SIDE + 1`, with room for a vector to overhang.
 type Column = Padded<i32, { SIDE + 2 + WIDEST }>;
 
-/// The columns at each side of a tile. They are copied only where a patch reads them.
+/// The columns at each side of a tile. They are copied only where a region reads them.
 #[derive(Default)]
 pub(super) struct HaloColumns {
     west: Column,
@@ -22,13 +22,13 @@ pub(super) struct HaloColumns {
 
 /// Some tile's posts, and the rows that lie below and above them.
 #[derive(Clone, Copy)]
-struct Rows<'a> {
+struct HaloRows<'a> {
     own: &'a Posts,
     /// The tile that has each, and which of its rows it is.
     beyond: [(&'a Posts, usize); 2],
 }
 
-impl Rows<'_> {
+impl HaloRows<'_> {
     #[inline(always)]
     fn copy_column(self, x: usize, rows: Range<usize>, column: &mut Column) {
         if x < SIDE {
@@ -55,7 +55,8 @@ impl<'a> Halo<'a> {
     #[inline(always)]
     pub fn around(
         grid: &TerrainGrid,
-        (at, patch): (TileXY, &TileRegion),
+        at: TileXY,
+        region: &TileRegion,
         columns: &'a mut HaloColumns,
         posts_of: impl Fn(TileXY) -> &'a Posts,
     ) -> Self {
@@ -63,24 +64,24 @@ impl<'a> Halo<'a> {
         let last = grid.tiles().max;
         let before = |tile: i32| if tile > 0 { (tile - 1, SIDE - 1) } else { (tile, 0) };
         let after = |tile: i32, last: i32| if tile < last { (tile + 1, 1) } else { (tile, SIDE) };
-        let (rows, (below, south), (above, north)) = (patch.row_range(), before(at.y), after(at.y, last.y));
+        let (rows, (below, south), (above, north)) = (region.row_range(), before(at.y), after(at.y, last.y));
         let rows_of = {
             #[inline(always)]
             |x: i32| {
                 let own = posts_of(TileXY::new(x, at.y));
                 let below = if rows.start == 0 { posts_of(TileXY::new(x, below)) } else { own };
                 let above = if rows.end > SIDE { posts_of(TileXY::new(x, above)) } else { own };
-                Rows { own, beyond: [(below, south), (above, north)] }
+                HaloRows { own, beyond: [(below, south), (above, north)] }
             }
         };
 
         let (middle, read) = (rows_of(at.x), rows.start.saturating_sub(1)..(rows.end + 1).min(SIDE + 1));
         middle.copy_column(SIDE, read.clone(), &mut columns.east[1]);
-        if patch.has_column(0) {
+        if region.has_column(0) {
             let (tile, x) = before(at.x);
             rows_of(tile).copy_column(x, read.clone(), &mut columns.west);
         }
-        if patch.reaches_east() {
+        if region.reaches_east() {
             let (tile, x) = after(at.x, last.x);
             middle.copy_column(SIDE - 1, read.clone(), &mut columns.east[0]);
             rows_of(tile).copy_column(x, read, &mut columns.east[2]);

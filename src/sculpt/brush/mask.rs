@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::footprint::{Footprint, Placing, for_each_weight};
+use super::footprint::{BrushCoords, Footprint, for_each_weight};
 use crate::command::{BrushMaskFlags, Mask, SculptCommand};
 use crate::tile::lanes::{Plane, TileRegion, WIDEST};
 use crate::tile::layout::POSTS;
@@ -51,14 +51,14 @@ pub(super) struct MaskScratch {
     fractions: [Plane<f32>; 2],
 }
 
-/// Writes the weights of `patch`, times the mask's values from -1 to 1. With `shape`, those values go there instead.
+/// Writes the weights of `region`, times the mask's values from -1 to 1. With `shape`, those values go there instead.
 ///
 /// Two passes, so that in the second the samples of many vectors are on their way at once.
 #[inline(always)]
 pub(super) fn weigh_masked<S: Simd>(
     simd: S,
     (footprint, mask): (&Footprint, &MaskShape<'_>),
-    (placing, patch): (&Placing, &TileRegion),
+    (coords, region): (&BrushCoords, &TileRegion),
     scratch: &mut MaskScratch,
     weights: &mut Plane<f32>,
     shape: Option<&mut Plane<f32>>,
@@ -70,10 +70,11 @@ pub(super) fn weigh_masked<S: Simd>(
     for_each_weight(
         simd,
         footprint,
-        (placing, patch),
+        coords,
+        region,
         #[inline(always)]
         |lanes, weight| {
-            let (along, across) = placing.of(lanes);
+            let (along, across) = coords.of(lanes);
             lanes.store(weights, weight);
             if weight.simd_gt(0.0).any_true() {
                 let x = (along * per_half_axis[0] + middle[0]).max(0.0).min(2.0 * middle[0]);

@@ -7,7 +7,7 @@ use crate::grid::{TerrainGrid, TileXY};
 use crate::tile::lanes::{Line, Plane, TileRegion, counting, for_lanes};
 use crate::tile::layout::SIDE;
 
-/// A place on a lattice is fixed-point with this many fraction bits, so the pattern repeats every 4,096 bumps.
+/// A position on the lattice is fixed-point with this many fraction bits, so the pattern repeats every 4,096 bumps.
 const FRACTION_BITS: u32 = 20;
 const ONE: u32 = 1 << FRACTION_BITS;
 /// Each octave's frequency and height. Frequencies that share no factor keep the lattices from lining up.
@@ -58,31 +58,33 @@ pub(super) struct NoiseScratch {
     east: [Line<f32>; 4],
 }
 
-/// Writes the pattern at each post of `patch`. It is mostly between -1 and 1.
+/// Writes the pattern at each post of `region`. It is mostly between -1 and 1.
 #[inline(always)]
 pub(super) fn pattern<S: Simd>(
     simd: S,
     octaves: &[Octave; 2],
-    (tile, patch): (TileXY, &TileRegion),
+    tile: TileXY,
+    region: &TileRegion,
     scratch: &mut NoiseScratch,
     out: &mut Plane<f32>,
 ) {
     for (index, octave) in octaves.iter().enumerate() {
-        let place = |post: usize, tile: i32, offset: u32| {
+        let position = |post: usize, tile: i32, offset: u32| {
             (tile as u32 * SIDE as u32 + post as u32).wrapping_mul(octave.per_post).wrapping_add(offset)
         };
-        let (west, south) = (place(0, tile.x, octave.offset[0]), place(0, tile.y, octave.offset[1]));
+        let (west, south) = (position(0, tile.x, octave.offset[0]), position(0, tile.y, octave.offset[1]));
         let lattice_row_of =
             |row: usize| ((south % ONE + row as u32 * octave.per_post) / ONE) as usize % (LATTICE_ROWS - 1);
-        let rows = patch.row_range();
+        let rows = region.row_range();
         let lattice_rows = lattice_row_of(rows.start)..lattice_row_of(rows.end.saturating_sub(1)) + 2;
 
         for first in (0..=SIDE).step_by(S::u32s::LEN) {
             let along = counting(simd, first as i32).bitcast::<S::u32s>() * octave.per_post;
-            if patch.has_columns::<S>(first) {
+            if region.has_columns::<S>(first) {
                 fill_lattice::<S>(
                     octave,
-                    (along + west, south),
+                    along + west,
+                    south,
                     lattice_rows.clone(),
                     first,
                     &mut scratch.lattice,
@@ -102,7 +104,7 @@ pub(super) fn pattern<S: Simd>(
                 (&scratch.lattice[lattice_row_of(row)], &scratch.lattice[lattice_row_of(row) + 1]);
             [&below.value, &below.slope, &above.value, &above.slope]
         };
-        if patch.reaches_east() {
+        if region.reaches_east() {
             for row in rows {
                 scratch
                     .east
@@ -113,7 +115,7 @@ pub(super) fn pattern<S: Simd>(
         }
 
         let (shares, east) = (&scratch.shares, &scratch.east);
-        for_lanes!(simd, patch, |lanes| {
+        for_lanes!(simd, region, |lanes| {
             let mut sum = if index == 0 { S::f32s::splat(simd, 0.0) } else { lanes.load(out) };
             for term in 0..4 {
                 let value: S::f32s = match lanes.row {
@@ -131,18 +133,20 @@ pub(super) fn pattern<S: Simd>(
 #[inline(always)]
 fn fill_lattice<S: Simd>(
     octave: &Octave,
-    (places, south): (S::u32s, u32),
+    positions: S::u32s,
+    south: u32,
     rows: std::ops::Range<usize>,
     first: usize,
     lattice: &mut [LatticeRow; LATTICE_ROWS],
 ) {
-    let east = fraction::<S>(places);
-    // The gradients are whole `i32`s; this brings them to between -1 and 1.
+    let east = fraction::<S>(positions);
+    // The gradients span all of `i32`; this brings them to between -1 and 1.
     let per_unit = 1.0 / (1u32 << 31) as f32;
     let after = fade::<S>(east) * per_unit;
     let before = -after + per_unit;
     let (before_by_x, after_by_x) = (before * east, after * (east - 1.0));
-    let columns = ((places >> FRACTION_BITS) * 0x9E37_79B1, ((places + ONE) >> FRACTION_BITS) * 0x9E37_79B1);
+    let columns =
+        ((positions >> FRACTION_BITS) * 0x9E37_79B1, ((positions + ONE) >> FRACTION_BITS) * 0x9E37_79B1);
     for row in rows {
         let salt = (south.wrapping_add(row as u32 * ONE) / ONE).wrapping_mul(0x85EB_CA77) ^ octave.seed;
         let (before_x, before_y) = gradient::<S>(columns.0 ^ salt);
@@ -160,11 +164,11 @@ fn gradient<S: Simd>(corner: S::u32s) -> (S::f32s, S::f32s) {
 }
 
 #[inline(always)]
-fn fraction<S: Simd>(places: S::u32s) -> S::f32s {
-    (places & (ONE - 1)).bitcast::<S::i32s>().to_float::<S::f32s>() * (1.0 / ONE as f32)
+fn fraction<S: Simd>(positions: S::u32s) -> S::f32s {
+    (positions & (ONE - 1)).bitcast::<S::i32s>().to_float::<S::f32s>() * (1.0 / ONE as f32)
 }
 
-/// Goes from 0 to 1 with no slope and no curvature at either end, so the lattice leaves no creases.
+/// Smootherstep. It goes from 0 to 1 with no slope and no curvature at either end, so the lattice leaves no creases.
 #[inline(always)]
 fn fade<S: Simd>(t: S::f32s) -> S::f32s {
     t * t * t * (t * (t * 6.0 - 15.0) + 10.0)

@@ -19,13 +19,13 @@ const FULL_COVER: u16 = 256;
 pub(super) fn lay_paint<S: Simd>(
     simd: S,
     old: &Option<Arc<Paint>>,
-    patch: &TileRegion,
+    region: &TileRegion,
     weights: &Plane<f32>,
     command: &SculptCommand,
 ) -> Option<Arc<Paint>> {
     let opacity = f32::from(command.opacity) * f32::from(FULL_COVER) / 255.0;
     let mut kept = [FULL_COVER; POSTS];
-    for_lanes!(simd, patch, |lanes| {
+    for_lanes!(simd, region, |lanes| {
         let cover = round::<S>(lanes.load::<S::f32s>(weights).max(0.0) * opacity);
         for (kept, &cover) in kept[lanes.index()..].iter_mut().zip(cover.as_slice()) {
             *kept = FULL_COVER - cover as u16;
@@ -36,8 +36,8 @@ pub(super) fn lay_paint<S: Simd>(
     let mut layers = Vec::with_capacity(old.len() + 1);
     layers.extend_from_slice(old);
     let painted = command.paint_layer;
-    if let (1.., Err(place)) = (painted, layers.binary_search_by_key(&painted, |(layer, _)| *layer)) {
-        layers.insert(place, (painted, [0; POSTS]));
+    if let (1.., Err(index)) = (painted, layers.binary_search_by_key(&painted, |(layer, _)| *layer)) {
+        layers.insert(index, (painted, [0; POSTS]));
     }
 
     let mut total: Weights = [0; POSTS];

@@ -1,4 +1,4 @@
-//! What one stroke did to one layer of one tile.
+//! What one stroke did to one component of one tile.
 
 use fearless_simd::Simd;
 
@@ -10,7 +10,7 @@ use crate::tile::lanes::{TileRegion, for_lanes};
 use crate::tile::layout::{Extent, POSTS};
 use crate::tile::{Component, ComponentKind, HeightsPool, Posts, Tile};
 
-/// A change that may still grow. Both layers are shared with snapshots, so keeping it up costs almost nothing.
+/// A change that may still grow. Both components are shared with snapshots, so keeping it up costs almost nothing.
 pub(super) struct OpenChange {
     /// What the stroke would have had to start from to end at `result`, had it been alone.
     origin: Component,
@@ -80,11 +80,12 @@ impl OpenChange {
     }
 }
 
-/// Reads a packed change, and gives the layer of `tile` with that change taken back.
+/// Reads a packed change, and gives the component of `tile` with that change taken back.
 pub(super) fn take_back(
     kind: ComponentKind,
     packed: &mut Reader<'_>,
-    (tile, extent): (&Tile, Extent),
+    tile: &Tile,
+    extent: Extent,
     pool: &mut HeightsPool,
 ) -> Result<Component> {
     if kind == ComponentKind::Heights {
@@ -104,7 +105,7 @@ pub(super) fn take_back(
 fn subtract(from: &Posts, less: &Posts, out: &mut Posts) {
     #[inline(always)]
     fn subtract<S: Simd>(simd: S, from: &Posts, less: &Posts, out: &mut Posts) {
-        for_lanes!(simd, TileRegion::WHOLE, |lanes| lanes
+        for_lanes!(simd, TileRegion::FULL, |lanes| lanes
             .store_posts(out, lanes.posts(from) - lanes.posts(less)));
     }
     vectorized!(subtract(from, less, out));

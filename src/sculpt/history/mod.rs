@@ -1,6 +1,6 @@
 //! Undo history: what each stroke changed, within a budget of bytes.
 //!
-//! Undo and redo are the same act. Each takes back the stroke's changes, and what that really moved becomes
+//! Undo and redo are one operation. Each takes back the stroke's changes, and what that really moved becomes
 //! the stroke's changes. Sizes are counted from content alone, so every machine forgets the same strokes.
 
 mod change;
@@ -44,7 +44,7 @@ pub(crate) struct History {
     strokes: FxHashMap<u32, Stroke>,
     /// By number.
     oldest_first: BTreeMap<u64, u32>,
-    /// The strokes that hold whole tiles, by number.
+    /// The strokes that hold unpacked tiles, by number.
     unsealed: BTreeMap<u64, u32>,
     strokes_begun: u64,
     open_bytes: usize,
@@ -52,7 +52,7 @@ pub(crate) struct History {
     scratch: Vec<u8>,
 }
 
-/// One tile of a step: the sculpted ground before and after, and which parts differ.
+/// One tile of a step: the sculpted ground before and after, and which components differ.
 pub(crate) struct Moved<'a> {
     pub at: TileXY,
     pub before: &'a Tile,
@@ -100,7 +100,7 @@ impl History {
             }
             for Moved { at, before, after, what } in moved {
                 ComponentKind::all_in(what)
-                    .for_each(|layer| changes.record(at, before, after.layer(layer), pool));
+                    .for_each(|component| changes.record(at, before, after.layer(component), pool));
             }
             if kind != SculptKind::Brush {
                 changes.seal(scratch, pool);

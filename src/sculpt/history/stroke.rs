@@ -16,9 +16,9 @@ use crate::tile::{Component, ComponentKind, HeightsPool, Tile};
 /// Counted for each run of packed changes, on top of its bytes.
 const RUN_OVERHEAD: usize = 96;
 
-/// Changes that were packed together: which layers of which tiles, each at most once, and then their bytes.
-struct Run {
-    layers: Box<[(TileXY, ComponentKind)]>,
+/// Changes that were packed together: which components of which tiles, each at most once, and then their bytes.
+struct PackedRun {
+    components: Box<[(TileXY, ComponentKind)]>,
     bytes: Box<[u8]>,
 }
 
@@ -26,7 +26,7 @@ struct Run {
 pub(super) struct Changes {
     open: FxHashMap<(TileXY, ComponentKind), OpenChange>,
     /// Oldest first.
-    packed: Vec<Run>,
+    packed: Vec<PackedRun>,
     pub open_bytes: usize,
     pub packed_bytes: usize,
 }
@@ -53,21 +53,21 @@ impl Changes {
         }
         let run = self.pack_open(scratch, pool);
         std::mem::take(&mut self.open).into_values().for_each(|change| change.recycle(pool));
-        self.packed_bytes += size_of_val(&*run.layers) + run.bytes.len() + RUN_OVERHEAD;
+        self.packed_bytes += size_of_val(&*run.components) + run.bytes.len() + RUN_OVERHEAD;
         // Most strokes have one run, and a `Vec` would make room for four.
         self.packed.reserve_exact(usize::from(self.packed.is_empty()));
         self.packed.push(run);
         self.open_bytes = 0;
     }
 
-    fn pack_open(&self, scratch: &mut Vec<u8>, pool: &mut HeightsPool) -> Run {
+    fn pack_open(&self, scratch: &mut Vec<u8>, pool: &mut HeightsPool) -> PackedRun {
         scratch.clear();
         self.open.values().for_each(|change| change.pack(scratch, pool));
-        Run { layers: self.open.keys().copied().collect(), bytes: scratch.as_slice().into() }
+        PackedRun { components: self.open.keys().copied().collect(), bytes: scratch.as_slice().into() }
     }
 
     pub fn tiles(&self) -> impl Iterator<Item = TileXY> {
-        self.packed.iter().flat_map(|run| &run.layers).chain(self.open.keys()).map(|layer| layer.0)
+        self.packed.iter().flat_map(|run| &run.components).chain(self.open.keys()).map(|&(at, _)| at)
     }
 
     /// The sculpted tiles with these changes taken back, by ascending Y, then X.
@@ -80,12 +80,11 @@ impl Changes {
         let (newest, mut tiles) = (self.pack_open(&mut Vec::new(), pool), BTreeMap::new());
         for run in self.packed.iter().chain([&newest]).rev() {
             let mut reader = Reader::new(&run.bytes);
-            for &(at, kind) in &run.layers {
-                let (_, tile) =
-                    tiles.entry(at.row_major()).or_insert_with(|| (at, ground.tile(at).sculpted().clone()));
-                *tile = tile.with(take_back(kind, &mut reader, (tile, Extent::of(grid, at)), pool)?);
+            for &(at, kind) in &run.components {
+                let tile = tiles.entry(at).or_insert_with(|| ground.tile(at).sculpted().clone());
+                *tile = tile.with(take_back(kind, &mut reader, tile, Extent::of(grid, at), pool)?);
             }
         }
-        Ok(tiles.into_values().collect())
+        Ok(tiles.into_iter().collect())
     }
 }

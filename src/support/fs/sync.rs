@@ -32,7 +32,7 @@ pub(super) fn sync_name(_: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Passes over a call that the volume lacks or that this user may not make. Other failures stand.
+/// Ignores the failure of a call that the volume does not support, or that this user may not make.
 #[cfg(unix)]
 pub(super) fn unless_refused(outcome: io::Result<()>) -> io::Result<()> {
     match outcome {
@@ -48,7 +48,7 @@ fn is_unsupported(cause: &io::Error) -> bool {
 }
 
 /// On macOS the standard library syncs by `F_FULLFSYNC` alone, which network shares and some other volumes refuse.
-/// Any other failure stands: a second sync may report success for data that the first one lost.
+/// Any other failure is returned: a second sync may report success for data that the first one lost.
 #[cfg(unix)]
 #[expect(unsafe_code, reason = "the standard library has no plain fsync on macOS")]
 fn fsync_if_unsupported(file: &File, cause: io::Error) -> io::Result<()> {

@@ -19,10 +19,10 @@ use crate::support::simd::{round_to_i32, vectorized};
 use batter::GROUP;
 use positions::GROUPS;
 
-/// In place of a class, for a cell that keeps its own.
+/// Marks a cell that keeps its own.
 const NO_CLASS: u8 = u8::MAX;
 
-/// What a tile's features ask of it, whatever lies beneath. Each clamps heights, so together they are one clamp.
+/// The effect of a tile's features, whatever lies beneath. Each clamps heights, so together they are one clamp.
 struct FeatureClamps {
     /// The lowest and highest that each post may be.
     heights: Option<[Posts; 2]>,
@@ -31,20 +31,20 @@ struct FeatureClamps {
 }
 
 impl FeatureClamps {
-    fn of(features: &[TileFeatureRef], (grid, at): (&TerrainGrid, TileXY)) -> Self {
-        let mut demands = Self { heights: None, classes: None, extent: Extent::of(grid, at) };
+    fn of(features: &[TileFeatureRef], grid: &TerrainGrid, at: TileXY) -> Self {
+        let mut clamps = Self { heights: None, classes: None, extent: Extent::of(grid, at) };
         if features.iter().any(|listed| listed.feature.feature().moves_ground()) {
-            let limits = demands.heights.insert([[0; POSTS]; 2]);
+            let limits = clamps.heights.insert([[0; POSTS]; 2]);
             vectorized!(limit_heights(features, &Positions::new(grid, at, false), limits));
         }
         for TileFeatureRef { feature, segments } in
             features.iter().filter(|listed| listed.feature.feature().sets_class.get())
         {
-            let cells = demands.classes.get_or_insert([NO_CLASS; CELLS]);
+            let cells = clamps.classes.get_or_insert([NO_CLASS; CELLS]);
             let inside = Positions::new(grid, at, true).near(feature, segments, 0.0);
             inside.for_each_run(|run| cells[run].fill(feature.feature().ground_class));
         }
-        demands
+        clamps
     }
 
     fn heights_over(&self, beneath: &Arc<Heights>, pool: &mut HeightsPool) -> Arc<Heights> {
@@ -79,8 +79,8 @@ pub(crate) fn compose(
     if features.is_empty() {
         return beneath;
     }
-    // Such features ask the same of any tile, so the same ground under them needs no second survey.
-    let is_flat = Extent::of(grid, at) == Extent::WHOLE
+    // Flat features do the same to any tile, so the same ground under them can share the last result.
+    let is_flat = Extent::of(grid, at) == Extent::FULL
         && features
             .iter()
             .all(|TileFeatureRef { feature, segments }| feature.is_flat_over(at, segments, grid));
@@ -91,10 +91,10 @@ pub(crate) fn compose(
     {
         return last.clone();
     }
-    let demands = FeatureClamps::of(&features, (grid, at));
+    let clamps = FeatureClamps::of(&features, grid, at);
     let mut tile = Tile {
-        heights: demands.heights_over(&beneath.heights, pool),
-        classes: demands.classes_over(&beneath.classes),
+        heights: clamps.heights_over(&beneath.heights, pool),
+        classes: clamps.classes_over(&beneath.classes),
         paint: beneath.paint.clone(),
         cover: None,
     };
@@ -115,7 +115,7 @@ impl PartialEq for SameList {
     }
 }
 
-/// Composes again the tiles that brushes change. A stroke surveys each tile once, and not once a step.
+/// Composes again the tiles that brushes change. A stroke evaluates each tile's features once, and not once a step.
 #[derive(Default)]
 pub(crate) struct Recomposer(TileCache<SameList, FeatureClamps>);
 
@@ -126,7 +126,7 @@ impl Recomposer {
         &mut self,
         (old, cover): (&Tile, &Cover),
         beneath: Tile,
-        place: (&TerrainGrid, TileXY),
+        (grid, at): (&TerrainGrid, TileXY),
         pool: &mut HeightsPool,
     ) -> Tile {
         let (mut heights, mut classes) = (old.heights.clone(), old.classes.clone());
@@ -134,12 +134,12 @@ impl Recomposer {
             (beneath.heights != cover.beneath.heights, beneath.classes != cover.beneath.classes);
         if new_heights || new_classes {
             let list = SameList(cover.features.clone());
-            let demands = self.0.get_or_make(place.1, list, || FeatureClamps::of(&cover.features, place));
+            let clamps = self.0.get_or_make(at, list, || FeatureClamps::of(&cover.features, grid, at));
             if new_heights {
-                heights = demands.heights_over(&beneath.heights, pool);
+                heights = clamps.heights_over(&beneath.heights, pool);
             }
             if new_classes {
-                classes = demands.classes_over(&beneath.classes);
+                classes = clamps.classes_over(&beneath.classes);
             }
         }
         let (paint, features) = (beneath.paint.clone(), cover.features.clone());
@@ -148,35 +148,41 @@ impl Recomposer {
 }
 
 #[inline(always)]
-fn limit_heights<S: Simd>(simd: S, features: &[TileFeatureRef], places: &Positions, limits: &mut [Posts; 2]) {
-    let most = f64::from(MAX_HEIGHT_MM);
+fn limit_heights<S: Simd>(
+    simd: S,
+    features: &[TileFeatureRef],
+    positions: &Positions,
+    limits: &mut [Posts; 2],
+) {
+    let limit_mm = f64::from(MAX_HEIGHT_MM);
     for y in 0..=SIDE {
-        let mut rows = [[[-most; GROUP]; GROUPS], [[most; GROUP]; GROUPS]];
+        let mut rows = [[[-limit_mm; GROUP]; GROUPS], [[limit_mm; GROUP]; GROUPS]];
         for TileFeatureRef { feature: placed, segments } in features {
             let feature = placed.feature();
             if feature.moves_ground() {
-                places.survey(
+                positions.eval_row(
                     simd,
-                    (placed, segments),
+                    placed,
+                    segments,
                     y,
                     feature.reach_mm(),
                     #[inline(always)]
-                    |group, reading| {
+                    |group, sample| {
                         for row in &mut rows {
-                            let shaped = reading.shape(feature, f64x4::load_array(simd, row[group]));
-                            row[group] = shaped.max(-most).min(most).to_array();
+                            let shaped = sample.shape(feature, f64x4::load_array(simd, row[group]));
+                            row[group] = shaped.max(-limit_mm).min(limit_mm).to_array();
                         }
                     },
                 );
             }
         }
         for (limits, row) in limits.iter_mut().zip(&rows) {
-            let mut whole = [0; SIDE + 1];
-            whole
+            let mut rounded = [0; SIDE + 1];
+            rounded
                 .iter_mut()
                 .zip(row.as_flattened())
-                .for_each(|(whole, &height)| *whole = round_to_i32(height));
-            set_row(limits, y, &whole);
+                .for_each(|(rounded, &height)| *rounded = round_to_i32(height));
+            set_row(limits, y, &rounded);
         }
     }
 }
@@ -186,7 +192,7 @@ fn clamp<S: Simd>(simd: S, beneath: &Posts, [lowest, highest]: &[Posts; 2], out:
     out.derive(
         simd,
         beneath,
-        &TileRegion::WHOLE,
+        &TileRegion::FULL,
         #[inline(always)]
         |lanes, height| height.min(lanes.posts(highest)).max(lanes.posts(lowest)),
     );

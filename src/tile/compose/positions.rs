@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::batter::{DistanceSample, GROUP, survey};
+use super::batter::{DistanceSample, GROUP, eval_row};
 use crate::feature::PlacedFeature;
 use crate::grid::{TerrainGrid, TileXY};
 use crate::support::simd::vectorized;
@@ -38,12 +38,12 @@ impl Positions {
         }
     }
 
-    /// The places on the map that are within `margin` of any of the features' outlines.
+    /// The positions on the map that are within `margin` of any of the features' outlines.
     pub fn near_any(&self, features: &[&std::sync::Arc<PlacedFeature>], margin: f64) -> PostSet {
         let (min, max) = ([self.xs[0][0], self.south], [self.xs[SIDE / GROUP][0], self.y(SIDE)]);
         features.iter().fold(PostSet::EMPTY, |near, feature| {
             let segments = feature.outline.segments_near(min, max, margin);
-            let reaches = !segments.is_empty() || feature.outline.encloses_place(min);
+            let reaches = !segments.is_empty() || feature.outline.encloses_point(min);
             if reaches { near.union(self.near(feature, &segments, margin)) } else { near }
         })
     }
@@ -53,39 +53,42 @@ impl Positions {
         #[inline(always)]
         fn near<S: Simd>(
             simd: S,
-            places: &Positions,
-            feature: (&PlacedFeature, &[u16]),
+            positions: &Positions,
+            feature: &PlacedFeature,
+            segments: &[u16],
             margin: f64,
         ) -> PostSet {
-            let (mut set, past_last) = (PostSet::EMPTY, usize::from(!places.on_cells));
-            let on_map = !(u64::MAX << (places.extent.cells_x + past_last));
-            for y in 0..places.extent.cells_y + past_last {
+            let (mut set, past_last) = (PostSet::EMPTY, usize::from(!positions.on_cells));
+            let on_map = !(u64::MAX << (positions.extent.cells_x + past_last));
+            for y in 0..positions.extent.cells_y + past_last {
                 let mut row = 0;
-                places.survey(
+                positions.eval_row(
                     simd,
                     feature,
+                    segments,
                     y,
                     margin,
                     #[inline(always)]
-                    |group, reading| row |= reading.is_within(margin).to_bitmask() << (GROUP * group),
+                    |group, sample| row |= sample.is_within(margin).to_bitmask() << (GROUP * group),
                 );
                 set.add_to_row(y, row & on_map);
             }
             set
         }
-        vectorized!(near(self, (feature, segments), margin))
+        vectorized!(near(self, feature, segments, margin))
     }
 
     #[inline(always)]
-    pub(super) fn survey<S: Simd>(
+    pub(super) fn eval_row<S: Simd>(
         &self,
         simd: S,
-        feature: (&PlacedFeature, &[u16]),
+        feature: &PlacedFeature,
+        segments: &[u16],
         row: usize,
         margin: f64,
         take: impl FnMut(usize, DistanceSample<S>),
     ) {
-        survey(simd, feature, (&self.xs, self.y(row)), margin, take);
+        eval_row(simd, feature, segments, &self.xs, self.y(row), margin, take);
     }
 
     #[inline(always)]

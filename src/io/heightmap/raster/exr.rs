@@ -7,19 +7,19 @@ use exr::block::reader::{ChunksReader, Reader};
 use exr::meta::attribute::{ChannelList, SampleType as ExrSample};
 use exr::prelude::Vec2;
 
-use super::{Header, Input, Raster, Rows, SampleType, damaged, read_failed};
+use super::{Input, RasterFile, RasterHeader, Rows, SampleType, damaged, read_failed};
 use crate::io::heightmap::HeightmapFormat;
 use crate::support::alloc::zeroed;
 use crate::support::error::{Error, Result, ensure, error};
 
-pub(super) fn open(input: Input) -> Result<Raster> {
+pub(super) fn open(input: Input) -> Result<RasterFile> {
     let reader = exr::block::read(input, false).map_err(failure)?;
     let part = reader.headers().first().ok_or_else(|| damaged("it has no image"))?;
     ensure!(!part.deep, Unsupported, "it holds deep samples: save it flat");
     let chosen = choose_channels(&part.channels)?;
     let size = [part.layer_size.width(), part.layer_size.height()];
-    let header = Header::new(HeightmapFormat::Exr, size, chosen.len(), SampleType::Float(32));
-    Ok(Raster { header, decode: Box::new(move |rows| decode(reader, &chosen, rows)) })
+    let header = RasterHeader::new(HeightmapFormat::Exr, size, chosen.len(), SampleType::Float(32));
+    Ok(RasterFile { header, decode: Box::new(move |rows| decode(reader, &chosen, rows)) })
 }
 
 /// The indices of the channels to read, in a picture's order.
@@ -51,9 +51,9 @@ struct Band {
     columns_read: usize,
 }
 
-/// Blocks may be stored in any order, so a band waits until it is whole and those above it have gone.
+/// Blocks may be stored in any order, so a band waits until it is complete and those above it have gone.
 fn decode(reader: Reader<Input>, chosen: &[usize], rows: &mut Rows<'_>) -> Result<()> {
-    let Header { width, channels, .. } = *rows.header;
+    let RasterHeader { width, channels, .. } = *rows.header;
     let stored = reader.headers()[0].channels.clone();
     let chunks = reader.filter_chunks(false, |_, _, block| block.layer == 0 && block.level == Vec2(0, 0));
     let (mut bands, mut next_row, mut widened) = (BTreeMap::new(), 0, Vec::new());

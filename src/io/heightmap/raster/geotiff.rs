@@ -4,7 +4,7 @@ use tiff::decoder::ifd::Value;
 use tiff::tags::Tag;
 
 use super::tiff_decoder::{Tiff, failure, first_of};
-use super::{Header, damaged};
+use super::{RasterHeader, damaged};
 use crate::io::heightmap::HeightmapScale;
 use crate::support::error::Result;
 
@@ -19,7 +19,7 @@ const GEOGRAPHIC_MODEL: u16 = 2;
 const LINEAR_UNITS_KEY: u16 = 3076;
 const VERTICAL_UNITS_KEY: u16 = 4099;
 
-pub(super) fn describe(tiff: &mut Tiff, header: &mut Header) -> Result<()> {
+pub(super) fn describe(tiff: &mut Tiff, header: &mut RasterHeader) -> Result<()> {
     header.no_data = read(tiff, Tag::GdalNodata, Value::into_string)?.as_deref().map(number).transpose()?;
 
     let directory = read(tiff, Tag::GeoKeyDirectoryTag, Value::into_u16_vec)?.unwrap_or_default();
@@ -48,8 +48,8 @@ pub(super) fn describe(tiff: &mut Tiff, header: &mut Header) -> Result<()> {
     let is_elevation = header.spacing_metres.is_some() || !directory.is_empty();
     header.alpha_marks_voids = is_elevation && matches!(first_of(tiff, Tag::ExtraSamples)?, Some(1 | 2));
 
-    let band = read(tiff, GDAL_METADATA, Value::into_string)?.as_deref().map(Band::parse).transpose()?;
-    let Band { scale, offset, unit_metres } = band.unwrap_or_default();
+    let band = read(tiff, GDAL_METADATA, Value::into_string)?.as_deref().map(GdalBand::parse).transpose()?;
+    let GdalBand { scale, offset, unit_metres } = band.unwrap_or_default();
     if is_elevation || scale.is_some() || offset.is_some() {
         let unit = vertical_unit.or(unit_metres).or(linear_unit).unwrap_or(1.0);
         header.scale = Some(HeightmapScale::units(scale.unwrap_or(1.0) * unit, offset.unwrap_or(0.0) * unit));
@@ -109,13 +109,13 @@ fn has_mask_band(tiff: &mut Tiff) -> bool {
 
 /// What GDAL's metadata says about the first band.
 #[derive(Default)]
-struct Band {
+struct GdalBand {
     scale: Option<f64>,
     offset: Option<f64>,
     unit_metres: Option<f64>,
 }
 
-impl Band {
+impl GdalBand {
     fn parse(xml: &str) -> Result<Self> {
         let document = roxmltree::Document::parse(xml).map_err(damaged)?;
         let item = |role| {

@@ -24,14 +24,14 @@ use crate::support::error::{Error, Result, ensure, error};
 use crate::support::fs::failed_to;
 
 const MAX_SIDE: usize = MAX_WORLD_CELLS as usize + 1;
-/// Deflate cannot pass 1032 to 1, nor LZW about 2600 to 1, so a header that claims more than this is false.
+/// Deflate cannot exceed 1032 to 1, nor LZW about 2600 to 1, so a header that claims more than this is false.
 const MAX_COMPRESSION: u64 = 4096;
 /// Sparse and lossy files can beat that ratio, and this much memory does no harm.
 const ALWAYS_PLAUSIBLE_BYTES: u64 = 16 << 20;
 
 /// What a file says before its samples.
 #[derive(Clone, Debug)]
-pub(super) struct Header {
+pub(super) struct RasterHeader {
     pub format: HeightmapFormat,
     pub width: usize,
     pub height: usize,
@@ -48,7 +48,7 @@ pub(super) struct Header {
     pub spacing_metres: Option<f64>,
 }
 
-impl Header {
+impl RasterHeader {
     fn new(
         format: HeightmapFormat,
         [width, height]: [usize; 2],
@@ -116,13 +116,13 @@ type Input = BufReader<File>;
 type Decode = Box<dyn FnOnce(&mut Rows<'_>) -> Result<()>>;
 
 /// An open file whose samples are yet to be read.
-pub(super) struct Raster {
-    pub header: Header,
+pub(super) struct RasterFile {
+    pub header: RasterHeader,
     decode: Decode,
 }
 
 impl Source {
-    pub fn open(&self) -> Result<Raster> {
+    pub fn open(&self) -> Result<RasterFile> {
         let failed = failed_to("read", &self.path);
         let mut input = BufReader::with_capacity(1 << 16, File::open(&self.path).map_err(failed)?);
         let file_bytes = input.get_ref().metadata().map_err(failed)?.len();
@@ -134,7 +134,7 @@ impl Source {
             _ => raw::open(input, file_bytes, &extension_of(&self.path), &self.raw),
         });
         let checked =
-            |raster: Raster| raster.header.check_size(self.max_samples, file_bytes).map(|()| raster);
+            |raster: RasterFile| raster.header.check_size(self.max_samples, file_bytes).map(|()| raster);
         raster.and_then(checked).map_err(|failure| self.blame(failure))
     }
 
@@ -165,7 +165,7 @@ impl Source {
     }
 }
 
-impl Raster {
+impl RasterFile {
     /// Hands `sink` each row from the first, with a pixel's channels side by side. A sample that is missing is NaN.
     pub fn read(self, mut sink: impl FnMut(&mut [f64]) -> Result<()>) -> Result<()> {
         let mut rows = Rows::new(&self.header, &mut sink);

@@ -4,7 +4,7 @@ use std::io::Seek;
 
 use png::{ColorType, Decoder, DecodingError, Info, Reader, Transformations};
 
-use super::{Header, Input, Raster, Rows, SampleType, damaged, read_failed};
+use super::{Input, RasterFile, RasterHeader, Rows, SampleType, damaged, read_failed};
 use crate::io::heightmap::{HeightmapFormat, HeightmapScale};
 use crate::support::alloc::zeroed;
 use crate::support::error::{Error, Result, error};
@@ -14,7 +14,7 @@ pub(in crate::io::heightmap) const RANGE_KEYWORD: &str = "Height range in metres
 pub(in crate::io::heightmap) const SPACING_KEYWORD: &str = "Post spacing in metres";
 
 /// With `classes`, a palette's indices are the samples, unless its entries are themselves greys below that number.
-pub(super) fn open(mut input: Input, classes: Option<u8>) -> Result<Raster> {
+pub(super) fn open(mut input: Input, classes: Option<u8>) -> Result<RasterFile> {
     let expand = wants_palette_applied(start(&mut input, false)?.info(), classes);
     input.rewind().map_err(read_failed)?;
     let reader = start(input, expand)?;
@@ -22,13 +22,13 @@ pub(super) fn open(mut input: Input, classes: Option<u8>) -> Result<Raster> {
     let (info, (colour, depth)) = (reader.info(), reader.output_color_type());
     let size = [info.width as usize, info.height as usize];
     let mut header =
-        Header::new(HeightmapFormat::Png, size, colour.samples(), SampleType::Unsigned(depth as u8));
+        RasterHeader::new(HeightmapFormat::Png, size, colour.samples(), SampleType::Unsigned(depth as u8));
     if let (ColorType::Grayscale, Some(transparent)) = (info.color_type, &info.trns) {
         header.no_data = Some(transparent.iter().fold(0.0, |value, &byte| value * 256.0 + f64::from(byte)));
     }
     header.scale = numbers(info, RANGE_KEYWORD).map(|[low, high]| HeightmapScale::range(low, high));
     header.spacing_metres = numbers(info, SPACING_KEYWORD).map(|[spacing]| spacing);
-    Ok(Raster { header, decode: Box::new(|rows| decode(reader, rows)) })
+    Ok(RasterFile { header, decode: Box::new(|rows| decode(reader, rows)) })
 }
 
 fn start<R: std::io::BufRead + Seek>(input: R, expand: bool) -> Result<Reader<R>> {

@@ -3,7 +3,7 @@
 use std::io::{BufRead, Read};
 
 use super::geotiff::METRES_PER_DEGREE;
-use super::{Header, Input, Raster, Rows, SampleType, read_failed};
+use super::{Input, RasterFile, RasterHeader, Rows, SampleType, read_failed};
 use crate::io::heightmap::{HeightmapByteOrder, HeightmapFormat, HeightmapRawLayout, HeightmapRawSample};
 use crate::support::error::{Result, ensure, error};
 
@@ -12,7 +12,7 @@ pub(super) fn open(
     file_bytes: u64,
     extension: &str,
     layout: &HeightmapRawLayout,
-) -> Result<Raster> {
+) -> Result<RasterFile> {
     let is_srtm = extension == "hgt";
     let sample = match (layout.sample, extension) {
         (HeightmapRawSample::Unsigned8, _) => SampleType::Unsigned(8),
@@ -46,7 +46,7 @@ pub(super) fn open(
     };
 
     let mut header =
-        Header::new(if is_srtm { HeightmapFormat::Hgt } else { HeightmapFormat::Raw }, size, 1, sample);
+        RasterHeader::new(if is_srtm { HeightmapFormat::Hgt } else { HeightmapFormat::Raw }, size, 1, sample);
     // A tile spans one degree, rims included.
     header.spacing_metres = (is_srtm && size[1] > 1).then(|| METRES_PER_DEGREE / (size[1] - 1) as f64);
     let decode = move |rows: &mut Rows<'_>| {
@@ -57,7 +57,7 @@ pub(super) fn open(
             rows.push(&row)
         })
     };
-    Ok(Raster { header, decode: Box::new(decode) })
+    Ok(RasterFile { header, decode: Box::new(decode) })
 }
 
 fn size_of_file(file_bytes: u64, sample: SampleType, layout: &HeightmapRawLayout) -> Result<[usize; 2]> {
@@ -96,7 +96,7 @@ fn size_of_file(file_bytes: u64, sample: SampleType, layout: &HeightmapRawLayout
 
 /// Whether 16-bit samples jump about as no ground does, yet are smooth with their bytes the other way round.
 fn looks_swapped(start: &[u8], big_endian: bool) -> bool {
-    const FEWEST_SAMPLES: usize = 1024;
+    const MIN_SAMPLES: usize = 1024;
     /// A mean step between neighbours, of 65536. Random samples have 16384.
     const NOISE: usize = 2048;
     const SMOOTHER_BY: usize = 8;
@@ -110,7 +110,7 @@ fn looks_swapped(start: &[u8], big_endian: bool) -> bool {
     // Eight bits of data in either byte are always smoother as the low byte, which proves nothing.
     let varies = |byte: usize| samples.iter().any(|sample| sample[byte] != samples[0][byte]);
     let as_read = roughness(big_endian);
-    samples.len() >= FEWEST_SAMPLES
+    samples.len() >= MIN_SAMPLES
         && varies(0)
         && varies(1)
         && as_read > NOISE * samples.len()

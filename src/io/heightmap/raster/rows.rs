@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Header, damaged};
+use super::{RasterHeader, damaged};
 use crate::support::error::Result;
 
 /// A block of rows larger than this is given back to the system in steps of this size as it is used.
@@ -10,7 +10,7 @@ const RELEASE_BYTES: usize = 16 << 20;
 
 /// Widens stored rows and hands them on.
 pub(super) struct Rows<'a> {
-    pub header: &'a Header,
+    pub header: &'a RasterHeader,
     pub big_endian: bool,
     /// Columns for which the next rows have no data.
     pub gaps: Vec<Range<usize>>,
@@ -20,14 +20,14 @@ pub(super) struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    pub fn new(header: &'a Header, sink: &'a mut dyn FnMut(&mut [f64]) -> Result<()>) -> Self {
+    pub fn new(header: &'a RasterHeader, sink: &'a mut dyn FnMut(&mut [f64]) -> Result<()>) -> Self {
         let widened = vec![0.0; header.width * header.channels];
         Self { header, big_endian: false, gaps: Vec::new(), widened, taken: 0, sink }
     }
 
     /// Takes any number of whole rows.
     pub fn push(&mut self, stored: &[u8]) -> Result<()> {
-        let Header { sample, channels, .. } = *self.header;
+        let RasterHeader { sample, channels, .. } = *self.header;
         for row in stored.chunks_exact(self.header.row_bytes()) {
             sample.widen(row, self.big_endian, &mut self.widened);
             for gap in &self.gaps {

@@ -5,15 +5,15 @@ use tiff::decoder::{ChunkType, Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 
 use super::tiff_decoder::{Tiff, failure, first_of};
-use super::{Header, Input, Raster, Rows, SampleType, geotiff};
+use super::{Input, RasterFile, RasterHeader, Rows, SampleType, geotiff};
 use crate::io::heightmap::HeightmapFormat;
 use crate::support::alloc::zeroed;
 use crate::support::error::{Result, ensure, error};
 
 /// A tile may be larger than its image, but only up to this many samples a side.
-const LARGEST_SPARE_TILE: u32 = 4096;
+const MAX_PADDED_TILE_SIDE: u32 = 4096;
 
-pub(super) fn open(input: Input) -> Result<Raster> {
+pub(super) fn open(input: Input) -> Result<RasterFile> {
     let mut limits = Limits::default();
     // One strip may be the whole image. It is streamed, so its stored length takes no memory.
     limits.intermediate_buffer_size = usize::MAX;
@@ -47,20 +47,21 @@ pub(super) fn open(input: Input) -> Result<Raster> {
     if tiff.get_chunk_type() == ChunkType::Tile {
         let (across, down) = tiff.chunk_dimensions();
         ensure!(
-            across <= width.max(LARGEST_SPARE_TILE) && down <= height.max(LARGEST_SPARE_TILE),
+            across <= width.max(MAX_PADDED_TILE_SIDE) && down <= height.max(MAX_PADDED_TILE_SIDE),
             TooLarge,
             "tiles of {across} x {down} are past the limit for an image of {width} x {height}"
         );
     }
 
-    let mut header = Header::new(HeightmapFormat::Tiff, [width as usize, height as usize], channels, sample);
+    let mut header =
+        RasterHeader::new(HeightmapFormat::Tiff, [width as usize, height as usize], channels, sample);
     geotiff::describe(&mut tiff, &mut header)?;
-    Ok(Raster { header, decode: Box::new(|rows| decode(tiff, rows)) })
+    Ok(RasterFile { header, decode: Box::new(|rows| decode(tiff, rows)) })
 }
 
 /// Gathers each row of strips or tiles into a band of whole rows.
 fn decode(mut tiff: Tiff, rows: &mut Rows<'_>) -> Result<()> {
-    let header @ &Header { width, height, channels, sample, .. } = rows.header;
+    let header @ &RasterHeader { width, height, channels, sample, .. } = rows.header;
     let [chunk_width, chunk_height] = <[u32; 2]>::from(tiff.chunk_dimensions()).map(|side| side as usize);
     let (across, down) = (width.div_ceil(chunk_width), height.div_ceil(chunk_height));
     let planes = if first_of(&mut tiff, Tag::PlanarConfiguration)? == Some(2) { channels } else { 1 };
@@ -79,7 +80,9 @@ fn decode(mut tiff: Tiff, rows: &mut Rows<'_>) -> Result<()> {
             let columns = column * chunk_width..width.min((column + 1) * chunk_width);
             if lengths[index] == 0 {
                 // A sparse file leaves out chunks that hold only its nodata value or, if it has none, only zeros.
-                rows.gaps.extend(header.no_data.map(|_| columns.clone()));
+                if header.no_data.is_some() {
+                    rows.gaps.push(columns.clone());
+                }
                 chunk = DecodingResult::U8(zeroed(band_rows * chunk_row_bytes)?);
             } else if chunk_width == width && planes == 1 {
                 tiff.read_chunk_bytes(index as u32, &mut band).map_err(failure)?;

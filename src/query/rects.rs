@@ -1,12 +1,7 @@
-//! From the units that one call gives to those that the next takes.
+//! The cells and posts under a range of edit tiles.
 
 use super::GroundRect;
 use crate::grid::{TerrainGrid, TileRange};
-
-/// Rounded, and saturated. NaN is `i32::MIN`, where no brush may be centred.
-pub fn to_millimetres(metres: f64) -> i32 {
-    if metres.is_nan() { i32::MIN } else { (metres * 1000.0).round() as i32 }
-}
 
 /// The cells of those of a world's edit tiles that are on the map.
 pub(crate) fn cells_of(grid: &TerrainGrid, edit_tiles: TileRange) -> GroundRect {

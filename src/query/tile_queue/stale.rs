@@ -18,29 +18,29 @@ struct Held {
     was_handed_out: bool,
 }
 
-/// When a tile is due, then its row and column.
-type Due = Reverse<(u64, (i32, i32))>;
+/// When a tile is due, and the tile.
+type Due = Reverse<(u64, TileXY)>;
 
 fn due(tile: TileXY, stale_since: u64, reaches: &[Reach]) -> Due {
     let squared = |a: i32, b: i32| u64::from(a.abs_diff(b)).pow(2);
     let distances =
         reaches.iter().map(|reach| squared(tile.x, reach.centre.x) + squared(tile.y, reach.centre.y));
     let patience = 6 * reaches.len() as u64 * distances.min().unwrap_or(0);
-    Reverse((stale_since + patience, tile.row_major()))
+    Reverse((stale_since + patience, tile))
 }
 
 #[derive(Default)]
-pub(super) struct Backlog {
+pub(super) struct StaleTiles {
     reaches: Vec<Reach>,
     held: FxHashMap<TileXY, Held>,
     /// Each stale tile, once.
     due: BinaryHeap<Due>,
-    /// Given up by us, and not yet by the reader: each row and column.
-    dropped: BTreeSet<(i32, i32)>,
+    /// Tiles that were handed out and are no longer wanted, until the reader is told.
+    dropped: BTreeSet<TileXY>,
     now: u64,
 }
 
-impl Backlog {
+impl StaleTiles {
     /// Holds the tiles that these reaches call for. Those that are new lack `everything`.
     /// It visits the tiles that come, go or are stale, and no others.
     pub fn follow(&mut self, reaches: Vec<Reach>, everything: GroundChangeWhat) {
@@ -48,13 +48,13 @@ impl Backlog {
             return;
         }
         let before = std::mem::replace(&mut self.reaches, reaches);
-        let mut stale: Vec<_> = self.due.drain().map(|Reverse((_, (y, x)))| TileXY::new(x, y)).collect();
+        let mut stale: Vec<_> = self.due.drain().map(|Reverse((_, tile))| tile).collect();
         for index in 0..before.len().max(self.reaches.len()) {
             let [old, new] = [&before, &self.reaches].map(|all| all.get(index).copied().unwrap_or_default());
             for tile in outside(new.wanted, old.wanted) {
                 self.held.entry(tile).or_insert_with(|| {
                     stale.push(tile);
-                    let was_handed_out = self.dropped.remove(&tile.row_major());
+                    let was_handed_out = self.dropped.remove(&tile);
                     Held { stale: everything, stale_since: self.now, was_handed_out }
                 });
             }
@@ -62,7 +62,7 @@ impl Backlog {
                 if !self.reaches.iter().any(|reach| reach.kept.contains(tile))
                     && self.held.remove(&tile).is_some_and(|held| held.was_handed_out)
                 {
-                    self.dropped.insert(tile.row_major());
+                    self.dropped.insert(tile);
                 }
             }
         }
@@ -81,7 +81,9 @@ impl Backlog {
         };
         if tiles.count() < self.held.len() as u64 {
             for tile in tiles.iter() {
-                self.held.entry(tile).and_modify(|held| mark(tile, held));
+                if let Some(held) = self.held.get_mut(&tile) {
+                    mark(tile, held);
+                }
             }
         } else {
             self.held
@@ -92,8 +94,7 @@ impl Backlog {
     }
 
     pub fn next_stale(&mut self) -> Option<(TileXY, GroundChangeWhat)> {
-        let Reverse((_, (y, x))) = self.due.pop()?;
-        let tile = TileXY::new(x, y);
+        let Reverse((_, tile)) = self.due.pop()?;
         let held = self.held.get_mut(&tile)?;
         held.was_handed_out = true;
         self.now += 1;
@@ -101,7 +102,7 @@ impl Backlog {
     }
 
     pub fn next_dropped(&mut self) -> Option<TileXY> {
-        self.dropped.pop_first().map(|(y, x)| TileXY::new(x, y))
+        self.dropped.pop_first()
     }
 
     pub fn stale_count(&self) -> usize {

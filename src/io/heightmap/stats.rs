@@ -3,7 +3,7 @@
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
-use super::raster::{Header, SampleType};
+use super::raster::{RasterHeader, SampleType};
 use super::{HeightmapImport, HeightmapNoData};
 use crate::support::simd::vectorized;
 
@@ -14,12 +14,12 @@ const UNTAGGED_VOIDS: [f64; 2] = [-32768.0, -32767.0];
 /// Filters leave a picture that was meant to span 0 to 1 a little outside it.
 const OVERSHOOT: f64 = 0.05;
 
-/// The samples that stand for no data. NaN is an unused place.
+/// The samples that stand for no data. NaN is an unused slot.
 #[derive(Clone, Copy)]
 pub(super) struct VoidMarks(Option<[f64; 2]>);
 
 impl VoidMarks {
-    pub fn of(header: &Header, options: &HeightmapImport) -> Self {
+    pub fn of(header: &RasterHeader, options: &HeightmapImport) -> Self {
         let is_float = matches!(header.sample, SampleType::Float(_));
         let only = |value| Some([header.sample.rounded(value), f64::NAN]);
         Self(match (options.no_data, header.no_data) {
@@ -49,17 +49,17 @@ impl VoidMarks {
 
 /// The range of some samples, and how many were NaN.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Survey {
+pub(super) struct SampleStats {
     pub min: f64,
     pub max: f64,
     pub voids: u64,
 }
 
-impl Survey {
+impl SampleStats {
     pub const EMPTY: Self = Self { min: f64::INFINITY, max: f64::NEG_INFINITY, voids: 0 };
 
     pub fn of(samples: &[f64]) -> Self {
-        vectorized!(survey(samples))
+        vectorized!(stats(samples))
     }
 
     pub fn union(self, other: Self) -> Self {
@@ -76,14 +76,14 @@ impl Survey {
 }
 
 #[inline(always)]
-fn survey<S: Simd>(simd: S, samples: &[f64]) -> Survey {
-    let (whole, rest) = samples.as_chunks::<8>();
+fn stats<S: Simd>(simd: S, samples: &[f64]) -> SampleStats {
+    let (vectors, rest) = samples.as_chunks::<8>();
     let [mut min, mut max, mut sum] = [
-        f64x8::splat(simd, Survey::EMPTY.min),
-        f64x8::splat(simd, Survey::EMPTY.max),
+        f64x8::splat(simd, SampleStats::EMPTY.min),
+        f64x8::splat(simd, SampleStats::EMPTY.max),
         f64x8::splat(simd, 0.0),
     ];
-    for lanes in whole {
+    for lanes in vectors {
         let lanes = f64x8::from_slice(simd, lanes);
         min = lanes.simd_lt(min).select(lanes, min);
         max = lanes.simd_gt(max).select(lanes, max);
@@ -91,9 +91,9 @@ fn survey<S: Simd>(simd: S, samples: &[f64]) -> Survey {
     }
     // One NaN spoils the sum, so only a row with voids is counted.
     let has_voids = sum.as_slice().iter().chain(rest).any(|sample| sample.is_nan());
-    Survey {
-        min: min.as_slice().iter().chain(rest).fold(Survey::EMPTY.min, |min, sample| min.min(*sample)),
-        max: max.as_slice().iter().chain(rest).fold(Survey::EMPTY.max, |max, sample| max.max(*sample)),
+    SampleStats {
+        min: min.as_slice().iter().chain(rest).fold(SampleStats::EMPTY.min, |min, sample| min.min(*sample)),
+        max: max.as_slice().iter().chain(rest).fold(SampleStats::EMPTY.max, |max, sample| max.max(*sample)),
         voids: if has_voids { samples.iter().filter(|sample| sample.is_nan()).count() as u64 } else { 0 },
     }
 }
