@@ -12,16 +12,17 @@
 
 struct OrreryFeatureEdit;
 
-/// The most points in a path.
+/// The max number of points in a path.
 constexpr const size_t kMaxPathPoints = 4096;
 
-/// The most corners in a polygon.
+/// The max number of corners in a polygon.
 constexpr const size_t kMaxPolygonPoints = 256;
 
-/// The greatest reach of a batter.
+/// The max reach of a batter.
 constexpr const uint32_t kMaxBatterReach_mm = 1000000;
 
-/// The most tiles that a feature may reach. A tile counts once for each segment of the outline that reaches it.
+/// The max number of tiles that a feature may reach.
+/// A tile counts once for each segment of the outline that reaches it.
 constexpr const uint32_t kMaxFeatureTiles = 65536;
 
 /// What a feature does to the ground inside its outline.
@@ -40,7 +41,7 @@ enum class EFeatureShape : uint8_t {
     Rectangle = 0,
     /// Of radius `HalfX_mm`.
     Disc = 1,
-    /// Through `Points`. Where it crosses itself, ground that it winds round an odd number of times is inside.
+    /// Through `Points`. If it crosses itself, the even-odd rule says what is inside.
     Polygon = 2,
 };
 
@@ -66,13 +67,13 @@ enum class EFeatureEditDirection : uint8_t {
 enum class EFeatureOpKind : uint8_t {
     /// Adds a feature with a new id.
     Insert = 0,
-    /// Changes the feature with this id, which keeps its place in the order.
+    /// Changes the feature with this id, which keeps its rank.
     Replace = 1,
     /// Takes out the feature with this id. No other field is read.
     Remove = 2,
 };
 
-/// A polygon's corner or a path's point, measured from the feature's centre and height, before it is turned.
+/// A polygon's corner or a path's point, relative to the feature's centre and height, before `Angle` rotates it.
 struct FFeaturePoint {
     /// Along X.
     int32_t X_mm = 0;
@@ -84,9 +85,10 @@ struct FFeaturePoint {
     uint32_t HalfWidth_mm = 0;
 };
 
-/// A shape that stands over the sculpted ground without changing it. By default, a level plate with batters.
+/// A non-destructive shape, such as a foundation or a road, laid over the sculpted ground.
+/// The default is a flat plate with batters: side slopes that join it to the ground.
 struct FFeature {
-    /// The caller's name for it. Not 0.
+    /// The feature's id, chosen by the caller. Must not be 0.
     uint64_t Id = 0;
     /// World X of the centre.
     int32_t CentreX_mm = 0;
@@ -110,7 +112,7 @@ struct FFeature {
     uint8_t GroundClass = 0;
     /// Unused.
     uint8_t Padding = 0;
-    /// Turns the feature about its centre from +X toward +Y, in 1/65536 of a turn.
+    /// Rotates the feature about its centre from +X toward +Y. 65536 would be 360 degrees.
     uint16_t Angle = 0;
     /// How much it rises in a metre along its own X axis.
     int32_t TiltX_mm = 0;
@@ -122,7 +124,7 @@ struct FFeature {
     uint32_t FillSlope_mm = 667;
     /// How far from the outline a batter may go. It ends in a wall if it has not met the ground by then.
     uint32_t BatterReach_mm = 16'000;
-    /// The game's own, kept and given back.
+    /// User data. It is stored and returned, and has no effect on the ground.
     uint64_t Tag = 0;
     /// A polygon's corners or a path's points. They are copied.
     const FFeaturePoint *Points = nullptr;
@@ -142,7 +144,7 @@ struct FFeatureOp {
     EFeatureOpKind Kind = {};
     /// The feature.
     FFeature Feature = {};
-    /// Its place in the order, as an edit's own ops give it. With 0, an insert goes on top.
+    /// A feature of higher rank lies over one of lower. With 0, an insert goes on top and a replace keeps its rank.
     uint64_t Rank = 0;
 };
 

@@ -19,7 +19,7 @@ constexpr const uint32_t kFarLevels = 16;
 /// `Levels` with every far level's bit set.
 constexpr const uint16_t kFarAllLevels = 65535;
 
-/// The most far entries that one publish adds.
+/// The max number of far entries that one publish adds.
 constexpr const uint32_t kFarJournalMaxPerPublish = 16;
 
 /// How many of the newest entries a world keeps unless told otherwise.
@@ -52,7 +52,7 @@ enum class EGroundChangeWhat : uint8_t {
     GroundClass = 2,
     /// Paint weights.
     Paint = 4,
-    /// The features that stand there.
+    /// The features that reach the tiles.
     Features = 8,
     /// The level of detail that answers come from.
     Detail = 16,
@@ -94,7 +94,7 @@ struct FGroundPublish {
     size_t FarCount = 0;
 };
 
-/// One reader's place in a journal. A new cursor is told to reset on its first read.
+/// One reader's position in a journal. A new cursor is told to reset on its first read.
 struct FGroundCursor {
     /// Which journal the cursor has been reading.
     uint64_t Epoch = 0;
@@ -128,7 +128,7 @@ struct FGroundChange {
 struct FChangesRead {
     /// How many entries were written to the buffer.
     size_t Count = 0;
-    /// The journal cannot say what this cursor missed: rebuild from the snapshot. The cursor is now at its end.
+    /// The cursor is new or too far behind, so rebuild everything from the snapshot. The cursor is now up to date.
     bool bReset = false;
     /// The buffer filled up: read again for the rest.
     bool bMore = false;
@@ -136,11 +136,11 @@ struct FChangesRead {
     uint8_t Padding[6] = {};
 };
 
-/// Which changes a reader wants. At first it lets every one through.
+/// Which changes a reader wants. The default lets every change through.
 struct FGroundFilter {
     /// Only changes that touch these edit tiles.
     FTileRange EditTiles = {{0, 0}, {2'147'483'647, 2'147'483'647}};
-    /// Only changes with one of these bits. `None` asks for no bit in particular, and so lets all through.
+    /// Only changes with one of these bits. `None` lets every kind of change through.
     EGroundChangeWhat What = {};
     /// Leaves out far entries, which repeat what the publish's first entry says.
     bool bSkipFar = false;

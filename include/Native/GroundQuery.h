@@ -55,7 +55,7 @@ struct FGroundSample {
     double HeightMetres = 0;
     /// The triangle's unit normal, facing up.
     FWorldXYZ Normal = {};
-    /// The triangle's rise over its run: 0 is level, and 1 is 45 degrees.
+    /// The triangle's rise over its run: 0 is flat, and 1 is 45 degrees.
     double Slope = 0;
     /// The cell's class; `kHoleClass` in a hole.
     uint8_t Class = 0;
@@ -87,9 +87,9 @@ struct FGroundHeightScale {
 struct FGroundRay {
     /// Where it starts, in metres. It may be off the map or under the ground.
     FWorldXYZ Origin = {};
-    /// Of any length but 0.
+    /// It need not be normalised, but must not be 0.
     FWorldXYZ Direction = {};
-    /// Metres. It may be infinite, and at first is as good as that.
+    /// Metres. It may be infinite. The default is in effect no limit.
     double MaxDistance = 1e308;
 };
 

@@ -17,10 +17,10 @@ struct OrreryWorld;
 /// Cells along each side of a page, the unit of streaming.
 constexpr const uint32_t kPageCells = 256;
 
-/// The level that is always resident: every 32nd post.
+/// The coarsest level of detail, which has every 32nd post. It is always in memory.
 constexpr const uint8_t kCoarsestLevel = 5;
 
-/// The most points of interest at once.
+/// The max number of points of interest at once.
 constexpr const size_t kMaxPointsOfInterest = 1024;
 
 /// Cells along the side of a far tile, at its own level. At level 0 it is an edit tile.
@@ -29,14 +29,14 @@ constexpr const uint32_t kFarTileCells = 32;
 /// Posts along the side of a copied far tile: its own 33, and one more all round for normals.
 constexpr const uint32_t kFarTilePosts = 35;
 
-/// How fine the ground is wanted, how far from each point of interest.
+/// How the level of detail falls with distance from the points of interest, and how much memory it may take.
 struct FGroundTiers {
     /// Level 0 is wanted within this many cells. Each coarser level is wanted twice as far as the one before.
     uint32_t FinestReachCells = 256;
     /// Unused.
     uint32_t Padding = 0;
-    /// The most memory for overlays. The page under each point comes first, then pages that edits use, with up to 5/8
-    /// of it. If the tiers need more than is left, they all draw in together.
+    /// The memory budget for overlays. The page under each point comes first, then pages that edits use, with up to 5/8
+    /// of it. If the rest is too little, the reach of every level shrinks in proportion.
     size_t BudgetBytes = 134'217'728;
 };
 
@@ -52,7 +52,7 @@ struct FGroundPageXY {
 struct FGroundPageRequest {
     /// The page.
     FGroundPageXY Page = {};
-    /// From 0, every post, to 4, every 16th.
+    /// The level of detail, from 0 (full resolution) to 4 (every 16th post).
     uint8_t Level = 0;
     /// Unused.
     uint8_t Padding[3] = {};

@@ -12,14 +12,15 @@
 
 struct OrreryTileQueue;
 
-/// The most tiles in reach of one queue. A tile counts once for each point that reaches it.
+/// The max number of tiles in reach of one queue. A tile counts once for each point that reaches it.
 constexpr const uint64_t kMaxQueuedTiles = 262144;
 
 /// Which tiles a reader keeps, and what makes one stale.
 struct FGroundTileQueueOptions {
     /// A tile is wanted if any of it is this close to a point, along both axes. 0 is the whole map.
     double ReachMetres = 0;
-    /// A tile is kept until it is more than this many tiles out of reach, so that pacing along an edge builds nothing.
+    /// Hysteresis: a tile is dropped only when it is more than this many tiles out of reach.
+    /// So a player who walks to and fro at the edge causes no rebuilds.
     uint32_t SlackTiles = 1;
     /// 0 for edit tiles. Above that, the far tiles of this level, each 2^Level edit tiles a side.
     uint8_t Level = 0;
@@ -41,7 +42,7 @@ struct FGroundTileJob {
     FWorldXY Min = {};
     /// The last of them, in metres.
     FWorldXY Max = {};
-    /// What may have changed since it was last handed out. The first time, all that the queue watches.
+    /// What may have changed since it was last handed out. The first time, it has every bit that the queue watches.
     EGroundChangeWhat What = {};
     /// Unused.
     uint8_t Padding[7] = {};

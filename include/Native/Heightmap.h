@@ -17,7 +17,7 @@ constexpr const uint64_t kDefaultMaxHeightmapSamples = 536870912;
 
 /// Which sample `HighMetres` is the height of.
 enum class EHeightmapScaleKind : uint8_t {
-    /// None: an import takes the scale that the file implies, and an export fits one to the ground.
+    /// No scale is given: an import takes the scale that the file implies, and an export fits one to the ground.
     Automatic = 0,
     /// White: the greatest value of an integer sample, or 1.0 of a float.
     Range = 1,
@@ -105,7 +105,7 @@ enum class EHeightmapChannel : uint8_t {
     Alpha = 4,
 };
 
-/// A straight line from samples to heights.
+/// The linear mapping from a file's samples to heights.
 struct FHeightmapScale {
     /// The height of sample 0.
     double LowMetres = 0;
@@ -157,9 +157,9 @@ struct FHeightmapImport {
 
 /// What a heightmap file holds.
 struct FHeightmapInfo {
-    /// The least sample, in the file's own values, voids left out. NaN if all are voids.
+    /// The min sample, in the file's own values, voids left out. NaN if all are voids.
     double MinSample = 0;
-    /// The greatest sample.
+    /// The max sample.
     double MaxSample = 0;
     /// The height of the lowest post under `Scale`.
     double MinMetres = 0;
@@ -191,9 +191,9 @@ struct FHeightmapLayer {
     FHeightmapRawLayout Raw = {};
     /// What the picture holds.
     EHeightmapLayerKind Kind = {};
-    /// The paint layer that it weighs.
+    /// For `Paint`: the layer whose weights the picture holds.
     uint8_t PaintLayer = 0;
-    /// Its channel. List a splat map once for each.
+    /// The picture's channel to read. List a splat map once for each of its channels.
     EHeightmapChannel Channel = {};
     /// Swaps black and white in paint and holes. Unity's hole masks need it.
     bool bInvert = false;
@@ -225,7 +225,7 @@ struct FHeightmapLayers {
 struct FHeightmapExported {
     /// The scale to import it with. Unity's Terrain Height is `HighMetres - LowMetres`, and its Y is `LowMetres`.
     FHeightmapScale Scale = {};
-    /// The height of one 16-bit step, of which no post is off by more than half. 0 for float TIFF.
+    /// The height of one 16-bit step. No post is off by more than half of it. 0 for float TIFF.
     double StepMetres = 0;
     /// An Unreal landscape's X and Y scale.
     double UnrealXyScale = 0;

@@ -37,7 +37,7 @@ constexpr const uint16_t kUnitAspect = 256;
 /// No encoded command is longer than this.
 constexpr const size_t kSculptCommandMaxBytes = 64;
 
-/// The most samples along either side of a brush mask.
+/// The max width and height of a brush mask, in samples.
 constexpr const uint32_t kMaxMaskSide = 4096;
 
 /// Why a command was refused. A refused command changes nothing.
@@ -150,9 +150,9 @@ enum class EBrushKind : uint8_t {
     PaintChannel = 5,
     /// Adds bumps that are fixed to the world, chosen by `Seed` and `Scale_mm`.
     Noise = 6,
-    /// Moves toward level steps `Scale_mm` apart, one of them at `Target_mm`.
+    /// Moves toward flat steps `Scale_mm` apart, one of them at `Target_mm`.
     Terrace = 7,
-    /// Lets slopes steeper than `Repose` slump, keeping the amount of earth.
+    /// Thermal erosion: slopes steeper than `Repose` slump, and the volume of earth is conserved.
     Erode = 8,
     /// Moves back toward the authored ground.
     Restore = 9,
@@ -160,7 +160,7 @@ enum class EBrushKind : uint8_t {
 
 /// How a brush fades from its centre to its rim.
 enum class EBrushFalloff : uint8_t {
-    /// A bell, level at the centre and at the rim.
+    /// A bell, flat at the centre and at the rim.
     Smooth = 0,
     /// A cone.
     Linear = 1,
@@ -182,7 +182,7 @@ enum class EFlattenDirection : uint8_t {
     LowerOnly = 2,
 };
 
-/// How a stamp meets the ground. All but `Add` stand the shape on the post nearest its centre.
+/// How a stamp combines with the ground. All but `Add` measure the shape up from the post nearest its centre.
 enum class EStampBlend : uint8_t {
     /// The shape is added to the ground.
     Add = 0,
@@ -198,7 +198,7 @@ enum class EStampBlend : uint8_t {
 enum class EBrushMaskFlags : uint8_t {
     /// As registered.
     None = 0,
-    /// Each sample is taken from 65535.
+    /// Each sample becomes 65535 minus its value.
     Invert = 1,
     /// Mirrored along the brush's length.
     FlipX = 2,
@@ -206,7 +206,8 @@ enum class EBrushMaskFlags : uint8_t {
     FlipY = 4,
 };
 
-/// One thing that a player asks of the ground. Only a `Brush` reads the fields after `Stroke`.
+/// One edit that a player asks for: a brush step, the end of a stroke, an undo or a redo.
+/// Only a `Brush` reads the fields after `Stroke`.
 struct FSculptCommand {
     /// Must be `kSculptCommandVersion`.
     uint8_t Version = kSculptCommandVersion;
@@ -214,7 +215,7 @@ struct FSculptCommand {
     ESculptKind Kind = {};
     /// Unused.
     uint16_t Padding0 = 0;
-    /// Groups steps for undo. Not 0.
+    /// The stroke's id. Steps with the same id are undone together. Must not be 0.
     uint32_t Stroke = 0;
     /// What the step does.
     EBrushKind Brush = {};
@@ -228,15 +229,15 @@ struct FSculptCommand {
     int32_t CentreX_mm = 0;
     /// World Y of the centre.
     int32_t CentreY_mm = 0;
-    /// The longer half-axis.
+    /// The brush's radius or, if it is not round, half of its longer side.
     uint32_t Radius_mm = 0;
-    /// The height that `Raise`, `Stamp` and `Noise` add, and the most that other height brushes move a post.
+    /// The height that `Raise`, `Stamp` and `Noise` add, and the max that other height brushes move a post.
     int32_t Strength_mm = 0;
     /// The height that `Flatten` moves toward, and the height of one of `Terrace`'s steps.
     int32_t Target_mm = 0;
-    /// Turns the brush's length from +X toward +Y, in 1/65536 of a turn.
+    /// Rotates the brush's length from +X toward +Y. 65536 would be 360 degrees.
     uint16_t Angle = 0;
-    /// Width over length, in 1/256. Not 0.
+    /// Width divided by length, times 256. Must not be 0.
     uint16_t Aspect = kUnitAspect;
     /// Picks the pattern of `Noise`.
     uint32_t Seed = 0;
@@ -244,7 +245,7 @@ struct FSculptCommand {
     uint64_t Mask = 0;
     /// Must be `None` without a mask.
     EBrushMaskFlags MaskFlags = {};
-    /// The part of the radius at full weight before the falloff starts, in 1/256.
+    /// The fraction of the radius that has full weight before the falloff starts, in 256ths.
     uint8_t Hardness = 0;
     /// The mask sample that means no change; lower ones work in reverse. Must be 0 without a mask.
     uint16_t MaskZero = 0;
@@ -258,7 +259,7 @@ struct FSculptCommand {
     uint8_t Opacity = 255;
     /// The size of `Noise`'s largest bumps (0: 16 cells), or the rise of a `Terrace` step (0: 4 cells).
     uint32_t Scale_mm = 0;
-    /// The steepest slope that `Erode` leaves, in 1/65536 of a turn (0: 35 degrees).
+    /// The talus angle: the steepest slope that `Erode` leaves, in the units of `Angle`. 0 means 35 degrees.
     uint16_t Repose = 0;
     /// Unused.
     uint16_t Padding1 = 0;
@@ -274,7 +275,7 @@ struct FSculptLimits {
     uint32_t MaxStampRadius_mm = 64'000;
     /// The largest strength, up or down, of a stamp.
     uint32_t MaxStampHeight_mm = 20'000;
-    /// The most edit tiles under a stamp, as `BrushTileCount` counts them.
+    /// The max number of edit tiles under a stamp, as `BrushTileCount` counts them.
     uint32_t MaxStampTiles = 64;
     /// A guard: ground this close to a feature's outline is left alone.
     uint32_t KeepOutMargin_mm = 1'000;
@@ -301,9 +302,9 @@ struct FStrokeSpacing {
     FSculptCommand Brush = {};
     /// How far along the pointer's path the stroke has got, in metres.
     FWorldXY Reached = {};
-    /// The path that is left before the next step, in metres.
+    /// The distance that the pointer has yet to travel before the next step, in metres.
     double ToNextStep = 0;
-    /// The path between steps. 0 is a quarter of the radius.
+    /// The distance between steps. 0 means a quarter of the radius.
     uint32_t Spacing_mm = 0;
     /// Whether there has been a position yet.
     bool bStarted = false;

@@ -18,7 +18,7 @@ struct OrreryWorld;
 enum class EChangedBase : uint8_t {
     /// The save is refused.
     Refuse = 0,
-    /// Where the base has changed, a tile keeps the layers that were edited.
+    /// Where the base has changed, a tile keeps whichever of its heights, classes and paint were edited.
     KeepEdits = 1,
     /// Where the base has changed, a tile's sculpting and paint are dropped.
     DropEdits = 2,

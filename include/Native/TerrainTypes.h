@@ -76,7 +76,7 @@ struct FTileXY {
     int32_t Y = 0;
 };
 
-/// A rectangle of edit tiles, both corners included. Empty where `Max` is below `Min`, as it is at first.
+/// A rectangle of edit tiles, both corners included. It is empty if `Max` is below `Min`, which is the default.
 struct FTileRange {
     /// The first tile.
     FTileXY Min = {};
@@ -84,10 +84,10 @@ struct FTileRange {
     FTileXY Max = {-1, -1};
 };
 
-/// Counts one machine's publishes.
+/// Numbers the publishes on one machine. It rises with each one, and is not comparable between machines.
 using FRevision = uint64_t;
 
-/// A place on the map, in metres.
+/// A position on the map, in metres.
 struct FWorldXY {
     /// Metres.
     double X = 0;
@@ -105,7 +105,7 @@ struct FWorldXYZ {
     double Z = 0;
 };
 
-/// Where the posts stand, and how the cells between them group into edit tiles.
+/// The layout of a map: where its posts (height samples) are, and how the cells between them group into edit tiles.
 struct FTerrainGridRecord {
     /// World X of post (0, 0).
     int32_t OriginX_mm = 0;
@@ -117,7 +117,7 @@ struct FTerrainGridRecord {
     uint32_t CellsX = 0;
     /// Cells along Y.
     uint32_t CellsY = 0;
-    /// Cells along each side of an edit tile. A world takes only the default.
+    /// Cells along each side of an edit tile. A world accepts only the default; a standalone journal accepts any.
     uint32_t TileCells = kEditTileCells;
 };
 
@@ -138,7 +138,7 @@ const char *orrery_status_sentence(ETerrainStatus Status);
 }  // extern "C"
 
 #ifndef ORRERY_HOST_TYPES
-/// Where the posts stand, and how the cells between them group into edit tiles.
+/// The layout of a map: where its posts (height samples) are, and how the cells between them group into edit tiles.
 struct FTerrainGrid {
     /// World X of post (0, 0).
     int32_t OriginX_mm = 0;
@@ -150,7 +150,7 @@ struct FTerrainGrid {
     uint32_t CellsX = 0;
     /// Cells along Y.
     uint32_t CellsY = 0;
-    /// Cells along each side of an edit tile. A world takes only the default.
+    /// Cells along each side of an edit tile. A world accepts only the default; a standalone journal accepts any.
     uint32_t TileCells = kEditTileCells;
 };
 #endif

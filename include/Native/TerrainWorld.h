@@ -16,7 +16,7 @@
 
 struct OrreryWorld;
 
-/// The most cells along either side of a world.
+/// The max number of cells along either side of a world.
 constexpr const uint32_t kMaxWorldCells = 262144;
 
 /// The memory that a world gives to undo history unless told otherwise.

@@ -145,8 +145,7 @@ pub struct SculptCommand {
     pub centre_y_mm: i32,
     /// The brush's radius or, if it is not round, half of its longer side.
     pub radius_mm: u32,
-    /// The height that `Raise`, `Stamp` and `Noise` add, and for other height brushes the max distance that a post
-    /// moves.
+    /// The height that `Raise`, `Stamp` and `Noise` add, and the max that other height brushes move a post.
     pub strength_mm: i32,
     /// The height that `Flatten` moves toward, and the height of one of `Terrace`'s steps.
     pub target_mm: i32,

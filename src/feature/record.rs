@@ -52,8 +52,7 @@ byte_enum! {
     }
 }
 
-/// A polygon's corner or a path's point, measured from the feature's centre and height, before it is rotated by
-/// `Angle`.
+/// A polygon's corner or a path's point, relative to the feature's centre and height, before `Angle` rotates it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C)]
 pub struct FeaturePoint {

@@ -1,5 +1,4 @@
-//! The whole map: a copy-on-write tree of tiles that snapshots share, its pages at each LOD, and the base that it
-//! starts from.
+//! The whole map: a copy-on-write tree of tiles that snapshots share, its pages at each LOD, and the authored base.
 
 mod base;
 mod base_layers;

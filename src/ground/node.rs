@@ -21,8 +21,7 @@ pub(crate) trait Subtree: Clone {
     fn digest(&self) -> u64;
     /// A hash of where the subtree's parts are in memory, salted with its index in its parent.
     ///
-    /// The writer edits several copies of each node in rotation, so nodes that are not shared often hold the same
-    /// tiles.
+    /// The writer edits several copies of each node in rotation, so distinct nodes often hold the same tiles.
     fn fingerprint(&self, index: usize) -> u64;
     /// Visits the tiles that are not the same in memory in both subtrees, which start at tile `first`.
     fn visit_unshared(&self, other: &Self, first: TileXY, visit: &mut impl FnMut(TileXY, &Tile, &Tile));

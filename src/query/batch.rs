@@ -65,7 +65,7 @@ fn in_runs<Found: Copy, Answer: Default>(
 }
 
 /// Three short loops, so that the arithmetic runs on vectors. Where the tiles are in the cache, a loop of single
-/// queries takes 1.4 times as long. For positions scattered over a large map it gains nothing, and may lose a third.
+/// queries takes 1.4 times as long. For positions scattered over a large map this is up to a third slower than that.
 #[inline(always)]
 fn heights_in_runs<S: Simd>(_: S, snapshot: &Snapshot, positions: &[WorldXY], out: &mut [f64]) {
     let frame = *snapshot.ground.frame();

@@ -25,8 +25,7 @@ pub struct GroundNormal {
     pub z: f32,
 }
 
-/// The downhill gradient: how many millimetres the ground falls over two cells, along each axis, at each post of a
-/// tile.
+/// The downhill gradient at each post of a tile: how many millimetres the ground falls over two cells.
 struct Gradients {
     x: Posts,
     y: Posts,

@@ -1,5 +1,4 @@
-//! The Erode brush, thermal erosion: earth slides between neighbouring posts wherever the slope exceeds the talus
-//! angle.
+//! The Erode brush, thermal erosion: earth slides between neighbours wherever the slope exceeds the talus angle.
 //!
 //! Both posts of a pair work out the same flow with opposite signs, so no earth is made or lost.
 

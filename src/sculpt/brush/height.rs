@@ -196,8 +196,7 @@ pub(super) fn terrace<S: Simd>(simd: S, pass: Pass<'_>, datum: i32, rise: f32, m
         |_, old| {
             let steps = (old - datum).to_float::<S::f32s>() * per_rise;
             let to_nearest = steps.round_ties_even() - steps;
-            // The pull fades to nothing halfway between two terraces, so that a riser is a slope and not a stair of
-            // cells.
+            // The pull fades to nothing halfway between two terraces, so that a riser is a slope, not a stair of cells.
             let squared = to_nearest * to_nearest;
             to_nearest * rise * (squared * squared * -16.0 + 1.0)
         },
