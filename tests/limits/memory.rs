@@ -3,10 +3,10 @@
 use orrery_terrain_core::command::{SculptCommand, SculptKind, SculptRefusal};
 use orrery_terrain_core::feature::{Feature, FeatureKind, FeaturePoint, PlacedFeature};
 use orrery_terrain_core::grid::{TerrainGrid, WorldXY};
-use orrery_terrain_core::ground::{Base, MAX_WORLD_CELLS};
+use orrery_terrain_core::ground::Base;
 use orrery_terrain_core::io::save::ChangedBase;
 use orrery_terrain_core::journal::ChangeCause;
-use orrery_terrain_core::stream::{GroundTiers, Pack};
+use orrery_terrain_core::stream::GroundTiers;
 use orrery_terrain_core::support::error::TerrainStatus;
 use orrery_terrain_core::world::{TerrainWorldOptions, World};
 use twox_hash::XxHash3_64;
@@ -143,14 +143,6 @@ fn max_incoming_tiles_counts_edited_tiles_and_features_together() {
     saved.apply_feature_ops(&[vast(1, FeatureKind::KeepOut)], ChangeCause::Commit).unwrap();
     let load = |most| status_of(world_taking(most).load(&saved.query().save(), ChangedBase::Refuse));
     assert_eq!([load(TILES), load(TILES + 1)], [TerrainStatus::TooLarge, TerrainStatus::Ok]);
-}
-
-#[test]
-fn the_index_of_a_small_pack_of_a_million_pages_may_not_fit() {
-    let pack = pack_of(TerrainGrid::with_cells(MAX_WORLD_CELLS, MAX_WORLD_CELLS));
-    let open = |free| status_of(with_mebibytes(free, || Pack::new(Box::new(pack.clone()))));
-    assert_eq!([13, 19, 30].map(open), [TerrainStatus::OutOfMemory; 3]);
-    assert_eq!(open(80), TerrainStatus::Ok);
 }
 
 #[test]

@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use fastrand::Rng;
 use orrery_terrain_core::command::*;
 use orrery_terrain_core::feature::{Feature, FeatureOp, FeatureOpKind, FeatureShape};
-use orrery_terrain_core::grid::HOLE_CLASS;
-use orrery_terrain_core::grid::WorldXY;
+use orrery_terrain_core::grid::{HOLE_CLASS, WorldXY};
 use orrery_terrain_core::journal::ChangeCause;
 
 use super::script::Action;

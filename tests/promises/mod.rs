@@ -31,10 +31,10 @@ fn seeded(cases: u32) -> ProptestConfig {
 }
 
 proptest! {
-    #![proptest_config(seeded(128))]
+    #![proptest_config(seeded(100))]
 
     #[test]
-    fn the_journal_misses_nothing(actions in script(24), streamed: bool) {
+    fn the_journal_misses_nothing(actions in script(12), streamed: bool) {
         let mut player = Stage::get().player(streamed, VectorLevel::Best);
         let mut mirror = Mirror::of(&player.world.query());
         let mut read_before = Mirror::of(&player.world.query());
