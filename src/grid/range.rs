@@ -19,7 +19,7 @@ impl TileXY {
     }
 
     /// The key that tiles are ordered by.
-    pub(crate) fn row_major(self) -> (i32, i32) {
+    fn row_major(self) -> (i32, i32) {
         (self.y, self.x)
     }
 }

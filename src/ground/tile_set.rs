@@ -9,11 +9,11 @@ pub(crate) struct PagePart {
     /// A bit for each tile, row by row.
     tiles: u64,
     /// Whether the page itself is in the set, whatever its LOD, and not only its tiles.
-    pub is_whole: bool,
+    pub includes_page: bool,
 }
 
 impl PagePart {
-    pub const WHOLE: Self = Self { tiles: u64::MAX, is_whole: true };
+    pub const ALL: Self = Self { tiles: u64::MAX, includes_page: true };
 
     #[inline]
     pub fn add(&mut self, at: TileXY) {
@@ -51,7 +51,10 @@ impl TileSet {
         match self.find(page) {
             Ok(index) => {
                 let own = &mut self.0[index].1;
-                *own = PagePart { tiles: own.tiles | part.tiles, is_whole: own.is_whole | part.is_whole };
+                *own = PagePart {
+                    tiles: own.tiles | part.tiles,
+                    includes_page: own.includes_page | part.includes_page,
+                };
             }
             Err(index) => self.0.insert(index, (page, part)),
         }

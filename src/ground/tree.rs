@@ -139,7 +139,7 @@ impl Ground {
 
     /// A tile of the map, unless its page is coarse.
     #[inline(always)]
-    pub fn resident_tile(&self, at: TileXY) -> Option<&Tile> {
+    pub fn fine_tile(&self, at: TileXY) -> Option<&Tile> {
         self.page_of(at).fine().map(|page| page.tile(at))
     }
 

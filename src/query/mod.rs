@@ -27,5 +27,3 @@ pub use range::GroundHeightRange;
 pub use ray::{GroundHit, GroundRay};
 pub(crate) use rects::{cells_of, posts_of};
 pub use snapshot::Snapshot;
-
-pub use crate::grid::to_millimetres;

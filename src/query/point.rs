@@ -50,7 +50,7 @@ impl Snapshot {
     fn plain_height_at(&self, position: WorldXY) -> Option<f64> {
         let point =
             CellPoint::if_inside(self.ground.frame(), position).filter(|point| !point.is_in_last_column())?;
-        let tile = TileView::Stored(self.ground.resident_tile(point.tile())?);
+        let tile = TileView::Stored(self.ground.fine_tile(point.tile())?);
         (!tile.is_hole(cell_index(point.cell)))
             .then(|| point.blend(point.corners(tile.heights().posts())) / 1000.0)
     }

@@ -93,13 +93,13 @@ impl Snapshot {
     /// A tile as it lies in memory, or any other. Only for prefetching: no answer may come from it.
     #[inline(always)]
     pub(super) fn upcoming(&self, at: TileXY) -> &Tile {
-        self.ground.resident_tile(at).unwrap_or(self.ground.filler())
+        self.ground.fine_tile(at).unwrap_or(self.ground.filler())
     }
 
     /// Lends `read` a tile of the map.
     #[inline(always)]
     pub(super) fn read_tile<R>(&self, at: TileXY, read: impl FnOnce(TileView<'_>) -> R) -> R {
-        match self.ground.resident_tile(at) {
+        match self.ground.fine_tile(at) {
             Some(stored) => read(TileView::Stored(stored)),
             None => self.read_coarse_tile(at, read),
         }

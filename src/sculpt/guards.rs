@@ -71,14 +71,14 @@ impl<'a> Guards<'a> {
         }
         let locked = self.locked(at, matches!(component, Component::Classes(_)));
         if !locked.is_empty() {
-            let kept = component.mixed_with(&old.layer(component.kind()), &locked, pool);
+            let kept = component.mixed_with(&old.component(component.kind()), &locked, pool);
             std::mem::replace(&mut component, kept).recycle(pool);
         }
         component
     }
 
     /// Clamps each post's erosion allowance to how far the guards let it move, both up and down.
-    pub fn limit_to_leeway(&self, at: TileXY, allowed: &mut Posts) {
+    pub fn clamp_allowances(&self, at: TileXY, allowed: &mut Posts) {
         if let Some((dig, pile)) = self.depth_mm {
             let heights = self.snapshot.ground.tile(at).sculpted().heights.posts();
             for ((allowed, height), base) in allowed.iter_mut().zip(heights).zip(self.base_posts(at)) {

@@ -151,7 +151,7 @@ impl Interest {
         self.nearest_first.iter().copied().filter(is_missing).collect()
     }
 
-    pub fn level_of(&self, page: GroundPageXY) -> u8 {
+    pub fn lod_of(&self, page: GroundPageXY) -> u8 {
         self.lods.get(&page).copied().unwrap_or(COARSEST_LEVEL)
     }
 }

@@ -22,7 +22,7 @@ fn pack_with(tile: &Tile, what: What, pack_heights: fn(&Posts, &mut Vec<u8>), ou
     for kind in ComponentKind::all_in(what) {
         match kind {
             ComponentKind::Heights => pack_heights(tile.heights.posts(), out),
-            _ => tile.layer(kind).pack(out),
+            _ => tile.component(kind).pack(out),
         }
     }
 }

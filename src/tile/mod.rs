@@ -72,7 +72,7 @@ impl Tile {
     }
 
     #[inline]
-    pub fn layer(&self, kind: ComponentKind) -> Component {
+    pub fn component(&self, kind: ComponentKind) -> Component {
         match kind {
             ComponentKind::Heights => Component::Heights(self.heights.clone()),
             ComponentKind::Classes => Component::Classes(self.classes.clone()),

@@ -20,8 +20,7 @@ impl<'a> TilePatch<'a> {
         let places: Vec<[u16; 2]> = reader.read_many(count as usize)?;
         let tiles: Vec<_> = places.into_iter().map(|[x, y]| TileXY::new(x.into(), y.into())).collect();
         ensure!(
-            tiles.is_sorted_by(|a, b| a.row_major() < b.row_major())
-                && tiles.iter().all(|&at| grid.tiles().contains(at)),
+            tiles.is_sorted_by(|a, b| a < b) && tiles.iter().all(|&at| grid.tiles().contains(at)),
             Corrupt,
             "a patch's tiles are out of order or off the map"
         );

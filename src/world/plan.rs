@@ -52,7 +52,7 @@ impl Planner<'_> {
         // Whatever is back at the base's values shares the base's memory again.
         let edited = tile.moved_from(base);
         for kind in ComponentKind::ALL.into_iter().filter(|kind| !edited.intersects(kind.what())) {
-            tile = tile.with(base.layer(kind));
+            tile = tile.with(base.component(kind));
         }
         let moved = tile.moved_from(old);
         self.plan.work += 1;
@@ -102,7 +102,7 @@ impl Plan {
     /// Widens the ranges by what differs between two versions of a tile. For edits whose shape is not known.
     fn cover_differences(&mut self, grid: &TerrainGrid, at: TileXY, before: &Tile, after: &Tile) {
         for kind in ComponentKind::all_in(after.moved_from(before)) {
-            let differs = before.layer(kind).differences(&after.layer(kind));
+            let differs = before.component(kind).differences(&after.component(kind));
             let (first_x, first_y) = (at.x * SIDE as i32, at.y * SIDE as i32);
             let rect = differs.bounds().moved_by(first_x, first_y);
             let tiles = match kind {

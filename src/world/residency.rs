@@ -141,12 +141,9 @@ impl Residency {
         let interest = self.interest.load();
         let is_unwanted = |&at: &GroundPageXY| {
             let lod = snapshot.ground.page(at).lod();
-            lod < interest.level_of(at) && !(lod == 0 && self.edit_pages.keeps(at))
+            lod < interest.lod_of(at) && !(lod == 0 && self.edit_pages.keeps(at))
         };
-        pages
-            .filter(is_unwanted)
-            .map(|at| PageSwap::coarsening(at, interest.level_of(at), snapshot))
-            .collect()
+        pages.filter(is_unwanted).map(|at| PageSwap::coarsening(at, interest.lod_of(at), snapshot)).collect()
     }
 }
 
@@ -169,7 +166,7 @@ pub(super) fn read_what_is_still_missing(
 /// The memory that a page takes at full resolution: its base, and the heights that edits and features lay over it.
 fn bytes_of_fine_page(snapshot: &Snapshot, at: GroundPageXY) -> usize {
     let own_heights = |at| {
-        let (tile, base) = (snapshot.ground.resident_tile(at)?, snapshot.authored.resident_tile(at)?);
+        let (tile, base) = (snapshot.ground.fine_tile(at)?, snapshot.authored.fine_tile(at)?);
         let pairs = [(tile, tile.sculpted()), (tile.sculpted(), base)];
         Some(
             pairs

@@ -80,7 +80,7 @@ impl Sculpt<'_> {
         let canvas = Canvas {
             ground: &snapshot.ground,
             base: &snapshot.authored,
-            limit_to_leeway: &|at, allowed| guards.limit_to_leeway(at, allowed),
+            clamp_allowances: &|at, allowed| guards.clamp_allowances(at, allowed),
         };
         step.run(&canvas, tools, |at, old, new, pool| {
             let (new, post) = (guards.restrain(at, new, pool), step.likeliest_post(at));
@@ -92,7 +92,7 @@ impl Sculpt<'_> {
             if is_held_by(old) {
                 new.recycle(pool);
             } else if is_held_by(base) {
-                plan.changes.push(Change { at, moved: kind.what(), tile: old.with(base.layer(kind)) });
+                plan.changes.push(Change { at, moved: kind.what(), tile: old.with(base.component(kind)) });
                 new.recycle(pool);
             } else {
                 plan.changes.push(Change { at, moved: kind.what(), tile: old.with(new) });
@@ -114,7 +114,7 @@ impl Sculpt<'_> {
         let guards = Guards::new(snapshot, kept_out, self.limits, &written);
         for (at, tile) in &mut tiles {
             for kind in ComponentKind::all_in(tile.moved_from(ground.tile(*at).sculpted())) {
-                *tile = tile.with(guards.restrain(*at, tile.layer(kind), &mut tools.pool));
+                *tile = tile.with(guards.restrain(*at, tile.component(kind), &mut tools.pool));
             }
         }
         drop(guards);

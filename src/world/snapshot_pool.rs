@@ -75,7 +75,7 @@ impl SnapshotPool {
             if !snapshot.authored.page(at).is_shared_with(&base) {
                 Arc::make_mut(&mut snapshot.authored).set_page(at, base);
             }
-            differs.add(at, PagePart::WHOLE);
+            differs.add(at, PagePart::ALL);
         });
     }
 
@@ -115,7 +115,7 @@ impl SnapshotPool {
     #[inline]
     pub fn discard_draft(&mut self) {
         if let Some(draft) = self.draft.take()
-            && draft.differs.pages().all(|(_, part)| !part.is_whole)
+            && draft.differs.pages().all(|(_, part)| !part.includes_page)
         {
             self.keep(draft);
         }
@@ -168,7 +168,7 @@ impl SnapshotPool {
                 *stack = newest.stack.clone();
             }
         }
-        for (page, _) in self.stale.pages().filter(|(_, part)| part.is_whole) {
+        for (page, _) in self.stale.pages().filter(|(_, part)| part.includes_page) {
             snapshot.ground.set_page(page, newest.ground.page(page).clone());
             snapshot.authored.clone_from(&newest.authored);
         }
@@ -176,7 +176,7 @@ impl SnapshotPool {
         // After the edit, because the steps of a stroke mostly write the same tiles again.
         for (page, part) in self.stale.pages() {
             let part = part.without(draft.differs.of_page(page));
-            if !part.is_whole && !part.is_empty() {
+            if !part.includes_page && !part.is_empty() {
                 let newer = newest.ground.page(page);
                 snapshot.ground.update_page(page, |page| {
                     part.tiles().for_each(|at| put_tile(page, at, newer.tile(at).clone(), pool));

@@ -2,8 +2,9 @@
 
 use super::QUERY;
 use crate::ffi::boundary::{object, or_default, required};
+use crate::grid::to_millimetres;
 use crate::grid::{TerrainGrid, TileRange};
-use crate::query::{GroundRect, Snapshot, cells_of, posts_of, to_millimetres};
+use crate::query::{GroundRect, Snapshot, cells_of, posts_of};
 
 fn rect_of(
     query: Option<&Snapshot>,

@@ -25,7 +25,7 @@ impl Snapshot {
 
     /// Replaces the file at `path` with [`Self::save`]. Whatever happens, the old save or the new one is there.
     pub fn save_to(&self, path: &Path) -> Result<()> {
-        Replacement::write_whole(path, &self.save())
+        Replacement::write_file(path, &self.save())
     }
 
     pub(crate) fn save_at(&self, seq: u64) -> Vec<u8> {

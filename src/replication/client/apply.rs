@@ -5,7 +5,7 @@ use crate::command::{SculptCommand, SculptKind, SculptRefusal};
 use crate::ground::GroundPageXY;
 use crate::query::Snapshot;
 use crate::replication::wire::limits_table::LimitsTable;
-use crate::replication::wire::record::{Header, Part, Payload};
+use crate::replication::wire::record::{Part, Payload, RecordHeader};
 use crate::support::error::{Error, Result, TerrainStatus, ensure, error};
 use crate::world::{Pages, Planned, Transaction};
 
@@ -36,7 +36,7 @@ impl ReplayState {
         record: &[u8],
         options: ApplyOptions,
     ) -> Result<Option<u64>> {
-        let (header, payload) = Header::split(record)?;
+        let (header, payload) = RecordHeader::split(record)?;
         if header.begins_run() {
             self.limits = LimitsTable::default();
         }
@@ -84,11 +84,11 @@ impl ReplayState {
     fn apply_payload(
         &mut self,
         transaction: &Transaction<'_>,
-        header: &Header,
+        header: &RecordHeader,
         payload: &[u8],
         read_pages: bool,
     ) -> Result<Option<u64>> {
-        let &Header { seq, slot, moved_nothing, .. } = header;
+        let &RecordHeader { seq, slot, moved_nothing, .. } = header;
         let mut stage = |pages: Pages| stage(transaction, pages, read_pages, &mut self.needed_pages);
         let (pages_work, planned) = match Payload::parse(header, payload, &transaction.grid())? {
             Payload::Command(command) if command.kind == SculptKind::EndStroke => return Ok(Some(1)),

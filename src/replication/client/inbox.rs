@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::queue::{Queue, SculptSeqRange};
 use crate::ground::GroundPageXY;
-use crate::replication::wire::record::Header;
+use crate::replication::wire::record::RecordHeader;
 use crate::replication::wire::run::{Origin, Run, RunId};
 
 /// How many earlier runs are remembered, to tell their late packets from news of a restart.
@@ -38,7 +38,7 @@ impl Inbox {
     }
 
     #[inline]
-    pub fn receive(&mut self, header: &Header, record: &[u8], max_bytes: usize) {
+    pub fn receive(&mut self, header: &RecordHeader, record: &[u8], max_bytes: usize) {
         if self.run_id() == Some(header.run) {
             if header.seq > self.applied {
                 let held = self.other.as_ref().map_or(0, |other| other.queue.bytes);

@@ -15,7 +15,7 @@ use crate::ground::GroundPageXY;
 use crate::io::save::ChangedBase;
 use crate::replication::wire::checkpoint::LogState;
 use crate::replication::wire::pieces::Assembly;
-use crate::replication::wire::record::{Header, MAX_SEQ, SAFE_PAYLOAD_BYTES};
+use crate::replication::wire::record::{MAX_SEQ, RecordHeader, SAFE_PAYLOAD_BYTES};
 use crate::replication::wire::record_file::RecordFile;
 use crate::replication::wire::route::{self, route};
 use crate::replication::wire::run::{Run, RunId};
@@ -227,7 +227,7 @@ impl Replayer {
     /// Takes a record, in any order. A repeat is ignored.
     #[inline]
     pub fn receive(&mut self, record: &[u8]) -> Result<()> {
-        let (header, _) = Header::split(record)?;
+        let (header, _) = RecordHeader::split(record)?;
         let room = self.options.buffer_bytes.saturating_sub(self.log.parts.len());
         let mut inbox = self.inbox();
         let was_in = inbox.run_id();
@@ -313,7 +313,7 @@ impl Replayer {
         // The file is this machine's own, and no later checkpoint can stand in for a patch that is refused.
         let (options, mut seen) = (ApplyOptions { read_pages: true, patch_bytes: usize::MAX }, Vec::new());
         RecordFile::read(path, |record| {
-            let (header @ Header { seq, .. }, _) = Header::split(record)?;
+            let (header @ RecordHeader { seq, .. }, _) = RecordHeader::split(record)?;
             route::extend(&mut seen, &header);
             if ends.get(seen.len() - 1).is_none_or(|&end| seq > end) {
                 return Ok(());

@@ -13,7 +13,7 @@ use crate::feature::FeatureEdit;
 use crate::grid::WorldXY;
 use crate::journal::ChangeCause;
 use crate::replication::client::replayer::Replayer;
-use crate::replication::wire::record::{self, Header, MAX_SEQ};
+use crate::replication::wire::record::{self, MAX_SEQ, RecordHeader};
 use crate::replication::wire::run::{Run, RunId};
 use crate::support::error::{Result, ensure};
 use crate::world::{FeatureOps, GroundReport, Owner, Planned, World, edited_tile_count};
@@ -174,7 +174,7 @@ impl Authority {
         Planned::features(&transaction, transaction.feature_change(edit, cause, true)?)?
             .commit(Some(log.seq_after(&payload)))?;
         drop(transaction);
-        log.append(Header::default(), &payload);
+        log.append(RecordHeader::default(), &payload);
         Ok(())
     }
 

@@ -10,7 +10,7 @@ use super::rules::SculptAuthorityOptions;
 use crate::command::{SculptKind, SculptLimits};
 use crate::replication::wire::checkpoint::{Checkpoint, LogState};
 use crate::replication::wire::limits_table::LimitsTable;
-use crate::replication::wire::record::{self, Header, MAX_HEADER_BYTES, PART_PREFIX_BYTES, Part};
+use crate::replication::wire::record::{self, MAX_HEADER_BYTES, PART_PREFIX_BYTES, Part, RecordHeader};
 use crate::replication::wire::run::Run;
 use crate::support::byte_io::write;
 use crate::support::error::Result;
@@ -96,7 +96,7 @@ impl LogWriter {
 
     /// Adds as many records as `payload` needs, and returns the position of the last.
     #[inline]
-    pub fn append(&mut self, header: Header, payload: &[u8]) -> u64 {
+    pub fn append(&mut self, header: RecordHeader, payload: &[u8]) -> u64 {
         if payload.len() <= self.max_payload {
             self.append_record(header, &[], payload);
             return self.seq;
@@ -113,7 +113,7 @@ impl LogWriter {
     pub fn append_hash(&mut self, state_hash: u64) -> u64 {
         let mut payload = record::patch(SculptKind::HashCheck);
         write(&mut payload, state_hash);
-        self.append(Header { origin: Some(self.log.run.origin), ..Header::default() }, &payload)
+        self.append(RecordHeader { origin: Some(self.log.run.origin), ..RecordHeader::default() }, &payload)
     }
 
     pub fn note_mask(&self, mask: u64) {
@@ -143,12 +143,12 @@ impl LogWriter {
         drop(kept);
         let mut payload = record::patch(SculptKind::LimitsPatch);
         limits.write(&mut payload);
-        self.append(Header { slot, ..Header::default() }, &payload);
+        self.append(RecordHeader { slot, ..RecordHeader::default() }, &payload);
         Ok(slot)
     }
 
     #[inline]
-    fn append_record(&mut self, mut header: Header, prefix: &[u8], payload: &[u8]) {
+    fn append_record(&mut self, mut header: RecordHeader, prefix: &[u8], payload: &[u8]) {
         let run = &self.log.run;
         self.seq += 1;
         (header.run, header.seq) = (run.id, self.seq);

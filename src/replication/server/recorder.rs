@@ -6,7 +6,7 @@ use super::rules::SculptRules;
 use crate::command::{
     Encoded, SculptCommand, SculptKind, SculptLimits, SculptRefusal, Verdict, encode, require,
 };
-use crate::replication::wire::record::{self, Header, SAFE_PAYLOAD_BYTES};
+use crate::replication::wire::record::{self, RecordHeader, SAFE_PAYLOAD_BYTES};
 use crate::world::{Growth, Planned, Transaction};
 
 /// Sending this much of an undo to every client is one unit of work.
@@ -39,7 +39,7 @@ impl Payload {
 }
 
 /// An edit that has been published, and is still to be logged.
-pub(super) struct Unlogged(Header, Payload);
+pub(super) struct Unlogged(RecordHeader, Payload);
 
 fn is_reversal(command: &SculptCommand) -> bool {
     matches!(command.kind, SculptKind::UndoStroke | SculptKind::RedoStroke)
@@ -121,7 +121,7 @@ impl Recorder {
         own_stroke: u32,
     ) -> Verdict<Unlogged> {
         let SculptEdit { planned, growth, command, limits, payload } = edit;
-        let mut header = Header::default();
+        let mut header = RecordHeader::default();
         if !is_reversal(&command) {
             header.slot = limits.map_or(Ok(0), |limits| self.log.slot_for(limits))?;
             header.moved_nothing = growth.tiles.is_empty();

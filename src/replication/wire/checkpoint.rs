@@ -50,7 +50,7 @@ impl Checkpoint {
 
     /// Replaces the file at `path`. Whatever happens, the old checkpoint or the new one is there.
     pub fn save_to(&self, path: &Path) -> Result<()> {
-        Replacement::write_whole(path, self.bytes())
+        Replacement::write_file(path, self.bytes())
     }
 }
 

@@ -13,26 +13,26 @@ use crate::support::fs::failed_to;
 pub(crate) const RECORD_FILE: Format = Format { magic: *b"ORRYRECS", version: 2, name: "record file" };
 
 /// A length, a check on that length, and a check on the record.
-pub(crate) type Frame = [u8; FRAME_BYTES];
+pub(crate) type RecordFrame = [u8; FRAME_BYTES];
 pub(crate) const FRAME_BYTES: usize = 12;
 /// In place of a length: a frame with no record, which says that all before it had reached the disk.
 const SYNC_MARK: u32 = u32::MAX;
 
-fn frame(length: u32, checked: &[u8]) -> Frame {
+fn frame(length: u32, checked: &[u8]) -> RecordFrame {
     bytemuck::cast([length, check_of(&length.to_le_bytes()), check_of(checked)])
 }
 
-pub(crate) fn frame_of(record: &[u8]) -> Frame {
+pub(crate) fn frame_of(record: &[u8]) -> RecordFrame {
     frame(record.len() as u32, record)
 }
 
 /// A mark checks its own offset, so that bytes inside a record do not pass for one.
-pub(crate) fn sync_mark_at(offset: u64) -> Frame {
+pub(crate) fn sync_mark_at(offset: u64) -> RecordFrame {
     frame(SYNC_MARK, &offset.to_le_bytes())
 }
 
 /// What a read found.
-pub(crate) struct Extent {
+pub(crate) struct Scan {
     /// `None` if the head never reached the disk.
     pub format: Option<u32>,
     /// Where the last whole frame ends.
@@ -40,7 +40,7 @@ pub(crate) struct Extent {
 }
 
 /// Gives `take` each record of the file, up to the first damage. Damage is a fault only in what had been synced.
-pub(crate) fn read(path: &Path, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<Extent> {
+pub(crate) fn read(path: &Path, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<Scan> {
     let failed = failed_to("read", path);
     let mut file = BufReader::new(File::open(path).map_err(failed)?);
     let size = file.get_ref().metadata().map_err(failed)?.len();
@@ -96,5 +96,5 @@ pub(crate) fn read(path: &Path, mut take: impl FnMut(&[u8]) -> Result<()>) -> Re
         }),
     };
     ensure!(!was_synced, Corrupt, "{} is damaged at byte {end}", path.display());
-    Ok(Extent { format: format.ok(), end })
+    Ok(Scan { format: format.ok(), end })
 }

@@ -15,7 +15,7 @@ pub const CHECKPOINT_PIECE_HEADER_BYTES: usize = 28;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C, packed)]
-struct Header {
+struct PieceHeader {
     /// Of the rest of the piece.
     check: u32,
     /// Part of the checkpoint's checksum, mixed with the size of the pieces.
@@ -43,7 +43,7 @@ impl Checkpoint {
         let count = self.piece_count(out.len())?;
         ensure!(index < count, OutOfRange, "there is no piece {index} among {count}");
         let checksum = self.bytes().last_chunk().copied().map_or(0, u32::from_le_bytes);
-        let header = Header {
+        let header = PieceHeader {
             check: 0,
             cut: checksum ^ out.len() as u32,
             run: self.run().0,
@@ -64,7 +64,7 @@ impl Checkpoint {
 
 /// The pieces of one checkpoint that have arrived. Memory follows them, and never what a header claims.
 struct Partial {
-    of: Header,
+    of: PieceHeader,
     pieces: BTreeMap<u32, Box<[u8]>>,
 }
 
@@ -81,15 +81,15 @@ impl Assembly {
     /// Returns the whole checkpoint when this was its last piece. `is_wanted` sees its run and its position.
     pub fn add(&mut self, piece: &[u8], is_wanted: impl Fn(RunId, u64) -> bool) -> Result<Option<Vec<u8>>> {
         let mut reader = Reader::new(piece);
-        let header: Header = reader.read()?;
-        let Header { check, count, index, .. } = header;
+        let header: PieceHeader = reader.read()?;
+        let PieceHeader { check, count, index, .. } = header;
         ensure!(check == check_of(&piece[CHECK_BYTES..]), Corrupt, "a piece of a checkpoint is damaged");
         ensure!(index < count, Corrupt, "a piece is number {index} of {count}");
         self.retain(&is_wanted);
         if !is_wanted(RunId(header.run), header.seq) {
             return Ok(None);
         }
-        let of = Header { check: 0, index: 0, ..header };
+        let of = PieceHeader { check: 0, index: 0, ..header };
         let place = self.partials.iter().position(|partial| partial.of == of).unwrap_or_else(|| {
             if self.partials.len() == Self::MAX_PARTIALS {
                 self.partials.remove(0);

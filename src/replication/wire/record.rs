@@ -32,7 +32,7 @@ const MOVED_NOTHING: u16 = 1 << 13;
 
 /// What a record says about its payload.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Header {
+pub(crate) struct RecordHeader {
     pub run: RunId,
     /// Format 1 left no room for the run in a patch.
     pub is_format_1: bool,
@@ -45,7 +45,7 @@ pub(crate) struct Header {
     pub origin: Option<Origin>,
 }
 
-impl Header {
+impl RecordHeader {
     /// Makes `out` the record whose payload is `prefix` and then `rest`.
     #[inline]
     pub fn wrap(&self, prefix: &[u8], rest: &[u8], out: &mut Vec<u8>) {
@@ -104,7 +104,7 @@ impl Header {
 
 /// A record's position in its log.
 pub fn record_seq(record: &[u8]) -> Result<u64> {
-    Header::split(record).map(|(header, _)| header.seq)
+    RecordHeader::split(record).map(|(header, _)| header.seq)
 }
 
 /// The check that a piece or a record file keeps on its bytes.
@@ -147,7 +147,7 @@ pub(crate) struct Part<'a> {
 impl<'a> Part<'a> {
     /// `None` for a whole payload.
     #[inline]
-    pub fn of(header: &Header, payload: &'a [u8]) -> Option<Self> {
+    pub fn of(header: &RecordHeader, payload: &'a [u8]) -> Option<Self> {
         payload.get(1).filter(|&&kind| SculptKind(kind) == SculptKind::PatchPart)?;
         let (place, bytes) = header.patch_body(payload)?.split_first()?;
         Some(Self { bytes, is_first: place & 1 != 0, is_last: place & 2 != 0 })
@@ -161,7 +161,7 @@ impl<'a> Part<'a> {
 
 impl<'a> Payload<'a> {
     #[inline]
-    pub fn parse(header: &Header, payload: &'a [u8], grid: &TerrainGrid) -> Result<Self> {
+    pub fn parse(header: &RecordHeader, payload: &'a [u8], grid: &TerrainGrid) -> Result<Self> {
         let mut reader = Reader::new(payload);
         let (version, kind): (u8, SculptKind) = (reader.read()?, reader.read()?);
         check_version(version)?;

@@ -5,8 +5,8 @@ use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use super::frames::{self, FRAME_BYTES, RECORD_FILE, frame_of, sync_mark_at};
-use super::record::Header;
-use super::route::{self, Span};
+use super::record::RecordHeader;
+use super::route::{self, RunSpan};
 use super::run::RunId;
 use crate::support::error::{Result, ensure};
 use crate::support::fs::{failed_to, open_as_only_writer, sync_data, sync_new};
@@ -19,7 +19,7 @@ pub struct RecordFile {
     file: File,
     path: PathBuf,
     /// Every record taken so far, written or not.
-    spans: Vec<Span>,
+    spans: Vec<RunSpan>,
     /// Where the last whole frame ends.
     end: u64,
     /// Frames that belong at `end`. Those of a failed write stay here, so that later records leave no gap.
@@ -35,19 +35,19 @@ impl RecordFile {
     /// Whatever follows the last whole record is cut off by the next append.
     pub fn open(path: &Path) -> Result<Self> {
         let file = open_as_only_writer(path)?;
-        let (spans, extent) = Self::scan(path)?;
+        let (spans, scan) = Self::scan(path)?;
         let failed = failed_to("start", path);
-        let is_torn = file.metadata().map_err(failed)?.len() > extent.end;
+        let is_torn = file.metadata().map_err(failed)?.len() > scan.end;
         let mut this = Self {
             file,
             path: path.into(),
             spans,
-            end: extent.end,
+            end: scan.end,
             unwritten: Vec::new(),
             is_torn,
             has_failed_sync: false,
         };
-        if extent.format != Some(RECORD_FILE.version) {
+        if scan.format != Some(RECORD_FILE.version) {
             this.file
                 .write_all(&RECORD_FILE.start())
                 .and_then(|()| sync_new(&this.file, path))
@@ -55,7 +55,7 @@ impl RecordFile {
         }
         this.file.seek(SeekFrom::Start(this.end)).map_err(failed)?;
         // In format 1, damage to any record but the last was a fault. It stays one.
-        if extent.format == Some(1) {
+        if scan.format == Some(1) {
             this.sync()?;
         }
         Ok(this)
@@ -65,7 +65,7 @@ impl RecordFile {
     /// If the write fails, the record is kept, and written by the next append or sync that can.
     pub fn append(&mut self, record: &[u8]) -> Result<()> {
         ensure!(record.len() < u32::MAX as usize, TooLarge, "no record has {} bytes", record.len());
-        let (header, _) = Header::split(record)?;
+        let (header, _) = RecordHeader::split(record)?;
         if self.is_new(&header)? {
             // The disk may have recovered, and then there is room again.
             if self.unwritten.len() > MAX_UNWRITTEN_BYTES {
@@ -80,7 +80,7 @@ impl RecordFile {
     }
 
     /// False for a repeat. Refuses a record that a replay of this file could not get to.
-    fn is_new(&self, &Header { run, seq, .. }: &Header) -> Result<bool> {
+    fn is_new(&self, &RecordHeader { run, seq, .. }: &RecordHeader) -> Result<bool> {
         let path = self.path.display();
         let Some(span) = self.spans.last().filter(|span| span.run == run) else {
             let has_ended = self.spans.iter().any(|span| span.run == run);
@@ -143,11 +143,11 @@ impl RecordFile {
         frames::read(path, take).map(drop)
     }
 
-    pub(crate) fn scan(path: &Path) -> Result<(Vec<Span>, frames::Extent)> {
+    pub(crate) fn scan(path: &Path) -> Result<(Vec<RunSpan>, frames::Scan)> {
         let mut spans = Vec::new();
         let note =
-            |record: &[u8]| Header::split(record).map(|(header, _)| route::extend(&mut spans, &header));
-        let extent = frames::read(path, note)?;
-        Ok((spans, extent))
+            |record: &[u8]| RecordHeader::split(record).map(|(header, _)| route::extend(&mut spans, &header));
+        let scan = frames::read(path, note)?;
+        Ok((spans, scan))
     }
 }

@@ -1,11 +1,11 @@
 //! Which records of a file lead from a checkpoint to the newest ground in it. A file may hold several runs.
 
-use super::record::Header;
+use super::record::RecordHeader;
 use super::run::{Origin, Run, RunId};
 
 /// Records of one run that stand together in a file.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Span {
+pub(crate) struct RunSpan {
     pub run: RunId,
     pub origin: Option<Origin>,
     pub first_seq: u64,
@@ -13,16 +13,16 @@ pub(crate) struct Span {
 }
 
 /// Notes the next record of a file.
-pub(crate) fn extend(spans: &mut Vec<Span>, &Header { run, seq, origin, .. }: &Header) {
+pub(crate) fn extend(spans: &mut Vec<RunSpan>, &RecordHeader { run, seq, origin, .. }: &RecordHeader) {
     match spans.last_mut() {
         Some(span) if span.run == run => (span.origin, span.last_seq) = (span.origin.or(origin), seq),
-        _ => spans.push(Span { run, origin, first_seq: seq, last_seq: seq }),
+        _ => spans.push(RunSpan { run, origin, first_seq: seq, last_seq: seq }),
     }
 }
 
 /// For each span, the last position to replay in it, or 0 to skip it. `None` if the file's newest run cannot be reached
 /// from position `seq` of the run `from`, where the ground has this hash.
-pub(crate) fn route(spans: &[Span], from: &Run, seq: u64, state_hash: u64) -> Option<Vec<u64>> {
+pub(crate) fn route(spans: &[RunSpan], from: &Run, seq: u64, state_hash: u64) -> Option<Vec<u64>> {
     let own_span = spans.iter().rposition(|span| span.run == from.id);
     let is_older = |index: usize| match (own_span, &spans[index]) {
         (Some(own), _) => index < own,

@@ -50,7 +50,7 @@ pub(crate) struct Canvas<'a> {
     pub ground: &'a Ground,
     pub base: &'a Ground,
     /// Clamps each post's erosion allowance to how far the guards let it move, both up and down.
-    pub limit_to_leeway: &'a dyn Fn(TileXY, &mut Posts),
+    pub clamp_allowances: &'a dyn Fn(TileXY, &mut Posts),
 }
 
 impl Canvas<'_> {
@@ -183,7 +183,7 @@ impl<'a> Step<'a> {
             let Scratch { weights, allowances, .. } = &mut *tools.scratch;
             let allowed = &mut allowances[index];
             vectorized!(allowance(region, weights, limit_mm, allowed));
-            (canvas.limit_to_leeway)(at, allowed);
+            (canvas.clamp_allowances)(at, allowed);
             Extent::of(self.grid, at).repeat_rim(allowed);
             vectorized!(share_between_pairs(allowed));
         }

@@ -32,7 +32,7 @@ impl OpenChange {
         if before.holds(&self.result) {
             self.result = after;
         } else {
-            self.extend_past_others(&before.layer(after.kind()), after, pool);
+            self.extend_past_others(&before.component(after.kind()), after, pool);
         }
     }
 
@@ -97,7 +97,7 @@ pub(super) fn take_back(
     }
     let (origin, result) =
         (Component::unpack(kind, extent, packed, pool)?, Component::unpack(kind, extent, packed, pool)?);
-    let now = tile.layer(kind);
+    let now = tile.component(kind);
     Ok(origin.mixed_with(&now, &now.differences(&result), pool))
 }
 

@@ -100,7 +100,7 @@ impl History {
             }
             for Moved { at, before, after, what } in moved {
                 ComponentKind::all_in(what)
-                    .for_each(|component| changes.record(at, before, after.layer(component), pool));
+                    .for_each(|component| changes.record(at, before, after.component(component), pool));
             }
             if kind != SculptKind::Brush {
                 changes.seal(scratch, pool);

@@ -41,7 +41,7 @@ impl Changes {
                 change.extend(before, after, pool);
                 change
             }
-            Entry::Vacant(entry) => entry.insert(OpenChange::new(before.layer(after.kind()), after)),
+            Entry::Vacant(entry) => entry.insert(OpenChange::new(before.component(after.kind()), after)),
         };
         self.open_bytes += change.bytes();
     }

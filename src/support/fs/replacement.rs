@@ -59,7 +59,7 @@ impl Replacement {
         Ok(())
     }
 
-    pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
         let mut replacement = Self::open(path)?;
         replacement.append(bytes)?;
         replacement.commit()
