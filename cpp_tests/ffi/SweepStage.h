@@ -143,13 +143,13 @@ public:
 
     const OrreryWorld* World() {
         const auto Made = Out(orrery_world_release);
-        orrery_world_create_abi1(&Grid, nullptr, nullptr, Made);
+        orrery_world_create_abi2(&Grid, nullptr, nullptr, Made);
         return Worlds.emplace_back(*Made);
     }
 
     const OrreryWorld* Streamed() {
         const auto Made = Out(orrery_world_release);
-        orrery_world_open_pack_reader_abi1(ReadPack, &Props, Props.PackBytes.size(), nullptr, Made);
+        orrery_world_open_pack_reader_abi2(ReadPack, &Props, Props.PackBytes.size(), nullptr, Made);
         return Worlds.emplace_back(*Made);
     }
 
@@ -193,7 +193,7 @@ public:
 
     const OrreryTileQueue* Queue() {
         const auto Made = Out(orrery_tile_queue_release);
-        orrery_tile_queue_create_abi1(&QueueOptions, Made);
+        orrery_tile_queue_create_abi2(&QueueOptions, Made);
         orrery_tile_queue_update(*Made, Query(), &Place, 1);
         return *Made;
     }
@@ -219,13 +219,13 @@ public:
     const OrreryRecordFile* RecordFile() {
         const auto Made = Out(orrery_record_file_release);
         std::filesystem::remove(Props.NewRecords);
-        orrery_record_file_open_abi1(Props.NewRecords.c_str(), Made);
+        orrery_record_file_open_abi2(Props.NewRecords.c_str(), Made);
         return *Made;
     }
 
     const OrreryPackWriter* PackWriter(bool bFull = false) {
         const auto Made = Out(orrery_pack_writer_release);
-        orrery_pack_writer_create_abi1(&Grid, Props.Written.c_str(), Made);
+        orrery_pack_writer_create_abi2(&Grid, Props.Written.c_str(), Made);
         if (bFull) {
             orrery_pack_writer_fill_rest(*Made, 0);
         }
@@ -234,7 +234,7 @@ public:
 
     const OrreryMaskPicture* Picture() {
         const auto Made = Out(orrery_mask_picture_release);
-        orrery_mask_picture_load_abi1(Props.Picture.c_str(), {}, Made);
+        orrery_mask_picture_load_abi2(Props.Picture.c_str(), {}, Made);
         return *Made;
     }
 

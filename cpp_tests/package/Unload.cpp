@@ -13,7 +13,7 @@ bool Use(void* Library) {
     const FTerrainGridRecord Grid{0, 0, 1000, 64, 64};
     const FTerrainWorldOptions Options;
     const OrreryWorld* World = nullptr;
-    const auto Create = FROM_LIBRARY(orrery_world_create_abi1);
+    const auto Create = FROM_LIBRARY(orrery_world_create_abi2);
     if (Create(nullptr, nullptr, &Options, &World) == ETerrainStatus::Ok ||
         Create(&Grid, nullptr, &Options, &World) != ETerrainStatus::Ok) {
         return false;

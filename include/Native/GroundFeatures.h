@@ -110,8 +110,8 @@ struct FFeature {
     bool bSetsClass = false;
     /// Below `kGroundClasses`. `kHoleClass` makes a hole.
     uint8_t GroundClass = 0;
-    /// Unused.
-    uint8_t Padding = 0;
+    /// Whether a path is a smooth curve through its points, and not straight lines between them.
+    bool bCurved = false;
     /// Rotates the feature about its centre from +X toward +Y. 65536 would be 360 degrees.
     uint16_t Angle = 0;
     /// How much it rises in a metre along its own X axis.
@@ -130,6 +130,14 @@ struct FFeature {
     const FFeaturePoint *Points = nullptr;
     /// How many points.
     size_t PointCount = 0;
+    /// Whether it lays `PaintLayer` inside its outline, over the ground's own paint.
+    bool bPaints = false;
+    /// Below `kPaintLayers`.
+    uint8_t PaintLayer = 0;
+    /// A bit for each layer above 0 that shows through its paint, such as the one that players mark a road with.
+    uint16_t KeptPaintLayers = 0;
+    /// How far outside the outline its paint fades to nothing. Under one cell, the edge shows the grid.
+    uint32_t PaintShoulder_mm = 1000;
 };
 
 /// Where a feature can change the ground or the answers about it.
@@ -151,7 +159,7 @@ struct FFeatureOp {
 extern "C" {
 
 /// `FeatureFootprint`.
-ETerrainStatus orrery_feature_footprint_abi1(const FFeature *Feature,
+ETerrainStatus orrery_feature_footprint_abi2(const FFeature *Feature,
                                              const FTerrainGridRecord *Grid,
                                              FFeatureFootprint *Out);
 

@@ -18,9 +18,6 @@ struct OrrerySnapshot;
 /// Heights stay within this many millimetres of 0, and saturate there.
 constexpr const int32_t kMaxHeight_mm = 50000000;
 
-/// How many paint layers a world has. A post's weights always sum to 255.
-constexpr const uint8_t kPaintLayers = 16;
-
 /// An edit tile that differs between two snapshots. A post on a border counts for the tiles on both sides.
 struct FGroundTileChange {
     /// The edit tile.

@@ -51,7 +51,7 @@ struct FGroundTileJob {
 extern "C" {
 
 /// `FGroundTileQueue::Create`.
-ETerrainStatus orrery_tile_queue_create_abi1(const FGroundTileQueueOptions *Options, const OrreryTileQueue **Out);
+ETerrainStatus orrery_tile_queue_create_abi2(const FGroundTileQueueOptions *Options, const OrreryTileQueue **Out);
 
 /// Destroys a queue.
 void orrery_tile_queue_release(const OrreryTileQueue *Queue);

@@ -242,14 +242,14 @@ struct FHeightmapExported {
 extern "C" {
 
 /// `ReadHeightmapInfo`.
-ETerrainStatus orrery_heightmap_info_abi1(const char *Utf8Path,
+ETerrainStatus orrery_heightmap_info_abi2(const char *Utf8Path,
                                           const FHeightmapImport *Options,
                                           FTerrainProgress Progress,
                                           void *Context,
                                           FHeightmapInfo *Out);
 
 /// `ImportHeightmap`.
-ETerrainStatus orrery_heightmap_import_abi1(const char *Utf8Path,
+ETerrainStatus orrery_heightmap_import_abi2(const char *Utf8Path,
                                             const FHeightmapImport *Options,
                                             const FHeightmapLayers *Layers,
                                             const FTerrainWorldOptions *WorldOptions,
@@ -259,7 +259,7 @@ ETerrainStatus orrery_heightmap_import_abi1(const char *Utf8Path,
                                             FHeightmapInfo *OutInfo);
 
 /// `ExportHeightmap`.
-ETerrainStatus orrery_heightmap_export_abi1(const OrrerySnapshot *Snapshot,
+ETerrainStatus orrery_heightmap_export_abi2(const OrrerySnapshot *Snapshot,
                                             const char *Utf8Path,
                                             const FHeightmapScale *Scale,
                                             FTerrainProgress Progress,
@@ -267,10 +267,10 @@ ETerrainStatus orrery_heightmap_export_abi1(const OrrerySnapshot *Snapshot,
                                             FHeightmapExported *Out);
 
 /// `HeightmapUnrealScale`.
-void orrery_heightmap_unreal_scale_abi1(double ZScale, double LocationZ, FHeightmapScale *Out);
+void orrery_heightmap_unreal_scale_abi2(double ZScale, double LocationZ, FHeightmapScale *Out);
 
 /// `FHeightmapMask::Load`.
-ETerrainStatus orrery_mask_picture_load_abi1(const char *Utf8Path,
+ETerrainStatus orrery_mask_picture_load_abi2(const char *Utf8Path,
                                              EHeightmapChannel Channel,
                                              const OrreryMaskPicture **Out);
 

@@ -110,6 +110,8 @@ enum class ESculptRefusal : uint8_t {
     OutOfMemory = 32,
     /// That stroke is too large to undo or redo.
     StrokeTooLarge = 33,
+    /// Later work has replaced that stroke.
+    Superseded = 34,
 };
 
 /// What a record asks for. Kinds from 128 up are patches, which only an authority makes.
@@ -291,6 +293,10 @@ struct FSculptLimits {
     bool bPaintGroundClass = false;
     /// Whether it may cut holes. Without this, existing holes and their posts are guarded too.
     bool bPaintHoles = false;
+    /// Whether `Paint` may lay its layer inside features' outlines and margins.
+    bool bPaintOnFeatures = false;
+    /// Unused.
+    uint8_t Padding[3] = {};
 };
 
 /// Answers whether `Masks` holds a mask with this id.
@@ -315,20 +321,20 @@ struct FStrokeSpacing {
 extern "C" {
 
 /// `CheckSculptCommand`. `Grid` may be null; a null `HasMask` or `Masks` holds no mask.
-ESculptRefusal orrery_command_check_abi1(const FSculptCommand *Command,
+ESculptRefusal orrery_command_check_abi2(const FSculptCommand *Command,
                                          const FSculptLimits *Limits,
                                          const FTerrainGridRecord *Grid,
                                          FHasMaskCallback HasMask,
                                          const void *Masks);
 
 /// `BrushTileCount`.
-uint64_t orrery_command_tile_count_abi1(const FSculptCommand *Command, const FTerrainGridRecord *Grid);
+uint64_t orrery_command_tile_count_abi2(const FSculptCommand *Command, const FTerrainGridRecord *Grid);
 
 /// `EncodeSculptCommand`.
-size_t orrery_command_encode_abi1(const FSculptCommand *Command, uint8_t *Out, size_t Capacity);
+size_t orrery_command_encode_abi2(const FSculptCommand *Command, uint8_t *Out, size_t Capacity);
 
 /// `DecodeSculptCommand`.
-ESculptRefusal orrery_command_decode_abi1(const uint8_t *Bytes, size_t Size, FSculptCommand *Out);
+ESculptRefusal orrery_command_decode_abi2(const uint8_t *Bytes, size_t Size, FSculptCommand *Out);
 
 /// `IsPaintOnlyChannel`.
 bool orrery_channel_is_paint_only(uint8_t Channel);
@@ -340,7 +346,7 @@ const char *orrery_refusal_name(ESculptRefusal Refusal);
 const char *orrery_refusal_sentence(ESculptRefusal Refusal);
 
 /// `FStrokeSpacer::MoveTo`.
-size_t orrery_stroke_move_to_abi1(FStrokeSpacing *Spacing, double X, double Y, FSculptCommand *Out, size_t Capacity);
+size_t orrery_stroke_move_to_abi2(FStrokeSpacing *Spacing, double X, double Y, FSculptCommand *Out, size_t Capacity);
 
 /// `FBrushMaskRegistry::Register`.
 uint64_t orrery_masks_register(const OrreryMaskRegistry **Slot,

@@ -150,16 +150,18 @@ ESculptRefusal orrery_authority_apply_brush(const OrreryAuthority *Authority,
                                             const FSculptCommand *Command,
                                             const FSculptLimits *Limits);
 
-/// `FSculptAuthority::Commit`. The caller releases the edit.
+/// `FSculptAuthority::Commit`. The caller releases the edit. `OutReport` may be null.
 ETerrainStatus orrery_authority_commit(const OrreryAuthority *Authority,
                                        const FFeatureOp *Ops,
                                        size_t Count,
-                                       const OrreryFeatureEdit **OutEdit);
+                                       const OrreryFeatureEdit **OutEdit,
+                                       FGroundReport *OutReport);
 
-/// `FSculptAuthority::Apply`.
+/// `FSculptAuthority::Apply`. `OutReport` may be null.
 ETerrainStatus orrery_authority_apply_feature_edit(const OrreryAuthority *Authority,
                                                    const OrreryFeatureEdit *Edit,
-                                                   EFeatureEditDirection Direction);
+                                                   EFeatureEditDirection Direction,
+                                                   FGroundReport *OutReport);
 
 /// `FSculptAuthority::Seq`.
 uint64_t orrery_authority_seq(const OrreryAuthority *Authority);
@@ -201,7 +203,7 @@ size_t orrery_checkpoint_copy_piece(const OrreryCheckpoint *Checkpoint, size_t I
 ETerrainStatus orrery_checkpoint_save(const OrreryCheckpoint *Checkpoint, const char *Utf8Path);
 
 /// `FSculptRecordFile::Open`.
-ETerrainStatus orrery_record_file_open_abi1(const char *Utf8Path, const OrreryRecordFile **Out);
+ETerrainStatus orrery_record_file_open_abi2(const char *Utf8Path, const OrreryRecordFile **Out);
 
 /// Closes a record file.
 void orrery_record_file_release(const OrreryRecordFile *File);
@@ -213,7 +215,7 @@ ETerrainStatus orrery_record_file_append(const OrreryRecordFile *File, const uin
 ETerrainStatus orrery_record_file_sync(const OrreryRecordFile *File);
 
 /// `FSculptRecordFile::Read`.
-ETerrainStatus orrery_record_file_read_abi1(const char *Utf8Path, FSculptRecordSink Sink, void *Context);
+ETerrainStatus orrery_record_file_read_abi2(const char *Utf8Path, FSculptRecordSink Sink, void *Context);
 
 /// `FSculptReplayer::Create`.
 ETerrainStatus orrery_replayer_create(const OrreryWorld *World,

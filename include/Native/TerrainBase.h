@@ -24,7 +24,7 @@ struct FTerrainBaseLayers {
 extern "C" {
 
 /// `CreateAuthoredWorld`.
-ETerrainStatus orrery_world_create_authored_abi1(const FTerrainGridRecord *Grid,
+ETerrainStatus orrery_world_create_authored_abi2(const FTerrainGridRecord *Grid,
                                                  const int32_t *Heights_mm,
                                                  const FTerrainBaseLayers *Layers,
                                                  const FTerrainWorldOptions *Options,

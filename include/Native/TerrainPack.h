@@ -21,19 +21,19 @@ using FTerrainPackRelease = void(*)(void *Context);
 extern "C" {
 
 /// `OpenPackedWorld`, from a file.
-ETerrainStatus orrery_world_open_pack_abi1(const char *Utf8Path,
+ETerrainStatus orrery_world_open_pack_abi2(const char *Utf8Path,
                                            const FTerrainWorldOptions *Options,
                                            const OrreryWorld **Out);
 
 /// `OpenPackedWorld`, through a callback.
-ETerrainStatus orrery_world_open_pack_reader_abi1(FTerrainPackRead Read,
+ETerrainStatus orrery_world_open_pack_reader_abi2(FTerrainPackRead Read,
                                                   void *Context,
                                                   uint64_t Size,
                                                   const FTerrainWorldOptions *Options,
                                                   const OrreryWorld **Out);
 
 /// `OpenPackedWorld`, through a callback whose context the pack owns. `OnRelease` may be null.
-ETerrainStatus orrery_world_open_pack_owned_reader_abi1(FTerrainPackRead Read,
+ETerrainStatus orrery_world_open_pack_owned_reader_abi2(FTerrainPackRead Read,
                                                         FTerrainPackRelease OnRelease,
                                                         void *Context,
                                                         uint64_t Size,
@@ -47,7 +47,7 @@ ETerrainStatus orrery_query_bake_pack(const OrrerySnapshot *Query,
                                       void *Context);
 
 /// `FTerrainPackWriter::Create`.
-ETerrainStatus orrery_pack_writer_create_abi1(const FTerrainGridRecord *Grid,
+ETerrainStatus orrery_pack_writer_create_abi2(const FTerrainGridRecord *Grid,
                                               const char *Utf8Path,
                                               const OrreryPackWriter **Out);
 

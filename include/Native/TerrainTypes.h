@@ -18,6 +18,9 @@ constexpr const uint8_t kGroundClasses = 16;
 /// The class of a cell with no ground.
 constexpr const uint8_t kHoleClass = 15;
 
+/// How many paint layers a world has. A post's weights always sum to 255.
+constexpr const uint8_t kPaintLayers = 16;
+
 /// How a call ended. After a failure, `LastTerrainError` names the cause and nothing has changed.
 enum class ETerrainStatus : uint8_t {
     /// The call succeeded.

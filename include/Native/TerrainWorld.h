@@ -96,7 +96,7 @@ using FGroundListener = void(*)(void *Context, const FGroundNotice *Notice);
 extern "C" {
 
 /// `FTerrainWorld::Create`.
-ETerrainStatus orrery_world_create_abi1(const FTerrainGridRecord *Grid,
+ETerrainStatus orrery_world_create_abi2(const FTerrainGridRecord *Grid,
                                         const int32_t *Heights_mm,
                                         const FTerrainWorldOptions *Options,
                                         const OrreryWorld **Out);

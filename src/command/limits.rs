@@ -43,6 +43,10 @@ pub struct SculptLimits {
     pub paint_ground_class: Bool,
     /// Whether it may cut holes. Without this, existing holes and their posts are guarded too.
     pub paint_holes: Bool,
+    /// Whether `Paint` may lay its layer inside features' outlines and margins.
+    pub paint_on_features: Bool,
+    /// Unused.
+    pub padding: [u8; 3],
 }
 
 impl SculptLimits {
@@ -60,10 +64,12 @@ impl SculptLimits {
         stamps: Bool::TRUE,
         paint_ground_class: Bool::TRUE,
         paint_holes: Bool::TRUE,
+        paint_on_features: Bool::FALSE,
+        padding: [0; 3],
     };
 
-    /// What `write` appends.
-    pub(crate) const BYTES: usize = 36;
+    /// What format 1 stored.
+    pub(crate) const FORMAT_1_BYTES: usize = 36;
 
     /// The stored form, which stays as it is when the record's layout changes.
     pub(crate) fn write(&self, out: &mut Vec<u8>) {
@@ -80,6 +86,8 @@ impl SculptLimits {
             stamps,
             paint_ground_class,
             paint_holes,
+            paint_on_features,
+            padding: _,
         } = *self;
         write(
             out,
@@ -87,10 +95,13 @@ impl SculptLimits {
         );
         write(out, [keep_out_margin_mm, max_dig_mm, max_pile_mm]);
         write(out, max_paint_layer);
-        write(out, [stamps, paint_ground_class, paint_holes].map(|flag| u8::from(flag.get())));
+        write(
+            out,
+            [stamps, paint_ground_class, paint_holes, paint_on_features].map(|flag| u8::from(flag.get())),
+        );
     }
 
-    pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Self> {
+    pub(crate) fn read(reader: &mut Reader<'_>, is_format_1: bool) -> Result<Self> {
         Ok(Self {
             max_radius_mm: reader.read()?,
             max_strength_mm: reader.read()?,
@@ -104,6 +115,8 @@ impl SculptLimits {
             stamps: reader.read()?,
             paint_ground_class: reader.read()?,
             paint_holes: reader.read()?,
+            paint_on_features: if is_format_1 { Bool::FALSE } else { reader.read()? },
+            padding: [0; 3],
         })
     }
 }

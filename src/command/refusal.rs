@@ -74,6 +74,8 @@ byte_enum! {
         OutOfMemory = 32,
         /// That stroke is too large to undo or redo.
         StrokeTooLarge = 33,
+        /// Later work has replaced that stroke.
+        Superseded = 34,
     }
 }
 

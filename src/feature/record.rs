@@ -98,8 +98,8 @@ pub struct Feature {
     pub sets_class: Bool,
     /// Below `kGroundClasses`. `kHoleClass` makes a hole.
     pub ground_class: u8,
-    /// Unused.
-    pub padding: u8,
+    /// Whether a path is a smooth curve through its points, and not straight lines between them.
+    pub curved: Bool,
     /// Rotates the feature about its centre from +X toward +Y. 65536 would be 360 degrees.
     pub angle: u16,
     /// How much it rises in a metre along its own X axis.
@@ -121,11 +121,25 @@ pub struct Feature {
     pub points: PointsAddress,
     /// How many points.
     pub point_count: usize,
+    /// Whether it lays `PaintLayer` inside its outline, over the ground's own paint.
+    pub paints: Bool,
+    /// Below `kPaintLayers`.
+    pub paint_layer: u8,
+    /// A bit for each layer above 0 that shows through its paint, such as the one that players mark a road with.
+    pub kept_paint_layers: u16,
+    /// How far outside the outline its paint fades to nothing. Under one cell, the edge shows the grid.
+    #[default(1000)]
+    pub paint_shoulder_mm: u32,
 }
 
 impl Feature {
     pub(crate) fn moves_ground(&self) -> bool {
         self.kind != FeatureKind::KeepOut
+    }
+
+    /// How far from its outline the feature can paint a post.
+    pub(crate) fn paint_reach_mm(&self) -> f64 {
+        if self.paints.get() { self.paint_shoulder_mm.into() } else { 0.0 }
     }
 
     pub(crate) fn has_points(&self) -> bool {

@@ -6,6 +6,11 @@ use super::{Feature, FeaturePoint, PlacedFeature, PointsAddress};
 use crate::support::byte_io::{Reader, write};
 use crate::support::error::Result;
 
+const IS_CURVED: u8 = 1;
+const HAS_PAINT: u8 = 2;
+/// The shoulder of a feature that stores none.
+const DEFAULT_SHOULDER_MM: u32 = 1000;
+
 impl Feature {
     fn write(&self, out: &mut Vec<u8>) {
         let Self {
@@ -20,7 +25,7 @@ impl Feature {
             earthworks,
             sets_class,
             ground_class,
-            padding: _,
+            curved,
             angle,
             tilt_x_mm,
             tilt_y_mm,
@@ -30,19 +35,33 @@ impl Feature {
             tag,
             points: _,
             point_count,
+            paints,
+            paint_layer,
+            kept_paint_layers,
+            paint_shoulder_mm,
         } = *self;
+        // What format 2 added is left out at its defaults, so that older features keep their bytes and their hash.
+        let has_paint = (paints.get(), paint_layer, kept_paint_layers, paint_shoulder_mm)
+            != (false, 0, 0, DEFAULT_SHOULDER_MM);
+        let flags = if curved.get() { IS_CURVED } else { 0 } | if has_paint { HAS_PAINT } else { 0 };
         write(out, id);
         write(out, [centre_x_mm, centre_y_mm, height_mm]);
         write(out, [half_x_mm, half_y_mm]);
-        write(out, [kind.0, shape.0, earthworks.0, sets_class.get().into(), ground_class, 0]);
+        write(out, [kind.0, shape.0, earthworks.0, sets_class.get().into(), ground_class, flags]);
         write(out, angle);
         write(out, [tilt_x_mm, tilt_y_mm]);
         write(out, [cut_slope_mm, fill_slope_mm, batter_reach_mm]);
         write(out, [tag, 0, point_count as u64]);
+        if has_paint {
+            write(out, [paints.get().into(), paint_layer]);
+            write(out, kept_paint_layers);
+            write(out, paint_shoulder_mm);
+        }
     }
 
     fn read(reader: &mut Reader<'_>) -> Result<Self> {
-        Ok(Self {
+        let flags: u8;
+        let mut feature = Self {
             id: reader.read()?,
             centre_x_mm: reader.read()?,
             centre_y_mm: reader.read()?,
@@ -54,7 +73,10 @@ impl Feature {
             earthworks: reader.read()?,
             sets_class: reader.read()?,
             ground_class: reader.read()?,
-            padding: reader.read()?,
+            curved: {
+                flags = reader.read()?;
+                (flags & IS_CURVED != 0).into()
+            },
             angle: reader.read()?,
             tilt_x_mm: reader.read()?,
             tilt_y_mm: reader.read()?,
@@ -64,7 +86,14 @@ impl Feature {
             tag: reader.read()?,
             points: reader.read::<u64>().map(|_| PointsAddress(0))?,
             point_count: reader.read::<u64>()? as usize,
-        })
+            paint_shoulder_mm: DEFAULT_SHOULDER_MM,
+            ..Self::default()
+        };
+        if flags & HAS_PAINT != 0 {
+            (feature.paints, feature.paint_layer) = (reader.read()?, reader.read()?);
+            (feature.kept_paint_layers, feature.paint_shoulder_mm) = (reader.read()?, reader.read()?);
+        }
+        Ok(feature)
     }
 }
 

@@ -1,7 +1,7 @@
 //! What makes a feature valid.
 
 use super::{Feature, FeatureKind, FeaturePoint, FeatureShape, PointsAddress};
-use crate::grid::GROUND_CLASSES;
+use crate::grid::{GROUND_CLASSES, PAINT_LAYERS};
 use crate::support::error::{Result, ensure};
 
 /// The max number of points in a path.
@@ -52,6 +52,17 @@ pub(super) fn validated<'a>(
         TooLarge,
         "feature {id} has batters that reach {batter_reach_mm} mm, past the limit of {MAX_BATTER_REACH_MM}"
     );
+    let Feature { paint_layer, paint_shoulder_mm, .. } = *feature;
+    ensure!(
+        paint_layer < PAINT_LAYERS,
+        BadFeature,
+        "feature {id} has paint layer {paint_layer}, but there are {PAINT_LAYERS}"
+    );
+    ensure!(
+        paint_shoulder_mm <= MAX_BATTER_REACH_MM,
+        TooLarge,
+        "feature {id} has a shoulder of {paint_shoulder_mm} mm, past the limit of {MAX_BATTER_REACH_MM}"
+    );
     let points =
         if feature.has_points() { feature.check_point_count(points.len()).map(|()| points)? } else { &[] };
     ensure!(
@@ -59,9 +70,17 @@ pub(super) fn validated<'a>(
         BadFeature,
         "feature {id} has no area: it needs both a length and a width"
     );
-    let sets_class = feature.sets_class.get().into();
+    let [sets_class, curved, paints] =
+        [feature.sets_class, feature.curved, feature.paints].map(|flag| flag.get().into());
     Ok((
-        Feature { sets_class, padding: 0, points: PointsAddress(0), point_count: points.len(), ..*feature },
+        Feature {
+            sets_class,
+            curved,
+            paints,
+            points: PointsAddress(0),
+            point_count: points.len(),
+            ..*feature
+        },
         points,
     ))
 }

@@ -217,34 +217,40 @@ pub unsafe extern "C" fn orrery_authority_apply_brush(
     })
 }
 
-/// `FSculptAuthority::Commit`. The caller releases the edit.
+/// `FSculptAuthority::Commit`. The caller releases the edit. `OutReport` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_authority_commit(
     authority: *const Authority,
     ops: *const FeatureOp,
     count: usize,
     out_edit: Option<&mut *const FeatureEdit>,
+    out_report: Option<&mut GroundReport>,
 ) -> TerrainStatus {
     status(|| {
         // SAFETY: the caller's ops.
         let (ops, out) = (unsafe { ops_with_points(ops, count) }?, required(out_edit, "OutEdit")?);
         // SAFETY: the caller's handle.
-        *out = into_handle(unsafe { Authority::edit(authority, |authority| authority.commit(&ops)) }??);
+        *out = into_handle(unsafe {
+            Authority::edit(authority, |authority| authority.commit(&ops, out_report))
+        }??);
         Ok(())
     })
 }
 
-/// `FSculptAuthority::Apply`.
+/// `FSculptAuthority::Apply`. `OutReport` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_authority_apply_feature_edit(
     authority: *const Authority,
     edit: Option<&FeatureEdit>,
     direction: FeatureEditDirection,
+    out_report: Option<&mut GroundReport>,
 ) -> TerrainStatus {
     status(|| {
         let (edit, cause) = directed(edit, direction)?;
         // SAFETY: the caller's handle.
-        unsafe { Authority::edit(authority, |authority| authority.apply_feature_edit(&edit, cause)) }?
+        unsafe {
+            Authority::edit(authority, |authority| authority.apply_feature_edit(&edit, cause, out_report))
+        }?
     })
 }
 

@@ -2,10 +2,10 @@
 
 use super::boundary::{array, required, status};
 use super::world::{base_of_heights, create_world};
+use crate::grid::PAINT_LAYERS;
 use crate::grid::TerrainGrid;
 use crate::ground::BaseLayers;
 use crate::support::error::{Result, TerrainStatus};
-use crate::tile::PAINT_LAYERS;
 use crate::world::{TerrainWorldOptions, World};
 
 /// What is authored beside the heights. Each array runs row by row, is copied, and may be null.
@@ -48,7 +48,7 @@ impl TerrainBaseLayers {
 
 /// `CreateAuthoredWorld`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn orrery_world_create_authored_abi1(
+pub unsafe extern "C" fn orrery_world_create_authored_abi2(
     grid: Option<&TerrainGrid>,
     heights_mm: *const i32,
     layers: Option<&TerrainBaseLayers>,

@@ -82,7 +82,7 @@ pub unsafe extern "C" fn orrery_checkpoint_save(
 
 /// `FSculptRecordFile::Open`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn orrery_record_file_open_abi1(
+pub unsafe extern "C" fn orrery_record_file_open_abi2(
     utf8_path: *const c_char,
     out: Option<&mut *const RecordFile>,
 ) -> TerrainStatus {
@@ -120,7 +120,7 @@ pub extern "C" fn orrery_record_file_sync(file: Option<&RecordFile>) -> TerrainS
 
 /// `FSculptRecordFile::Read`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn orrery_record_file_read_abi1(
+pub unsafe extern "C" fn orrery_record_file_read_abi2(
     utf8_path: *const c_char,
     sink: SculptRecordSink,
     context: *mut c_void,

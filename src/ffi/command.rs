@@ -19,7 +19,7 @@ pub(super) fn refusal(body: impl FnOnce() -> Result<Verdict<()>>) -> SculptRefus
 
 /// `CheckSculptCommand`. `Grid` may be null; a null `HasMask` or `Masks` holds no mask.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn orrery_command_check_abi1(
+pub unsafe extern "C" fn orrery_command_check_abi2(
     command: Option<&SculptCommand>,
     limits: Option<&SculptLimits>,
     grid: Option<&TerrainGrid>,
@@ -34,7 +34,7 @@ pub unsafe extern "C" fn orrery_command_check_abi1(
 
 /// `BrushTileCount`.
 #[unsafe(no_mangle)]
-pub extern "C" fn orrery_command_tile_count_abi1(
+pub extern "C" fn orrery_command_tile_count_abi2(
     command: Option<&SculptCommand>,
     grid: Option<&TerrainGrid>,
 ) -> u64 {
@@ -44,7 +44,7 @@ pub extern "C" fn orrery_command_tile_count_abi1(
 
 /// `EncodeSculptCommand`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn orrery_command_encode_abi1(
+pub unsafe extern "C" fn orrery_command_encode_abi2(
     command: Option<&SculptCommand>,
     out: *mut u8,
     capacity: usize,
@@ -66,7 +66,7 @@ pub unsafe extern "C" fn orrery_command_encode_abi1(
 
 /// `DecodeSculptCommand`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn orrery_command_decode_abi1(
+pub unsafe extern "C" fn orrery_command_decode_abi2(
     bytes: *const u8,
     size: usize,
     out: Option<&mut SculptCommand>,
@@ -98,7 +98,7 @@ pub extern "C" fn orrery_refusal_sentence(refusal: SculptRefusal) -> *const c_ch
 
 /// `FStrokeSpacer::MoveTo`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn orrery_stroke_move_to_abi1(
+pub unsafe extern "C" fn orrery_stroke_move_to_abi2(
     spacing: Option<&mut StrokeSpacing>,
     x: f64,
     y: f64,

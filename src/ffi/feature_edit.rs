@@ -80,7 +80,7 @@ pub(super) fn directed(
 
 /// `FeatureFootprint`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn orrery_feature_footprint_abi1(
+pub unsafe extern "C" fn orrery_feature_footprint_abi2(
     feature: Option<&Feature>,
     grid: Option<&TerrainGrid>,
     out: Option<&mut FeatureFootprint>,

@@ -39,7 +39,7 @@ pub struct HeightmapLayers {
 
 /// `ReadHeightmapInfo`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn orrery_heightmap_info_abi1(
+pub unsafe extern "C" fn orrery_heightmap_info_abi2(
     utf8_path: *const c_char,
     options: Option<&HeightmapImport>,
     progress: TerrainProgress,
@@ -57,7 +57,7 @@ pub unsafe extern "C" fn orrery_heightmap_info_abi1(
 
 /// `ImportHeightmap`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn orrery_heightmap_import_abi1(
+pub unsafe extern "C" fn orrery_heightmap_import_abi2(
     utf8_path: *const c_char,
     options: Option<&HeightmapImport>,
     layers: Option<&HeightmapLayers>,
@@ -93,7 +93,7 @@ pub unsafe extern "C" fn orrery_heightmap_import_abi1(
 
 /// `ExportHeightmap`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn orrery_heightmap_export_abi1(
+pub unsafe extern "C" fn orrery_heightmap_export_abi2(
     snapshot: *const Snapshot,
     utf8_path: *const c_char,
     scale: Option<&HeightmapScale>,
@@ -113,7 +113,7 @@ pub unsafe extern "C" fn orrery_heightmap_export_abi1(
 
 /// `HeightmapUnrealScale`.
 #[unsafe(no_mangle)]
-pub extern "C" fn orrery_heightmap_unreal_scale_abi1(
+pub extern "C" fn orrery_heightmap_unreal_scale_abi2(
     z_scale: f64,
     location_z: f64,
     out: Option<&mut HeightmapScale>,
@@ -123,7 +123,7 @@ pub extern "C" fn orrery_heightmap_unreal_scale_abi1(
 
 /// `FHeightmapMask::Load`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn orrery_mask_picture_load_abi1(
+pub unsafe extern "C" fn orrery_mask_picture_load_abi2(
     utf8_path: *const c_char,
     channel: HeightmapChannel,
     out: Option<&mut *const MaskPicture>,

@@ -2,7 +2,7 @@
 //!
 //! Every export trusts that a pointer which is not null points to what its type and count say.
 //! One that can run a host's callback holds its own `share` of the handle, so the callback may destroy the wrapper.
-//! Exports that need no handle end in `_abi1`, and all others need a handle from one of those. So a header and a
+//! Exports that take a record and no handle end in `_abi` and a number, and most others need a handle from one of those. So a header and a
 //! library that disagree on a layout fail to link: raise the suffix when a record that they reach changes.
 #![allow(unsafe_code)]
 

@@ -82,7 +82,7 @@ fn with_writer(
 
 /// `OpenPackedWorld`, from a file.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn orrery_world_open_pack_abi1(
+pub unsafe extern "C" fn orrery_world_open_pack_abi2(
     utf8_path: *const c_char,
     options: Option<&TerrainWorldOptions>,
     out: Option<&mut *const World>,
@@ -93,7 +93,7 @@ pub unsafe extern "C" fn orrery_world_open_pack_abi1(
 
 /// `OpenPackedWorld`, through a callback.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn orrery_world_open_pack_reader_abi1(
+pub unsafe extern "C" fn orrery_world_open_pack_reader_abi2(
     read: TerrainPackRead,
     context: *mut c_void,
     size: u64,
@@ -101,12 +101,12 @@ pub unsafe extern "C" fn orrery_world_open_pack_reader_abi1(
     out: Option<&mut *const World>,
 ) -> TerrainStatus {
     // SAFETY: the caller's callback.
-    unsafe { orrery_world_open_pack_owned_reader_abi1(read, None, context, size, options, out) }
+    unsafe { orrery_world_open_pack_owned_reader_abi2(read, None, context, size, options, out) }
 }
 
 /// `OpenPackedWorld`, through a callback whose context the pack owns. `OnRelease` may be null.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn orrery_world_open_pack_owned_reader_abi1(
+pub unsafe extern "C" fn orrery_world_open_pack_owned_reader_abi2(
     read: TerrainPackRead,
     on_release: TerrainPackRelease,
     context: *mut c_void,
@@ -142,7 +142,7 @@ pub unsafe extern "C" fn orrery_query_bake_pack(
 
 /// `FTerrainPackWriter::Create`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn orrery_pack_writer_create_abi1(
+pub unsafe extern "C" fn orrery_pack_writer_create_abi2(
     grid: Option<&TerrainGrid>,
     utf8_path: *const c_char,
     out: Option<&mut *const PackWriter>,

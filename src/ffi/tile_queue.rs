@@ -27,7 +27,7 @@ fn take<T>(
 
 /// `FGroundTileQueue::Create`.
 #[unsafe(no_mangle)]
-pub extern "C" fn orrery_tile_queue_create_abi1(
+pub extern "C" fn orrery_tile_queue_create_abi2(
     options: Option<&GroundTileQueueOptions>,
     out: Option<&mut *const TileQueue>,
 ) -> TerrainStatus {

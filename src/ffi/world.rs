@@ -56,7 +56,7 @@ pub(super) unsafe fn base_of_heights(grid: TerrainGrid, heights_mm: *const i32) 
 
 /// `FTerrainWorld::Create`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn orrery_world_create_abi1(
+pub unsafe extern "C" fn orrery_world_create_abi2(
     grid: Option<&TerrainGrid>,
     heights_mm: *const i32,
     options: Option<&TerrainWorldOptions>,

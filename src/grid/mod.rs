@@ -154,3 +154,5 @@ impl std::fmt::Display for TerrainGrid {
 pub const GROUND_CLASSES: u8 = 16;
 /// The class of a cell with no ground.
 pub const HOLE_CLASS: u8 = 15;
+/// How many paint layers a world has. A post's weights always sum to 255.
+pub const PAINT_LAYERS: u8 = 16;

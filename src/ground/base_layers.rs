@@ -5,10 +5,11 @@ use std::fmt::Display;
 use rustc_hash::FxHashMap;
 
 use super::Base;
+use crate::grid::PAINT_LAYERS;
 use crate::grid::{GROUND_CLASSES, HOLE_CLASS, TerrainGrid, TileXY};
 use crate::support::error::{Error, Result, ensure, error};
 use crate::tile::layout::{CELLS, POSTS, SIDE, post_index};
-use crate::tile::{Classes, PAINT_LAYERS, Paint, Weights};
+use crate::tile::{Classes, Paint, Weights};
 
 const FULL: u32 = u8::MAX as u32;
 

@@ -3,9 +3,10 @@
 use super::Snapshot;
 use super::tiles::{TileView, cell_index};
 use super::triangle::{CellPoint, Tilt};
+use crate::grid::PAINT_LAYERS;
 use crate::grid::{Frame, HOLE_CLASS, TileXY, WorldXY, WorldXYZ};
 use crate::support::abi_types::Bool;
-use crate::tile::{PAINT_LAYERS, PostPaint};
+use crate::tile::PostPaint;
 
 /// The ground at one point.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -5,10 +5,11 @@ use std::cell::OnceCell;
 use arrayvec::ArrayVec;
 
 use super::Snapshot;
+use crate::grid::PAINT_LAYERS;
 use crate::grid::{HOLE_CLASS, TileXY};
 use crate::ground::CoarseTile;
 use crate::tile::layout::SIDE;
-use crate::tile::{Classes, Heights, PAINT_LAYERS, Paint, PaintLayers, PostPaint, Tile, Weights};
+use crate::tile::{Classes, Heights, Paint, PaintLayers, PostPaint, Tile, Weights};
 
 /// A tile's composed values, lent for the length of one call.
 #[derive(Clone, Copy)]

@@ -27,7 +27,6 @@ pub(crate) use compose::{Positions, Recomposer, compose};
 pub(crate) use digest::digest_of;
 pub use heights::MAX_HEIGHT_MM;
 pub(crate) use heights::{Heights, HeightsPool, Posts};
-pub use paint::PAINT_LAYERS;
 pub(crate) use paint::{Paint, PaintLayers, PostPaint, Weights};
 pub(crate) use post_set::{CellRows, PostSet, for_each_run};
 pub(crate) use sharing::Sharing;

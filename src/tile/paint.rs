@@ -4,9 +4,7 @@ use triomphe::Arc;
 
 use super::digest::{CachedDigest, digest_of};
 use super::layout::POSTS;
-
-/// How many paint layers a world has. A post's weights always sum to 255.
-pub const PAINT_LAYERS: u8 = 16;
+use crate::grid::PAINT_LAYERS;
 
 /// One layer's weight at each post of a tile.
 pub(crate) type Weights = [u8; POSTS];

@@ -5,13 +5,14 @@ use super::residency::Pages;
 use crate::command::{
     BrushKind, MaskRegistry, SculptCommand, SculptKind, SculptLimits, SculptRefusal, Verdict, check, require,
 };
+use crate::grid::PAINT_LAYERS;
 use crate::grid::{TerrainGrid, TileRange};
 use crate::journal::GroundChangeWhat as What;
 use crate::query::Snapshot;
 use crate::sculpt::Guards;
 use crate::sculpt::brush::{Canvas, Step};
 use crate::sculpt::history::History;
-use crate::tile::{Component, ComponentKind, PAINT_LAYERS, Tile};
+use crate::tile::{Component, ComponentKind, Tile};
 
 /// The most tiles under one brush step, whatever the limits: a square of 8,192 cells.
 pub const MAX_BRUSH_TILES: u32 = 65_536;

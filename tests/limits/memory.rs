@@ -113,8 +113,8 @@ fn a_default_server_commits_only_what_a_default_client_takes() {
     let (mut server, sent) = serve(&served);
     let mut client = follow(&server, &joined, &Default::default());
     let zones: Vec<_> = (1..=64).map(|id| vast(id, FeatureKind::KeepOut)).collect();
-    assert_eq!(status_of(server.commit(&zones)), TerrainStatus::TooLarge);
-    server.commit(&zones[1..]).unwrap();
+    assert_eq!(status_of(server.commit(&zones, None)), TerrainStatus::TooLarge);
+    server.commit(&zones[1..], None).unwrap();
     sent.try_iter().for_each(|record| client.receive(&record).unwrap());
     client.apply(u64::MAX).unwrap();
     assert_eq!(joined.state_hash(), served.state_hash());

@@ -82,8 +82,8 @@ fn a_vast_flat_undo_shares_its_tiles_and_is_held_to_max_incoming_tiles() {
 fn a_feature_patch_is_held_to_max_incoming_tiles() {
     let (mut server, sent) = serve(&world());
     let mut client = follow(&server, &world_taking(TILES), &SculptReplayerOptions::default());
-    server.commit(&[vast(1, FeatureKind::KeepOut)]).unwrap();
-    server.commit(&[vast(2, FeatureKind::KeepOut), vast(3, FeatureKind::KeepOut)]).unwrap();
+    server.commit(&[vast(1, FeatureKind::KeepOut)], None).unwrap();
+    server.commit(&[vast(2, FeatureKind::KeepOut), vast(3, FeatureKind::KeepOut)], None).unwrap();
     sent.try_iter().for_each(|record| client.receive(&record).unwrap());
     assert!(client.apply(u64::MAX).unwrap_err().message.contains("MaxIncomingTiles"));
     assert_eq!((client.seq(), client.state()), (1, SculptReplayState::Diverged));

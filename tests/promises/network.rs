@@ -134,7 +134,7 @@ impl Game {
             }
             Event::Act(Action::Features(ops)) => {
                 let ops: Vec<_> = ops.iter().map(|(op, points)| (*op, &points[..])).collect();
-                _ = self.authority.as_mut().unwrap().commit(&ops);
+                _ = self.authority.as_mut().unwrap().commit(&ops, None);
             }
             Event::Act(Action::Stream(point, reach)) => {
                 for world in [&self.server, &self.client] {

@@ -5,7 +5,7 @@
 inline FFeatureFootprint FeatureFootprint(const FFeature& Feature, const FTerrainGrid& Grid) {
     const FTerrainGridRecord Record = OrreryGridRecord(Grid);
     FFeatureFootprint Footprint;
-    orrery_feature_footprint_abi1(&Feature, &Record, &Footprint);
+    orrery_feature_footprint_abi2(&Feature, &Record, &Footprint);
     return Footprint;
 }
 

@@ -6,7 +6,7 @@ class FGroundTileQueue : OrreryDetail::FMoveOnly {
 public:
     static ETerrainStatus Create(const FGroundTileQueueOptions& Options, FGroundTileQueue& Out) {
         return Out.Handle.Replace(
-            [&](const OrreryTileQueue** Made) { return orrery_tile_queue_create_abi1(&Options, Made); });
+            [&](const OrreryTileQueue** Made) { return orrery_tile_queue_create_abi2(&Options, Made); });
     }
 
     /// Queues the tiles that have come into reach of these points, in metres, and those that have changed.

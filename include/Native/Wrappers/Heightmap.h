@@ -14,7 +14,7 @@ inline FHeightmapScale HeightmapUnits(double UnitMetres, double ZeroMetres = 0) 
 /// An Unreal landscape's Z scale, and its Z location in centimetres.
 inline FHeightmapScale HeightmapUnrealScale(double ZScale = 100, double LocationZ = 0) {
     FHeightmapScale Scale;
-    orrery_heightmap_unreal_scale_abi1(ZScale, LocationZ, &Scale);
+    orrery_heightmap_unreal_scale_abi2(ZScale, LocationZ, &Scale);
     return Scale;
 }
 
@@ -26,7 +26,7 @@ inline FHeightmapScale HeightmapUnityScale(double TerrainHeight = 600, double Po
 /// Reads a whole heightmap to describe it, and makes no world.
 inline ETerrainStatus ReadHeightmapInfo(const char* Utf8Path, const FHeightmapImport& Options, FHeightmapInfo& Out,
                                         FTerrainProgress Progress = nullptr, void* Context = nullptr) {
-    return orrery_heightmap_info_abi1(Utf8Path, &Options, Progress, Context, &Out);
+    return orrery_heightmap_info_abi2(Utf8Path, &Options, Progress, Context, &Out);
 }
 
 /// Makes a world from a heightmap and its classes, holes and paint. A failure leaves `Out` and `OutInfo` unchanged.
@@ -35,7 +35,7 @@ inline ETerrainStatus ImportHeightmap(const char* Utf8Path, const FHeightmapImpo
                                       FTerrainWorld& Out, FHeightmapInfo* OutInfo = nullptr,
                                       FTerrainProgress Progress = nullptr, void* Context = nullptr) {
     return Out.CreateWith([&](const OrreryWorld** Made) {
-        return orrery_heightmap_import_abi1(Utf8Path, &Options, &Layers, &WorldOptions, Progress, Context, Made,
+        return orrery_heightmap_import_abi2(Utf8Path, &Options, &Layers, &WorldOptions, Progress, Context, Made,
                                             OutInfo);
     });
 }
@@ -52,7 +52,7 @@ inline ETerrainStatus ImportHeightmap(const char* Utf8Path, const FHeightmapImpo
 inline ETerrainStatus ExportHeightmap(const FGroundQuery& Query, const char* Utf8Path, FHeightmapExported& Out,
                                       const FHeightmapScale& Scale = {}, FTerrainProgress Progress = nullptr,
                                       void* Context = nullptr) {
-    return orrery_heightmap_export_abi1(Query.Native(), Utf8Path, &Scale, Progress, Context, &Out);
+    return orrery_heightmap_export_abi2(Query.Native(), Utf8Path, &Scale, Progress, Context, &Out);
 }
 
 /// A brush mask read from a file. It is empty until `Load`.
@@ -62,7 +62,7 @@ public:
     static ETerrainStatus Load(const char* Utf8Path, FHeightmapMask& Out,
                                EHeightmapChannel Channel = EHeightmapChannel::Automatic) {
         return Out.Handle.Replace(
-            [&](const OrreryMaskPicture** Made) { return orrery_mask_picture_load_abi1(Utf8Path, Channel, Made); });
+            [&](const OrreryMaskPicture** Made) { return orrery_mask_picture_load_abi2(Utf8Path, Channel, Made); });
     }
 
     uint32_t Width() const { return orrery_mask_picture_width(Handle.Get()); }

@@ -51,27 +51,27 @@ inline ESculptRefusal CheckSculptCommand(const FSculptCommand& Command, const FS
         return OrreryHasMask(*static_cast<const FBrushMaskRegistry*>(Registry), Mask);
     };
     if (Grid == nullptr) {
-        return orrery_command_check_abi1(&Command, &Limits, nullptr, HasMask, Masks);
+        return orrery_command_check_abi2(&Command, &Limits, nullptr, HasMask, Masks);
     }
     const FTerrainGridRecord Record = OrreryGridRecord(*Grid);
-    return orrery_command_check_abi1(&Command, &Limits, &Record, HasMask, Masks);
+    return orrery_command_check_abi2(&Command, &Limits, &Record, HasMask, Masks);
 }
 
 /// How many of the grid's tiles lie under the brush's axis-aligned bounding box. `UINT64_MAX` for an invalid grid.
 inline uint64_t BrushTileCount(const FSculptCommand& Command, const FTerrainGrid& Grid) {
     const FTerrainGridRecord Record = OrreryGridRecord(Grid);
-    return orrery_command_tile_count_abi1(&Command, &Record);
+    return orrery_command_tile_count_abi2(&Command, &Record);
 }
 
 /// Writes the command's bytes and returns how many, at most `kSculptCommandMaxBytes`.
 /// Returns 0 if they do not fit, or if the command is malformed.
 inline size_t EncodeSculptCommand(const FSculptCommand& Command, uint8_t* Out, size_t Capacity) {
-    return orrery_command_encode_abi1(&Command, Out, Capacity);
+    return orrery_command_encode_abi2(&Command, Out, Capacity);
 }
 
 /// Reads exactly one command from untrusted bytes. `Out` is written only on `None`.
 inline ESculptRefusal DecodeSculptCommand(const uint8_t* Bytes, size_t Size, FSculptCommand& Out) {
-    return orrery_command_decode_abi1(Bytes, Size, &Out);
+    return orrery_command_decode_abi2(Bytes, Size, &Out);
 }
 
 /// Whether the channel holds paint weights, which `PaintChannel` cannot write.
@@ -96,7 +96,7 @@ public:
     /// Writes the steps on the way to `Pointer` and returns how many. The first position is itself a step.
     /// If that fills the buffer, call again with the same position for the rest.
     size_t MoveTo(FWorldXY Pointer, FSculptCommand* Out, size_t Capacity) {
-        return orrery_stroke_move_to_abi1(&State, Pointer.X, Pointer.Y, Out, Capacity);
+        return orrery_stroke_move_to_abi2(&State, Pointer.X, Pointer.Y, Out, Capacity);
     }
 
 private:

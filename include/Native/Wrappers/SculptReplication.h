@@ -41,12 +41,12 @@ public:
     /// Opens the file to append to it, or creates it. Damage after its last `Sync` is truncated.
     static ETerrainStatus Open(const char* Utf8Path, FSculptRecordFile& Out) {
         return Out.Handle.Replace(
-            [&](const OrreryRecordFile** Made) { return orrery_record_file_open_abi1(Utf8Path, Made); });
+            [&](const OrreryRecordFile** Made) { return orrery_record_file_open_abi2(Utf8Path, Made); });
     }
 
     /// Gives `Sink` each complete record of a file, to replay a match at the host's own pace.
     static ETerrainStatus Read(const char* Utf8Path, FSculptRecordSink Sink, void* Context) {
-        return orrery_record_file_read_abi1(Utf8Path, Sink, Context);
+        return orrery_record_file_read_abi2(Utf8Path, Sink, Context);
     }
 
     /// Once this returns `Ok`, the record and all before it survive a crash of the process. A duplicate is ignored,
@@ -173,12 +173,17 @@ public:
     ESculptRefusal ApplyBrush(const FSculptCommand& Command, const FSculptLimits* Limits = nullptr) {
         return orrery_authority_apply_brush(Handle.Get(), &Command, Limits);
     }
-    ETerrainStatus Commit(const FFeatureOp* Ops, size_t Count, FFeatureEdit& OutEdit) {
-        return OutEdit.CreateWith(
-            [&](const OrreryFeatureEdit** Made) { return orrery_authority_commit(Handle.Get(), Ops, Count, Made); });
+
+    /// `OutReport`, if given, gets the cut and fill, to charge whoever asked for the feature.
+    ETerrainStatus Commit(const FFeatureOp* Ops, size_t Count, FFeatureEdit& OutEdit,
+                          FGroundReport* OutReport = nullptr) {
+        return OutEdit.CreateWith([&](const OrreryFeatureEdit** Made) {
+            return orrery_authority_commit(Handle.Get(), Ops, Count, Made, OutReport);
+        });
     }
-    ETerrainStatus Apply(const FFeatureEdit& Edit, EFeatureEditDirection Direction) {
-        return orrery_authority_apply_feature_edit(Handle.Get(), Edit.Native(), Direction);
+    ETerrainStatus Apply(const FFeatureEdit& Edit, EFeatureEditDirection Direction,
+                         FGroundReport* OutReport = nullptr) {
+        return orrery_authority_apply_feature_edit(Handle.Get(), Edit.Native(), Direction, OutReport);
     }
 
     /// The position of the newest record.

@@ -7,6 +7,6 @@ inline ETerrainStatus CreateAuthoredWorld(const FTerrainGrid& Grid, const int32_
                                           const FTerrainWorldOptions& Options = {}) {
     const FTerrainGridRecord Record = OrreryGridRecord(Grid);
     return Out.CreateWith([&](const OrreryWorld** Made) {
-        return orrery_world_create_authored_abi1(&Record, Heights_mm, &Layers, &Options, Made);
+        return orrery_world_create_authored_abi2(&Record, Heights_mm, &Layers, &Options, Made);
     });
 }

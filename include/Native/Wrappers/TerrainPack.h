@@ -5,7 +5,7 @@
 inline ETerrainStatus OpenPackedWorld(const char* Utf8Path, FTerrainWorld& Out,
                                       const FTerrainWorldOptions& Options = {}) {
     return Out.CreateWith(
-        [&](const OrreryWorld** Made) { return orrery_world_open_pack_abi1(Utf8Path, &Options, Made); });
+        [&](const OrreryWorld** Made) { return orrery_world_open_pack_abi2(Utf8Path, &Options, Made); });
 }
 
 /// The same for a pack of `Size` bytes in the host's own archive.
@@ -13,7 +13,7 @@ inline ETerrainStatus OpenPackedWorld(const char* Utf8Path, FTerrainWorld& Out,
 inline ETerrainStatus OpenPackedWorld(FTerrainPackRead Read, void* Context, uint64_t Size, FTerrainWorld& Out,
                                       const FTerrainWorldOptions& Options = {}) {
     return Out.CreateWith([&](const OrreryWorld** Made) {
-        return orrery_world_open_pack_reader_abi1(Read, Context, Size, &Options, Made);
+        return orrery_world_open_pack_reader_abi2(Read, Context, Size, &Options, Made);
     });
 }
 
@@ -22,7 +22,7 @@ inline ETerrainStatus OpenPackedWorld(FTerrainPackRead Read, void* Context, uint
 inline ETerrainStatus OpenPackedWorld(FTerrainPackRead Read, FTerrainPackRelease Release, void* Context, uint64_t Size,
                                       FTerrainWorld& Out, const FTerrainWorldOptions& Options = {}) {
     return Out.CreateWith([&](const OrreryWorld** Made) {
-        return orrery_world_open_pack_owned_reader_abi1(Read, Release, Context, Size, &Options, Made);
+        return orrery_world_open_pack_owned_reader_abi2(Read, Release, Context, Size, &Options, Made);
     });
 }
 
@@ -39,7 +39,7 @@ public:
     static ETerrainStatus Create(const FTerrainGrid& Grid, const char* Utf8Path, FTerrainPackWriter& Out) {
         const FTerrainGridRecord Record = OrreryGridRecord(Grid);
         return Out.Handle.Replace(
-            [&](const OrreryPackWriter** Made) { return orrery_pack_writer_create_abi1(&Record, Utf8Path, Made); });
+            [&](const OrreryPackWriter** Made) { return orrery_pack_writer_create_abi2(&Record, Utf8Path, Made); });
     }
 
     /// Adds a page, given as a small map of its own: `kPageCells` a side, or fewer where the map ends.

@@ -31,7 +31,7 @@ public:
                                  const FTerrainWorldOptions& Options, FTerrainWorld& Out) {
         const FTerrainGridRecord Record = OrreryGridRecord(Grid);
         return Out.CreateWith(
-            [&](const OrreryWorld** Made) { return orrery_world_create_abi1(&Record, Heights_mm, &Options, Made); });
+            [&](const OrreryWorld** Made) { return orrery_world_create_abi2(&Record, Heights_mm, &Options, Made); });
     }
 
     /// Calls `Make`, which wraps a C function, and takes ownership of the world that it makes if it succeeds.

@@ -5,11 +5,12 @@ use fearless_simd::Simd;
 
 use super::interpolate::{Between, nearest_millimetre};
 use super::samples::Samples;
+use crate::grid::PAINT_LAYERS;
 use crate::grid::{TerrainGrid, TileXY};
 use crate::ground::{Ground, GroundPageXY, PAGE_CELLS, Page, PageExtent};
 use crate::support::simd::vectorized;
 use crate::tile::layout::{CELLS, POSTS, SIDE, post_index, post_xy, set_row};
-use crate::tile::{Bounds, Classes, Heights, PAINT_LAYERS, PostPaint, Posts, Weights};
+use crate::tile::{Bounds, Classes, Heights, PostPaint, Posts, Weights};
 
 /// Where each post along one side of a tile lies among the samples.
 type PostAxis = [Between; SIDE + 1];

@@ -30,7 +30,7 @@ impl<'a> CheckpointParts<'a> {
             1 => {
                 let [_, counts @ ..]: [u8; 9] = reader.clone().read()?;
                 let [limits, masks] = bytemuck::cast::<_, [u32; 2]>(counts).map(|count| count as usize);
-                9 + limits * SculptLimits::BYTES + masks * size_of::<u64>()
+                9 + limits * SculptLimits::FORMAT_1_BYTES + masks * size_of::<u64>()
             }
             _ => reader.read::<u64>()? as usize,
         };

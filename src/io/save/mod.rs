@@ -17,7 +17,7 @@ use crate::support::byte_io::{Reader, write};
 use crate::support::container::Format;
 use crate::support::error::Result;
 
-pub(crate) const SAVE: Format = Format { magic: *b"ORRYSAVE", version: 1, name: "save" };
+pub(crate) const SAVE: Format = Format { magic: *b"ORRYSAVE", version: 2, name: "save" };
 
 #[derive(Clone, Copy)]
 pub(crate) struct Header {

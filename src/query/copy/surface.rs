@@ -6,13 +6,14 @@ use fearless_simd::{u8x16, u8x32};
 use super::copy_pieces;
 use super::piece::{Piece, prefetch_row};
 use super::raster::{GroundRect, Raster};
+use crate::grid::PAINT_LAYERS;
 use crate::grid::{GROUND_CLASSES, HOLE_CLASS, TileXY};
 use crate::query::Snapshot;
 use crate::support::error::{Result, ensure};
 use crate::support::prefetch::prefetch;
 use crate::support::simd::vectorized;
 use crate::tile::layout::{CELLS, Extent, SIDE};
-use crate::tile::{Classes, PAINT_LAYERS, Paint, PaintLayers, PostSet, Weights, for_each_run};
+use crate::tile::{Classes, Paint, PaintLayers, PostSet, Weights, for_each_run};
 
 /// A tile of bytes is copied in less time than a cache miss takes, so it is asked for this many pieces early.
 const BYTES_AHEAD: i32 = 3;

@@ -162,17 +162,26 @@ impl Authority {
     }
 
     /// [`World::apply_feature_ops`] as a commit, and its record.
-    pub fn commit(&mut self, ops: &FeatureOps<'_>) -> Result<FeatureEdit> {
+    pub fn commit(&mut self, ops: &FeatureOps<'_>, report: Option<&mut GroundReport>) -> Result<FeatureEdit> {
         let edit = self.log.owner.begin()?.edit_from_ops(ops)?;
-        self.apply_feature_edit(&edit, ChangeCause::Commit).map(|()| edit)
+        self.apply_feature_edit(&edit, ChangeCause::Commit, report).map(|()| edit)
     }
 
     /// [`World::apply_feature_edit`], and its record.
-    pub fn apply_feature_edit(&mut self, edit: &FeatureEdit, cause: ChangeCause) -> Result<()> {
+    pub fn apply_feature_edit(
+        &mut self,
+        edit: &FeatureEdit,
+        cause: ChangeCause,
+        report: Option<&mut GroundReport>,
+    ) -> Result<()> {
         let (log, payload) = (&mut self.recorder.log, record::feature_patch(edit, cause));
         let transaction = self.log.owner.begin()?;
-        Planned::features(&transaction, transaction.feature_change(edit, cause, true)?)?
-            .commit(Some(log.seq_after(&payload)))?;
+        let planned = Planned::features(&transaction, transaction.feature_change(edit, cause, true)?)?;
+        let moved = report.is_some().then(|| planned.report());
+        planned.commit(Some(log.seq_after(&payload)))?;
+        if let (Some(report), Some(moved)) = (report, moved) {
+            *report = moved;
+        }
         drop(transaction);
         log.append(RecordHeader::default(), &payload);
         Ok(())

@@ -79,7 +79,8 @@ impl LogState {
             "the {} has {limit_count} sets of limits",
             CHECKPOINT.name
         );
-        let slots = (0..limit_count).map(|_| SculptLimits::read(&mut reader)).collect::<Result<_>>()?;
+        let slots =
+            (0..limit_count).map(|_| SculptLimits::read(&mut reader, format == 1)).collect::<Result<_>>()?;
         let masks = reader.read_many(mask_count as usize)?;
         let (run, masks) = match format {
             // It listed every mask that was registered, used or not.

@@ -169,7 +169,7 @@ impl<'a> Payload<'a> {
         let parsed = match kind {
             SculptKind::TilePatch => return TilePatch::parse(reader, grid).map(Self::Tiles),
             SculptKind::FeaturePatch => Self::parse_features(&mut reader)?,
-            SculptKind::LimitsPatch => Self::Limits(SculptLimits::read(&mut reader)?),
+            SculptKind::LimitsPatch => Self::Limits(SculptLimits::read(&mut reader, header.is_format_1)?),
             SculptKind::HashCheck => Self::Hash(reader.read()?),
             _ => {
                 return decode(payload)

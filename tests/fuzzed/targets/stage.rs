@@ -127,10 +127,10 @@ impl Server {
             let mut server = Self::new(max_record_bytes);
             let ops = [feature, Feature { id: 9, height_mm: 900, ..feature }]
                 .map(|feature| (FeatureOp { feature, ..FeatureOp::default() }, &POINTS[..]));
-            server.authority.commit(&ops[..1]).unwrap();
-            let edit = server.authority.commit(&ops[1..]).unwrap();
-            server.authority.apply_feature_edit(&edit.inverse(), ChangeCause::Undo).unwrap();
-            server.authority.commit(&ops[1..]).unwrap();
+            server.authority.commit(&ops[..1], None).unwrap();
+            let edit = server.authority.commit(&ops[1..], None).unwrap();
+            server.authority.apply_feature_edit(&edit.inverse(), ChangeCause::Undo, None).unwrap();
+            server.authority.commit(&ops[1..], None).unwrap();
             server
         });
         sculpted.chain(built).map(|mut server| {

@@ -45,7 +45,7 @@ fn worlds_on(grid: &TerrainGrid) -> [Arc<World>; 2] {
     let options =
         TerrainWorldOptions { history_bytes: 30_000, journal_capacity: 0, ..TerrainWorldOptions::default() };
     let resident =
-        made(|out| unsafe { orrery_world_create_abi1(Some(grid), heights.as_ptr(), Some(&options), out) })
+        made(|out| unsafe { orrery_world_create_abi2(Some(grid), heights.as_ptr(), Some(&options), out) })
             .unwrap();
     let file = tempfile::NamedTempFile::new().unwrap().into_temp_path();
     let path = CString::new(file.to_str().unwrap()).unwrap();
@@ -54,7 +54,7 @@ fn worlds_on(grid: &TerrainGrid) -> [Arc<World>; 2] {
     assert_eq!(baked, TerrainStatus::Ok);
     let open = |&vector_level| {
         let options = TerrainWorldOptions { vector_level, ..options };
-        made(|out| unsafe { orrery_world_open_pack_abi1(path.as_ptr(), Some(&options), out) }).ok()
+        made(|out| unsafe { orrery_world_open_pack_abi2(path.as_ptr(), Some(&options), out) }).ok()
     };
     let worlds = [resident, VectorLevel::ALL[1..].iter().find_map(open).unwrap()];
     worlds.iter().for_each(|world| _ = world.masks().register(&stage::MASK, 2, 2).unwrap());
