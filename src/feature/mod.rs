@@ -2,6 +2,7 @@
 
 mod budget;
 mod coverage;
+mod curve;
 mod edit;
 mod outline;
 mod record;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 pub(crate) use budget::FeatureBudget;
 pub(crate) use coverage::Coverage;
 pub use coverage::{MAX_FEATURE_TILES, feature_footprint};
+pub(crate) use curve::centre_line;
 pub use edit::FeatureEdit;
 pub(crate) use outline::{FeatureOutline, SLACK_MM, Segment};
 pub use record::*;
