@@ -42,7 +42,8 @@ impl FeatureBudget {
     /// Charges for a feature, given its coverage.
     pub fn spend(&mut self, feature: &PlacedFeature, coverage: &Coverage, grid: &TerrainGrid) -> Result<()> {
         self.passes += feature.passes_to_find_coverage(grid);
-        for (&at, segments) in coverage {
+        for (&at, reach) in coverage {
+            let Some(segments) = reach.hashed_segments else { continue };
             self.passes += feature.passes_over_tile(segments);
             if !feature.is_flat_over(at, segments, grid) {
                 self.shaped.insert(at);

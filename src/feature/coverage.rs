@@ -1,8 +1,9 @@
 //! The tiles that a feature reaches.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::{Feature, FeatureKind, FeaturePoint, PlacedFeature};
+use super::{Feature, FeatureKind, FeaturePoint, PlacedFeature, TileFeatureRef};
 use crate::grid::{TerrainGrid, TileRange, TileXY};
 use crate::support::error::{Result, ensure};
 
@@ -14,8 +15,26 @@ pub const MAX_FEATURE_TILES: u32 = 65_536;
 const EDGES_PER_PASS: usize = 64;
 const SEGMENT_TESTS_PER_PASS: usize = 256;
 
-/// Each tile that a feature reaches, with the segments of its outline that reach it.
-pub(crate) type Coverage = BTreeMap<TileXY, Vec<u16>>;
+/// Each tile that a feature reaches.
+pub(crate) type Coverage = BTreeMap<TileXY, TileReach>;
+
+/// How a feature reaches one tile.
+#[derive(Default)]
+pub(crate) struct TileReach {
+    /// Those within `Margins::blend`, in order.
+    segments: Vec<u16>,
+    /// How many are within `Margins::hashed`, or `None` if the tile is further out than that. Limits count only these.
+    pub hashed_segments: Option<usize>,
+    /// Whether the tile is within `Margins::effect`.
+    is_affected: bool,
+}
+
+impl TileReach {
+    pub fn listing(self, feature: &Arc<PlacedFeature>) -> TileFeatureRef {
+        let is_hashed = self.hashed_segments.is_some();
+        TileFeatureRef { feature: feature.clone(), segments: self.segments.into(), is_hashed }
+    }
+}
 
 /// One axis of a grid, measured from a feature's centre.
 #[derive(Clone, Copy)]
@@ -66,22 +85,21 @@ pub fn feature_footprint(
 impl PlacedFeature {
     /// The rectangle of tiles whose answers the feature can change, batters included.
     pub fn footprint(&self, grid: &TerrainGrid) -> TileRange {
-        // A moved post tilts the normals one post further out.
-        let normals = if self.feature.moves_ground() { f64::from(grid.spacing_mm) } else { 0.0 };
-        self.tiles_within(grid, self.feature.reach_mm() + normals)
+        // A moved post tilts the normals one post further out. Even a keep-out zone moves posts, by holding off batters.
+        self.tiles_within(grid, self.margins(grid).effect + f64::from(grid.spacing_mm))
     }
 
-    /// Whether the feature has the same effect on every post and cell of a tile. `segments` are those that reach it.
-    pub(crate) fn is_flat_over(&self, at: TileXY, segments: &[u16], grid: &TerrainGrid) -> bool {
+    /// Whether the feature has the same effect on every post and cell of a tile that this many of its segments reach.
+    pub(crate) fn is_flat_over(&self, at: TileXY, segments: usize, grid: &TerrainGrid) -> bool {
         let (feature, outline) = (&self.feature, &self.outline);
-        if !feature.moves_ground() && !feature.sets_class.get() {
+        if !feature.moves_ground() && !feature.sets_class.get() && !feature.paints.get() {
             return true;
         }
         if feature.kind == FeatureKind::Path || (feature.moves_ground() && outline.tilt != [0.0; 2]) {
             return false;
         }
         if outline.encloses {
-            return segments.is_empty();
+            return segments == 0;
         }
         // A disc holds the tile if it holds the furthest corner.
         let [x, y] = TileAxis::both(grid, outline.centre);
@@ -91,14 +109,15 @@ impl PlacedFeature {
     }
 
     /// The work of laying the feature over a tile. Each row of the tile is tested against every enclosing edge.
-    pub(crate) fn passes_over_tile(&self, segments: &[u16]) -> usize {
+    pub(crate) fn passes_over_tile(&self, segments: usize) -> usize {
         let edges = if self.outline.encloses { self.outline.segment_indices().len() } else { 0 };
-        segments.len().max(1) + edges / EDGES_PER_PASS
+        segments.max(1) + edges / EDGES_PER_PASS
     }
 
     /// An upper bound on the work that `coverage` does besides listing tiles, in the same unit.
     pub(crate) fn passes_to_find_coverage(&self, grid: &TerrainGrid) -> usize {
-        let bounds = self.footprint(grid);
+        let normals = if self.feature.moves_ground() { f64::from(grid.spacing_mm) } else { 0.0 };
+        let bounds = self.tiles_within(grid, self.margins(grid).hashed + normals);
         let rows = (bounds.max.y - bounds.min.y + 1) as usize;
         let area = if self.outline.encloses { bounds.count().min(MAX_FEATURE_TILES.into()) } else { 0 };
         self.outline.segment_indices().len() * (rows + area as usize) / SEGMENT_TESTS_PER_PASS
@@ -120,7 +139,7 @@ impl PlacedFeature {
 
     /// The tiles that the feature reaches. The cost for a road grows with its corridor, not its bounding box.
     pub(crate) fn coverage(&self, grid: &TerrainGrid) -> Result<Coverage> {
-        let (outline, reach, id) = (&self.outline, self.feature.reach_mm(), self.feature.id);
+        let (outline, margins, id) = (&self.outline, self.margins(grid), self.feature.id);
         let [x, y] = TileAxis::both(grid, outline.centre);
         let area = if outline.encloses { self.tiles_within(grid, 0.0) } else { TileRange::EMPTY };
         let mut count = 0;
@@ -138,24 +157,41 @@ impl PlacedFeature {
         let mut tiles = Coverage::new();
         for index in outline.segment_indices() {
             let segment = outline.segment(index);
-            let (from, to, radius) = (segment.from.y, segment.to.y, segment.radius(reach));
-            let (first_row, last_row) = y.tiles(from.min(to) - radius, from.max(to) + radius);
-            for row in first_row..=last_row {
-                let Some((low, high)) = segment.span_between(y.edge(row), y.edge(row + 1), reach) else {
-                    continue;
-                };
-                let (first, last) = x.tiles(low, high);
-                allow((last - first + 1) as u64)?;
-                for column in first..=last {
-                    tiles.entry(TileXY::new(column, row)).or_default().push(index);
+            let (south, north) = (segment.from.y.min(segment.to.y), segment.from.y.max(segment.to.y));
+            let rows_within = |margin: f64| {
+                let (first, last) = y.tiles(south - segment.radius(margin), north + segment.radius(margin));
+                first..=last
+            };
+            for row in rows_within(margins.blend) {
+                let [hashed, affected, blended] =
+                    [margins.hashed, margins.effect, margins.blend].map(|margin| {
+                        let span = segment.span_between(y.edge(row), y.edge(row + 1), margin);
+                        let span = span.filter(|_| rows_within(margin).contains(&row));
+                        span.map(|(low, high)| x.tiles(low, high))
+                            .map_or(0..0, |(first, last)| first..last + 1)
+                    });
+                allow(hashed.len() as u64)?;
+                for column in blended {
+                    let reach = tiles.entry(TileXY::new(column, row)).or_default();
+                    reach.segments.push(index);
+                    reach.is_affected |= affected.contains(&column);
+                    if hashed.contains(&column) {
+                        *reach.hashed_segments.get_or_insert(0) += 1;
+                    }
                 }
             }
         }
         // No edge comes near the rest, so one corner says whether the whole tile is inside.
         for tile in area.iter().filter(|tile| outline.surrounds(x.edge(tile.x), y.edge(tile.y))) {
-            tiles.entry(tile).or_default();
+            let reach = tiles.entry(tile).or_default();
+            reach.is_affected = true;
+            reach.hashed_segments.get_or_insert(0);
         }
-        ensure!(!tiles.is_empty(), OutOfRange, "feature {id} lies wholly off the map");
+        if margins.blend > margins.effect {
+            tiles.retain(|_, reach| reach.is_affected);
+        }
+        let is_on_map = tiles.values().any(|reach| reach.hashed_segments.is_some());
+        ensure!(is_on_map, OutOfRange, "feature {id} lies wholly off the map");
         Ok(tiles)
     }
 }

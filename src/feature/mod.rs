@@ -4,6 +4,7 @@ mod budget;
 mod coverage;
 mod curve;
 mod edit;
+mod margins;
 mod outline;
 mod record;
 mod serialize;
@@ -95,6 +96,8 @@ pub(crate) struct TileFeatureRef {
     pub feature: Arc<PlacedFeature>,
     /// The segments of its outline that may reach the tile. None, for a tile deep inside a plate.
     pub segments: Box<[u16]>,
+    /// Whether the tile's hash includes the feature: see `Margins::hashed`.
+    pub is_hashed: bool,
 }
 
 /// Whether two tiles have the same features in the same order.

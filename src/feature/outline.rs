@@ -30,7 +30,9 @@ pub(crate) struct FeatureOutline {
     /// Rise for each millimetre along the world's X and Y.
     pub(crate) tilt: [f64; 2],
     /// The min and max Y of the outline.
-    span_y: (f64, f64),
+    pub(crate) span_y: (f64, f64),
+    /// The max half-width.
+    pub(crate) widest: f64,
 }
 
 impl FeatureOutline {
@@ -66,6 +68,7 @@ impl FeatureOutline {
         Self {
             span_y: ends.iter().fold((f64::MAX, f64::MIN), span),
             centre: [feature.centre_x_mm.into(), feature.centre_y_mm.into()],
+            widest,
             ends,
             encloses,
             tilt: rotated(f64::from(feature.tilt_x_mm) / 1000.0, f64::from(feature.tilt_y_mm) / 1000.0),

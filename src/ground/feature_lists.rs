@@ -36,9 +36,8 @@ pub(crate) fn rebuild_tile_lists(
         if let Some(budget) = &mut budget {
             budget.spend(feature, &reached, grid)?;
         }
-        for (tile, segments) in reached {
-            let listed = TileFeatureRef { feature: feature.clone(), segments: segments.into() };
-            lists.entry(tile).or_default().push(listed);
+        for (tile, reach) in reached {
+            lists.entry(tile).or_default().push(reach.listing(feature));
         }
     }
     let rebuilt = lists.into_iter().map(|(at, mut list)| {

@@ -124,6 +124,7 @@ impl Tile {
     pub fn digest(&self) -> u64 {
         let Self { heights, classes, paint, .. } = self.sculpted();
         let ground = digest_of(&[heights.digest(), Classes::of(classes).digest(), Paint::of(paint).digest()]);
-        self.features().iter().fold(ground, |below, listed| digest_of(&[below, listed.feature.digest()]))
+        let hashed = self.features().iter().filter(|listed| listed.is_hashed);
+        hashed.fold(ground, |below, listed| digest_of(&[below, listed.feature.digest()]))
     }
 }

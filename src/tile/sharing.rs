@@ -37,7 +37,8 @@ impl<T: ?Sized + PartialEq> Neighbours<T> {
 
 impl PartialEq for TileFeatureRef {
     fn eq(&self, other: &Self) -> bool {
-        std::sync::Arc::ptr_eq(&self.feature, &other.feature) && self.segments == other.segments
+        std::sync::Arc::ptr_eq(&self.feature, &other.feature)
+            && (self.is_hashed, &self.segments) == (other.is_hashed, &other.segments)
     }
 }
 

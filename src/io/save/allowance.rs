@@ -34,7 +34,9 @@ impl TileAllowance {
     /// A feature's coverage, in which a tile counts once for each segment that reaches it.
     pub fn spend_on(&mut self, feature: &PlacedFeature, grid: &TerrainGrid) -> Result<Coverage> {
         let coverage = feature.coverage(grid)?;
-        self.spend(coverage.values().map(|segments| segments.len().max(1)).sum())?;
+        self.spend(
+            coverage.values().filter_map(|reach| reach.hashed_segments).map(|count| count.max(1)).sum(),
+        )?;
         Ok(coverage)
     }
 }

@@ -70,9 +70,9 @@ impl<'a> Save<'a> {
             if let Some(budget) = &mut budget {
                 budget.spend(feature, &coverage, &self.header.grid)?;
             }
-            for (at, segments) in coverage {
+            for (at, reach) in coverage {
                 let (_, features) = tiles.entry(at).or_default();
-                features.push(TileFeatureRef { feature: feature.clone(), segments: segments.into() });
+                features.push(reach.listing(feature));
             }
         }
         let mut sharing = Sharing::default();

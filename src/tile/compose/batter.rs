@@ -22,7 +22,7 @@ pub(crate) const GROUP: usize = 4;
 #[derive(Clone, Copy)]
 pub(crate) struct DistanceSample<S: Simd> {
     /// Millimetres outside the outline; 0 or less inside it.
-    gap: f64x4<S>,
+    pub gap: f64x4<S>,
     /// The batters' bounds on the ground, measured from the feature's height, as if every segment faded from its edge.
     lower: f64x4<S>,
     upper: f64x4<S>,

@@ -1,23 +1,23 @@
 //! Lays features over a tile's sculpted ground.
 
 mod batter;
+mod limits;
+mod overlap;
 mod positions;
 
-use fearless_simd::f64x4;
 use fearless_simd::prelude::*;
 pub(crate) use positions::Positions;
 use triomphe::Arc;
 
 use super::cache::TileCache;
 use super::lanes::TileRegion;
-use super::layout::{CELLS, Extent, POSTS, SIDE, set_row};
+use super::layout::{CELLS, Extent};
 use super::sharing::{Sharing, share_all_components};
-use super::{Classes, Cover, Heights, HeightsPool, MAX_HEIGHT_MM, Posts, Tile};
+use super::{Classes, Cover, Heights, HeightsPool, Posts, Tile};
 use crate::feature::TileFeatureRef;
 use crate::grid::{TerrainGrid, TileXY};
-use crate::support::simd::{round_to_i32, vectorized};
-use batter::GROUP;
-use positions::GROUPS;
+use crate::support::simd::vectorized;
+use limits::height_limits;
 
 /// Marks a cell that keeps its own.
 const NO_CLASS: u8 = u8::MAX;
@@ -32,12 +32,9 @@ struct FeatureClamps {
 
 impl FeatureClamps {
     fn of(features: &[TileFeatureRef], grid: &TerrainGrid, at: TileXY) -> Self {
-        let mut clamps = Self { heights: None, classes: None, extent: Extent::of(grid, at) };
-        if features.iter().any(|listed| listed.feature.feature().moves_ground()) {
-            let limits = clamps.heights.insert([[0; POSTS]; 2]);
-            vectorized!(limit_heights(features, &Positions::new(grid, at, false), limits));
-        }
-        for TileFeatureRef { feature, segments } in
+        let heights = height_limits(features, grid, at);
+        let mut clamps = Self { heights, classes: None, extent: Extent::of(grid, at) };
+        for TileFeatureRef { feature, segments, .. } in
             features.iter().filter(|listed| listed.feature.feature().sets_class.get())
         {
             let cells = clamps.classes.get_or_insert([NO_CLASS; CELLS]);
@@ -81,9 +78,7 @@ pub(crate) fn compose(
     }
     // Flat features do the same to any tile, so the same ground under them can share the last result.
     let is_flat = Extent::of(grid, at) == Extent::FULL
-        && features
-            .iter()
-            .all(|TileFeatureRef { feature, segments }| feature.is_flat_over(at, segments, grid));
+        && features.iter().all(|listed| listed.feature.is_flat_over(at, listed.segments.len(), grid));
     if is_flat
         && let Some(last) = &sharing.flat_tile
         && share_all_components(last.sculpted(), &beneath)
@@ -144,46 +139,6 @@ impl Recomposer {
         }
         let (paint, features) = (beneath.paint.clone(), cover.features.clone());
         Tile { heights, classes, paint, cover: Some(Arc::new(Cover { beneath, features })) }
-    }
-}
-
-#[inline(always)]
-fn limit_heights<S: Simd>(
-    simd: S,
-    features: &[TileFeatureRef],
-    positions: &Positions,
-    limits: &mut [Posts; 2],
-) {
-    let limit_mm = f64::from(MAX_HEIGHT_MM);
-    for y in 0..=SIDE {
-        let mut rows = [[[-limit_mm; GROUP]; GROUPS], [[limit_mm; GROUP]; GROUPS]];
-        for TileFeatureRef { feature: placed, segments } in features {
-            let feature = placed.feature();
-            if feature.moves_ground() {
-                positions.eval_row(
-                    simd,
-                    placed,
-                    segments,
-                    y,
-                    feature.reach_mm(),
-                    #[inline(always)]
-                    |group, sample| {
-                        for row in &mut rows {
-                            let shaped = sample.shape(feature, f64x4::load_array(simd, row[group]));
-                            row[group] = shaped.max(-limit_mm).min(limit_mm).to_array();
-                        }
-                    },
-                );
-            }
-        }
-        for (limits, row) in limits.iter_mut().zip(&rows) {
-            let mut rounded = [0; SIDE + 1];
-            rounded
-                .iter_mut()
-                .zip(row.as_flattened())
-                .for_each(|(rounded, &height)| *rounded = round_to_i32(height));
-            set_row(limits, y, &rounded);
-        }
     }
 }
 

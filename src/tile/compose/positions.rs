@@ -3,11 +3,12 @@
 use fearless_simd::prelude::*;
 
 use super::batter::{DistanceSample, GROUP, eval_row};
+use super::overlap::Overlap;
 use crate::feature::PlacedFeature;
 use crate::grid::{TerrainGrid, TileXY};
 use crate::support::simd::vectorized;
 use crate::tile::PostSet;
-use crate::tile::layout::{Extent, SIDE};
+use crate::tile::layout::{Extent, POSTS, SIDE, set_row};
 
 /// Enough for a row of a tile's posts.
 pub(super) const GROUPS: usize = (SIDE + 1).div_ceil(GROUP);
@@ -18,6 +19,8 @@ pub(crate) struct Positions {
     spacing: f64,
     extent: Extent,
     on_cells: bool,
+    grid: TerrainGrid,
+    at: TileXY,
 }
 
 impl Positions {
@@ -35,6 +38,8 @@ impl Positions {
             spacing,
             extent: Extent::of(grid, at),
             on_cells,
+            grid: *grid,
+            at,
         }
     }
 
@@ -76,6 +81,60 @@ impl Positions {
             set
         }
         vectorized!(near(self, feature, segments, margin))
+    }
+
+    /// Every post of a triangle, or every cell, that shares area with any of the outlines grown by `margin`.
+    /// Only triangles and cells on the map count.
+    #[allow(dead_code)]
+    pub fn overlapping_any(&self, features: &[&std::sync::Arc<PlacedFeature>], margin: f64) -> PostSet {
+        let min = [self.xs[0][0], self.south].map(|first| first - self.spacing);
+        let max = [self.xs[SIDE / GROUP][0], self.y(SIDE)].map(|last| last + self.spacing);
+        features.iter().fold(PostSet::EMPTY, |set, feature| {
+            let segments = feature.outline.segments_near(min, max, margin);
+            let reaches = !segments.is_empty() || feature.outline.encloses_point(min);
+            if reaches { set.union(self.overlapping(feature, &segments, margin)) } else { set }
+        })
+    }
+
+    /// The same for one feature. With a margin of 0, the segments that the tile lists are enough.
+    pub(super) fn overlapping(&self, feature: &PlacedFeature, segments: &[u16], margin: f64) -> PostSet {
+        let overlap = Overlap::of(&feature.outline, segments, margin, &self.grid, self.at);
+        if self.on_cells { overlap.cells() } else { overlap.posts() }
+    }
+
+    /// Each post's distance outside the outline, in a tile's layout: 0 inside, and infinity further out than `margin`.
+    /// Posts past the map's rim repeat the rim.
+    #[allow(dead_code)]
+    pub(super) fn gaps(&self, feature: &PlacedFeature, segments: &[u16], margin: f64) -> [f64; POSTS] {
+        #[inline(always)]
+        fn measure<S: Simd>(
+            simd: S,
+            positions: &Positions,
+            (feature, segments): (&PlacedFeature, &[u16]),
+            margin: f64,
+            gaps: &mut [f64; POSTS],
+        ) {
+            for y in 0..=SIDE {
+                let mut row = [[f64::INFINITY; GROUP]; GROUPS];
+                positions.eval_row(
+                    simd,
+                    feature,
+                    segments,
+                    y,
+                    margin,
+                    #[inline(always)]
+                    |group, sample| {
+                        let far = fearless_simd::f64x4::splat(simd, f64::INFINITY);
+                        row[group] = sample.is_within(margin).select(sample.gap.max(0.0), far).to_array();
+                    },
+                );
+                set_row(gaps, y, &std::array::from_fn(|x| row.as_flattened()[x]));
+            }
+        }
+        let mut gaps = [0.0; POSTS];
+        vectorized!(measure(self, (feature, segments), margin, &mut gaps));
+        self.extent.repeat_rim(&mut gaps);
+        gaps
     }
 
     #[inline(always)]
