@@ -14,17 +14,16 @@ use crate::command::{SculptCommand, SculptKind, SculptLimits, Verdict};
 use crate::feature::{FeatureEdit, Stack};
 use crate::grid::TileRange;
 use crate::journal::ChangeCause;
-use crate::sculpt::history::{History, Moved};
+use crate::sculpt::history::{HeldBack, History, Moved};
 use crate::support::error::Result;
 
 /// One changed range may have this many tiles that none of its replayed edits touched.
 const SLACK_TILES: u64 = 4;
 
 /// What an edit changes besides tiles.
-#[derive(Clone, Copy)]
 enum Effect<'a> {
     None,
-    History(u32, SculptKind),
+    History(SculptCommand, HeldBack),
     Stack(&'a FeatureEdit, ChangeCause),
 }
 
@@ -56,8 +55,9 @@ impl<'a> Planned<'a> {
         limits: Option<&SculptLimits>,
     ) -> Verdict<Self> {
         let (masks, mut planned) = (&transaction.world.masks, Self::empty(transaction));
-        planned.effect = Effect::History(command.stroke, command.kind);
-        planned.fill(|planner, history| Sculpt { command, limits, masks, history }.plan(planner))?;
+        let held =
+            planned.fill(|planner, history| Sculpt { command, limits, masks, history }.plan(planner))?;
+        planned.effect = Effect::History(*command, held);
         Ok(planned)
     }
 
@@ -138,17 +138,19 @@ impl<'a> Planned<'a> {
         writer.log.reserve()?;
         writer.record_seq = seq.unwrap_or(writer.record_seq);
         let (snapshot, pool) = (writer.snapshots.working(), &mut writer.workspace.tools.pool);
-        match self.effect {
+        match &self.effect {
             Effect::None => writer.put_plan(&mut self.plan),
-            Effect::History(stroke, SculptKind::EndStroke) => writer.history.end(stroke, pool),
-            Effect::History(stroke, kind) => {
+            Effect::History(command, _) if command.kind == SculptKind::EndStroke => {
+                writer.history.end(command.stroke, pool)
+            }
+            Effect::History(command, held) => {
                 let moved = self.plan.changes.iter().map(|Change { at, tile, moved }| Moved {
                     at: *at,
                     before: snapshot.ground.tile(*at).sculpted(),
                     after: tile.sculpted(),
                     what: *moved,
                 });
-                writer.history.record(stroke, kind, moved, pool);
+                writer.history.record(command, moved, held, pool);
                 writer.put_plan(&mut self.plan);
             }
             Effect::Stack(edit, _) => {

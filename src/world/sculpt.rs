@@ -11,7 +11,7 @@ use crate::journal::GroundChangeWhat as What;
 use crate::query::Snapshot;
 use crate::sculpt::Guards;
 use crate::sculpt::brush::{Canvas, Step};
-use crate::sculpt::history::History;
+use crate::sculpt::history::{HeldBack, History};
 use crate::tile::{Component, ComponentKind, Tile};
 
 /// The most tiles under one brush step, whatever the limits: a square of 8,192 cells.
@@ -56,22 +56,22 @@ impl Sculpt<'_> {
 
     /// Checks the command, and works out its effect.
     #[inline]
-    pub fn plan(&self, planner: &mut Planner<'_>) -> Verdict<()> {
+    pub fn plan(&self, planner: &mut Planner<'_>) -> Verdict<HeldBack> {
         let (grid, mut mask) = (&planner.snapshot.grid, None);
         self.check(grid, |id| {
             mask = self.masks.get(id);
             mask.is_some()
         })?;
-        match self.command.kind {
+        let held = match self.command.kind {
             SculptKind::Brush => self.plan_step(planner, &Step::new(self.command, grid, mask.as_deref()))?,
-            SculptKind::EndStroke => {}
+            SculptKind::EndStroke => HeldBack::default(),
             _ => self.plan_reversal(planner)?,
-        }
+        };
         planner.lay_features_back();
-        Ok(())
+        Ok(held)
     }
 
-    fn plan_step(&self, planner: &mut Planner<'_>, step: &Step<'_>) -> Verdict<()> {
+    fn plan_step(&self, planner: &mut Planner<'_>, step: &Step<'_>) -> Verdict<HeldBack> {
         check_hard_limits(self.command, step)?;
         let (snapshot, plan, Workspace { tools, kept_out, .. }) =
             (planner.snapshot, &mut *planner.plan, &mut *planner.workspace);
@@ -83,8 +83,13 @@ impl Sculpt<'_> {
             base: &snapshot.authored,
             clamp_allowances: &|at, allowed| guards.clamp_allowances(at, allowed),
         };
+        let mut held = HeldBack::default();
         step.run(&canvas, tools, |at, old, new, pool| {
+            let wanted = self.limits.is_some().then(|| new.clone());
             let (new, post) = (guards.restrain(at, new, pool), step.likeliest_post(at));
+            if let Some(wanted) = wanted {
+                held.note_step(at, wanted, &new, pool);
+            }
             let is_held_by = |tile: &Tile| match &new {
                 Component::Heights(heights) if heights.posts()[post] != tile.heights.posts()[post] => false,
                 _ => tile.holds(&new),
@@ -102,25 +107,28 @@ impl Sculpt<'_> {
         if plan.moved().intersects(What::Heights) {
             plan.add_far_change(plan.changed);
         }
-        Ok(())
+        Ok(held)
     }
 
     /// An undo or a redo.
-    fn plan_reversal(&self, planner: &mut Planner<'_>) -> Verdict<()> {
+    fn plan_reversal(&self, planner: &mut Planner<'_>) -> Verdict<HeldBack> {
         let snapshot @ Snapshot { ground, grid, .. } = planner.snapshot;
         let Workspace { tools, kept_out, .. } = &mut *planner.workspace;
         let mut tiles =
             self.history.reversal((self.command.stroke, self.command.kind), ground, grid, &mut tools.pool)?;
         let written: Vec<TileRange> = tiles.iter().map(|&(at, _)| at.into()).collect();
         let guards = Guards::new(snapshot, kept_out, self.limits, &written);
+        let mut held = HeldBack::default();
         for (at, tile) in &mut tiles {
             for kind in ComponentKind::all_in(tile.moved_from(ground.tile(*at).sculpted())) {
-                *tile = tile.with(guards.restrain(*at, tile.component(kind), &mut tools.pool));
+                let allowed = guards.restrain(*at, tile.component(kind), &mut tools.pool);
+                held.note_reversal(*at, tile.component(kind), &allowed);
+                *tile = tile.with(allowed);
             }
         }
         drop(guards);
         tiles.into_iter().for_each(|(at, tile)| planner.put_sculpted(at, tile));
-        Ok(())
+        Ok(held)
     }
 }
 

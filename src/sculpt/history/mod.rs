@@ -4,17 +4,19 @@
 //! the stroke's changes. Sizes are counted from content alone, so every machine forgets the same strokes.
 
 mod change;
+mod held;
 mod stroke;
 
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use crate::command::{SculptKind, SculptRefusal};
+use crate::command::{SculptCommand, SculptKind, SculptRefusal};
 use crate::grid::{TerrainGrid, TileXY};
 use crate::ground::Ground;
 use crate::journal::GroundChangeWhat as What;
 use crate::tile::{ComponentKind, HeightsPool, Tile};
+pub(crate) use held::HeldBack;
 use stroke::Changes;
 
 /// Counted for each stroke, on top of its changes: its share of the tables, which may be half empty.
@@ -72,9 +74,9 @@ impl History {
     /// Notes what a brush step, an undo or a redo moved.
     pub fn record<'a>(
         &mut self,
-        id: u32,
-        kind: SculptKind,
+        &SculptCommand { stroke: id, kind, .. }: &SculptCommand,
         moved: impl Iterator<Item = Moved<'a>>,
+        _held: &HeldBack,
         pool: &mut HeightsPool,
     ) {
         if self.budget == 0 {
@@ -107,6 +109,13 @@ impl History {
             }
         });
         self.keep_to_budget(pool);
+    }
+
+    /// Notes a change to the sculpted ground that belongs to no stroke.
+    pub fn record_replacement<'a>(&mut self, mut moved: impl Iterator<Item = Moved<'a>>) {
+        if moved.next().is_some() {
+            self.clear();
+        }
     }
 
     /// Packs a stroke that expects no more steps. One that comes anyway reopens it.
