@@ -70,8 +70,13 @@ impl<'a> CoarseTile<'a> {
         let (classes, mut cells) = (self.samples.classes.as_ref()?, [0; CELLS]);
         let under =
             |tile: i32| -> [usize; SIDE] { std::array::from_fn(|cell| self.samples.under(tile, cell)) };
+        // Cells past the rim stay 0, as in a resident tile.
+        let on_map = |tile: i32, cells: u32| (cells as usize - tile as usize * SIDE).min(SIDE);
+        let (width, height) = (on_map(self.at.x, self.grid.cells_x), on_map(self.at.y, self.grid.cells_y));
         self.spread(classes, [under(self.at.x), under(self.at.y)], |y, row| {
-            cells[y * SIDE..][..SIDE].copy_from_slice(row);
+            if y < height {
+                cells[y * SIDE..][..width].copy_from_slice(&row[..width]);
+            }
         });
         Some(Classes::of_cells(cells))
     }
