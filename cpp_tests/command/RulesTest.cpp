@@ -38,10 +38,9 @@ TEST(Rules, AReplayKeepsTheTileRule) {
     FClient Client(Server);
     RegisterMask(Client.World);
     const uint64_t Before = Client.World.StateHash(), Seq = Server.Accept(StampOnFourTiles(Server.World));
-    // The record before a step ends with the limits that the step names.
-    FBytes& Record = Server.Records.at(Seq - 1);
-    const FSculptLimits Tighter = With(Server.Request.Rules.Limits, &FSculptLimits::MaxStampTiles, 3);
-    std::memcpy(&Record.at(Record.size() - sizeof Tighter), &Tighter, sizeof Tighter);
+    // The record before a step has the limits that the step names. MaxStampTiles is their fifth field.
+    const uint32_t Tighter = 3;
+    std::memcpy(&Server.Records.at(Seq - 1).at(14 + 4 * sizeof Tighter), &Tighter, sizeof Tighter);
     Client.Hear(Server);
     EXPECT_EQ(Client.Replayer.Apply(), EStatus::Diverged);
     EXPECT_TRUE(LastErrorHas("StampTooLarge"));

@@ -78,3 +78,15 @@ impl ChangeCause {
         matches!(self, Self::Commit | Self::Undo)
     }
 }
+
+/// Tiles whose far ground may have changed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct FarChange {
+    /// The tiles.
+    pub edit_tiles: TileRange,
+    /// The far levels that changed. Read for `Stream` and `Residency` only: an edit changes every level.
+    pub levels: u16,
+    /// Unused.
+    pub padding: u16,
+}

@@ -12,6 +12,6 @@ mod view;
 pub use entry::*;
 pub(crate) use log::Log;
 pub use log::{DEFAULT_JOURNAL_CAPACITY, MAX_JOURNAL_CAPACITY};
-pub use publish::{FarChange, Publish};
+pub use publish::Publish;
 pub use shared::Journal;
 pub use view::{ChangesRead, GroundCursor, GroundFilter, JournalView};

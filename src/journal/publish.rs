@@ -1,20 +1,8 @@
 //! What a writer tells the journal, and the entries that follow from it.
 
-use super::{ChangeCause, FAR_ALL_LEVELS, GroundChangeWhat as What, far};
+use super::{ChangeCause, FAR_ALL_LEVELS, FarChange, GroundChangeWhat as What, far};
 use crate::grid::{Revision, TileRange};
 use crate::support::error::{Result, ensure};
-
-/// Tiles whose far ground may have changed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[repr(C)]
-pub struct FarChange {
-    /// The tiles.
-    pub edit_tiles: TileRange,
-    /// The far levels that changed. Read for `Stream` and `Residency` only: an edit changes every level.
-    pub levels: u16,
-    /// Unused.
-    pub padding: u16,
-}
 
 /// One publish, as its writer describes it.
 #[derive(Clone, Copy, Debug, Default)]

@@ -7,14 +7,12 @@ use super::Bounds;
 use super::block_max::{BlockMaxHeights, CachedBlockMaxHeights};
 use super::digest::{CachedDigest, digest_of};
 use super::lanes::{Lanes, TileRegion};
-use super::layout::{Extent, POSTS, SIDE};
+use super::layout::{Extent, POSTS, Posts, SIDE};
 use crate::support::prefetch::prefetch;
 use crate::support::simd::vectorized;
 
 /// Heights stay within this many millimetres of 0, and saturate there.
 pub const MAX_HEIGHT_MM: i32 = 50_000_000;
-
-pub(crate) type Posts = [i32; POSTS];
 
 /// The heights of a tile's posts in millimetres, with their exact bounds.
 ///

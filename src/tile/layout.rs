@@ -70,3 +70,6 @@ pub fn locate_post(grid: &TerrainGrid, x: u32, y: u32) -> (TileXY, usize, usize)
     let within = |post: u32, tile: u32| (post - tile * EDIT_TILE_CELLS) as usize;
     (TileXY::new(tile_x as i32, tile_y as i32), within(x, tile_x), within(y, tile_y))
 }
+
+/// A height, or another number, for each post.
+pub(crate) type Posts = [i32; POSTS];
