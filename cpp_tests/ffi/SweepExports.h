@@ -87,6 +87,7 @@ inline const FExport kExports[] = {
     EXPORT(orrery_query_matching_changes_since, S.Query(), &S.Cursor, &S.Filter, S.Room(), Count(4), S.Room()),
     EXPORT(orrery_query_changed_tiles, S.QueryOf(S.BuiltOn()), S.Query(), &S.Filter, S.Room(), Count(4), S.Room()),
     EXPORT(orrery_query_features_in, S.QueryOf(S.BuiltOn()), &S.Place, &S.Further, S.Room(), Count(4)),
+    EXPORT(orrery_query_drape_path, S.Query(), &S.Road, &S.Drape, S.Room(), Count(4), S.Room()),
     EXPORT(orrery_to_millimetres, Optional(1.0)),
     EXPORT(orrery_query_cells_of, S.Query(), &S.Tiles, S.Room()),
     EXPORT(orrery_query_posts_of, S.Query(), &S.Tiles, S.Room()),

@@ -74,6 +74,9 @@ public:
     FSculptLimits Limits;
     FStrokeSpacing Spacing{Dig};
     FFeatureOp Op{EFeatureOpKind::Insert, Support::Plate(2, 20, 20, 3, 3, 1000)};
+    FFeaturePoint RoadPoints[2] = {{10'000, 10'000}, {30'000, 20'000}};
+    FFeature Road{.Id = 3, .HalfX_mm = 2000, .Kind = EFeatureKind::Path, .Points = RoadPoints, .PointCount = 2};
+    FDrapeOptions Drape;
     FWorldXY Place{20, 20}, Further{30, 30};
     FWorldXYZ Above{20, 20, 50}, Beside{30, 30, 50};
     FGroundRay Ray{Above, {0.1, 0, -1}};
@@ -108,6 +111,11 @@ public:
                 &Op.Feature.Kind,
                 &Op.Feature.Shape,
                 &Op.Feature.Earthworks,
+                &Road.Kind,
+                &Road.Shape,
+                &Road.Earthworks,
+                &Drape.Start,
+                &Drape.End,
                 &Publish.Cause,
                 &Publish.Moved,
                 &Load.OnChangedBase,

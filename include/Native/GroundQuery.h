@@ -1,6 +1,6 @@
 // Snapshots of a world, and the questions that they answer.
 // Stability: Experimental. A minor version may change it, with a line in the changelog.
-// Threads: any thread, during edits too. No question takes a lock, and none allocates unless it is refused.
+// Threads: any thread, during edits too. No question takes a lock. None allocates unless it is refused, or says so.
 
 #pragma once
 
@@ -18,6 +18,16 @@ struct OrrerySnapshot;
 /// Heights stay within this many millimetres of 0, and saturate there.
 constexpr const int32_t kMaxHeight_mm = 50000000;
 
+/// What decides the height of one end of a draped path.
+enum class EDrapeEnd : uint8_t {
+    /// It meets the ground, or the plate or road that is there.
+    OnGround = 0,
+    /// It keeps the height that the path gives it.
+    Kept = 1,
+    /// It is cut or filled like the rest of the path.
+    Free = 2,
+};
+
 /// An edit tile that differs between two snapshots. A post on a border counts for the tiles on both sides.
 struct FGroundTileChange {
     /// The edit tile.
@@ -26,6 +36,22 @@ struct FGroundTileChange {
     EGroundChangeWhat What = {};
     /// Unused.
     uint8_t Padding[3] = {};
+};
+
+/// How `FGroundQuery::DrapePath` fits a path to the land.
+struct FDrapeOptions {
+    /// The most that the centre line may rise or fall in a metre: 100 is a grade of 10%.
+    uint32_t MaxGrade_mm = 100;
+    /// The max distance between the draped points. At least 100.
+    uint32_t Spacing_mm = 2000;
+    /// The length of path over which a crest or a sag is rounded. 0 leaves them sharp.
+    uint32_t Rounding_mm = 12'000;
+    /// The height of the first point. A closed loop has no ends, so it heeds only `Kept`.
+    EDrapeEnd Start = {};
+    /// The height of the last point.
+    EDrapeEnd End = {};
+    /// Unused.
+    uint8_t Padding[2] = {};
 };
 
 /// A rectangle of posts, or of cells. Cell (x, y) lies between posts (x, y) and (x + 1, y + 1).
@@ -173,6 +199,14 @@ size_t orrery_query_features_in(const OrrerySnapshot *Query,
                                 const FWorldXY *Max,
                                 FFeature *Out,
                                 size_t Capacity);
+
+/// `FGroundQuery::DrapePath`. `OutPath` must not be `Path`.
+ETerrainStatus orrery_query_drape_path(const OrrerySnapshot *Query,
+                                       const FFeature *Path,
+                                       const FDrapeOptions *Options,
+                                       FFeaturePoint *Out,
+                                       size_t Capacity,
+                                       FFeature *OutPath);
 
 /// `ToMillimetres`.
 int32_t orrery_to_millimetres(double Metres);

@@ -31,7 +31,7 @@ pub struct FeatureFootprint {
 
 /// # Safety
 /// The feature's address and count are the caller's array, if its kind reads points.
-unsafe fn points_of<'a>(feature: &Feature) -> Result<&'a [FeaturePoint]> {
+pub(super) unsafe fn points_of<'a>(feature: &Feature) -> Result<&'a [FeaturePoint]> {
     if !feature.has_points() {
         return Ok(&[]);
     }

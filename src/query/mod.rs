@@ -3,6 +3,7 @@
 mod batch;
 mod changes;
 mod copy;
+mod drape;
 mod far;
 mod far_heights;
 mod features;
@@ -20,6 +21,7 @@ pub use copy::heights::GroundHeightScale;
 pub use copy::normals::GroundNormal;
 pub use copy::raster::{GroundRect, GroundStrides, Raster};
 pub use copy::surface::GroundClassMap;
+pub use drape::{DrapeEnd, DrapeOptions};
 pub use far::{FAR_TILE_CELLS, FAR_TILE_POSTS};
 
 pub use point::{GroundPaint, GroundSample};

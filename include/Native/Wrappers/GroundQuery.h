@@ -240,6 +240,15 @@ public:
         return FeaturesIn(Where, Where, Out, Capacity);
     }
 
+    /// Fits a path to the land within a max grade. Writes its new points to `Out`, and sets `OutPath`, which may be
+    /// `Path`, to a path through them that is ready to commit. `kMaxPathPoints` always fit. If only the first
+    /// `Capacity` do, `OutPath.PointCount` is still how many there are, and `OutPath.Points` is null. It allocates. On
+    /// a streamed world it waits for the pages under the path that are not at full resolution.
+    ETerrainStatus DrapePath(FFeature Path, const FDrapeOptions& Options, FFeaturePoint* Out, size_t Capacity,
+                             FFeature& OutPath) const {
+        return orrery_query_drape_path(Native(), &Path, &Options, Out, Capacity, &OutPath);
+    }
+
     // The far field and streaming.
 
     /// Copies `kFarTilePosts` squared heights, row by row: every 2^Level-th post, starting one sample before

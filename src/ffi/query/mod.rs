@@ -1,6 +1,7 @@
 //! Snapshots, and what they answer.
 
 pub mod copy;
+pub mod drape;
 pub mod places;
 pub mod point;
 pub mod ray;
