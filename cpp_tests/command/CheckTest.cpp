@@ -39,7 +39,7 @@ struct FRule {
 
 /// The rules that apply to a brush, in the order that they are tried.
 std::vector<FRule> RulesFor(EBrushKind Kind) {
-    std::vector<FRule> Rules{{"version", BadVersion, [](FCase& Case) { Case.Command.Version = 2; }},
+    std::vector<FRule> Rules{{"version", BadVersion, [](FCase& Case) { ++Case.Command.Version; }},
                              {"kind", BadKind, [](FCase& Case) { Case.Command.Kind = ESculptKind::TilePatch; }},
                              {"stroke", BadStroke, [](FCase& Case) { Case.Command.Stroke = 0; }},
                              {"format", BadKind, [](FCase& Case) { Case.Command.Aspect = 0; }},

@@ -48,7 +48,7 @@ TEST(Wire, APlainStepIsTheseTwentyFourBytes) {
     EXPECT_EQ(Encode(Hard(InStroke(0x01020304, Raise(1, -1, 2, -3)))),
               (FBytes{1,    0,    4,    3,    2,    1, 0x40, 0, 0xE8, 3,    0,    0,
                       0x18, 0xFC, 0xFF, 0xFF, 0xD0, 7, 0,    0, 0xFD, 0xFF, 0xFF, 0xFF}));
-    EXPECT_EQ(Encode(OnStroke(ESculptKind::UndoStroke, 7)), (FBytes{1, 2, 7, 0, 0, 0}));
+    EXPECT_EQ(Encode(OnStroke(ESculptKind::UndoStroke, 7)), (FBytes{2, 2, 7, 0, 0, 0}));
 }
 
 TEST(Wire, APaintCarriesNoStrengthAndHalfOfAShapeCarriesBoth) {
@@ -93,7 +93,8 @@ TEST(Wire, WhateverDecodesEncodesBackToTheSameBytesAndIsWellFormed) {
 
 TEST(Wire, DecodingNamesABadVersionOrKind) {
     FSculptCommand Out;
-    EXPECT_EQ(Decode({2, 1, 7, 0, 0, 0}, Out), BadVersion);
+    EXPECT_EQ(Decode({kSculptCommandVersion + 1, 1, 7, 0, 0, 0}, Out), BadVersion);
+    EXPECT_EQ(Decode({1, 1, 7, 0, 0, 0}, Out), None) << "stored commands keep decoding";
     EXPECT_EQ(Decode({1, 128, 7, 0, 0, 0}, Out), BadKind);
     EXPECT_EQ(DecodeSculptCommand(nullptr, 24, Out), Malformed);
 }

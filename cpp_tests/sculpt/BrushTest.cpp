@@ -69,7 +69,7 @@ uint64_t HashAfterSteps(K Kind, EVectorLevel Level) {
 }
 
 // If one of these moves, old records replay differently: raise kSculptCommandVersion along with it.
-static_assert(kSculptCommandVersion == 1);
+static_assert(kSculptCommandVersion == 2);
 constexpr std::array<uint64_t, kAllBrushes.size()> kPinnedHashes{
 
     0xD44BD962CDBA5BD1, 0x96396A3C5818A9FD, 0xF4D8B0DF90710342, 0x06A2B8E957BD60ED, 0x19CC05A3B8BE4C61,

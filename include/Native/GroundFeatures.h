@@ -71,6 +71,8 @@ enum class EFeatureOpKind : uint8_t {
     Replace = 1,
     /// Takes out the feature with this id. No other field is read.
     Remove = 2,
+    /// Takes it out, and leaves its cut, fill, classes and paint in the sculpted ground. No other field is read.
+    Bake = 3,
 };
 
 /// A polygon's corner or a path's point, relative to the feature's centre and height, before `Angle` rotates it.

@@ -26,7 +26,7 @@ constexpr const uint8_t LastPaint = 16;
 }  // namespace Channels
 
 /// The record version. It rises whenever a record would move the ground differently.
-constexpr const uint8_t kSculptCommandVersion = 1;
+constexpr const uint8_t kSculptCommandVersion = 2;
 
 /// How far from the world's origin a brush may be centred, on each axis.
 constexpr const int32_t kSculptMaxCentre_mm = 1000000000;
@@ -134,6 +134,8 @@ enum class ESculptKind : uint8_t {
     HashCheck = 131,
     /// Part of a patch that is too long for one record.
     PatchPart = 132,
+    /// A change to the feature stack, with new contents for the tiles that it bakes or unbakes.
+    BakePatch = 133,
 };
 
 /// What a brush step does to the ground under it.

@@ -5,7 +5,7 @@ use smart_default::SmartDefault;
 use crate::support::abi_types::{byte_enum, byte_flags};
 
 /// The record version. It rises whenever a record would move the ground differently.
-pub const SCULPT_COMMAND_VERSION: u8 = 1;
+pub const SCULPT_COMMAND_VERSION: u8 = 2;
 /// How far from the world's origin a brush may be centred, on each axis.
 pub const SCULPT_MAX_CENTRE_MM: i32 = 1_000_000_000;
 /// The aspect of a brush as wide as it is long.
@@ -32,6 +32,8 @@ byte_enum! {
         HashCheck = 131,
         /// Part of a patch that is too long for one record.
         PatchPart = 132,
+        /// A change to the feature stack, with new contents for the tiles that it bakes or unbakes.
+        BakePatch = 133,
     }
 }
 

@@ -68,7 +68,8 @@ impl Wire for &[u8] {
 
 fn transfer(wire: &mut impl Wire, command: &mut SculptCommand) -> Result<(), SculptRefusal> {
     wire.field(&mut command.version)?;
-    require(command.version == SCULPT_COMMAND_VERSION, SculptRefusal::BadVersion)?;
+    // Every version so far has these bytes, and stored commands keep decoding. The check refuses the old ones.
+    require((1..=SCULPT_COMMAND_VERSION).contains(&command.version), SculptRefusal::BadVersion)?;
     wire.field(&mut command.kind.0)?;
     require(command.kind.is_command(), SculptRefusal::BadKind)?;
     wire.field(&mut command.stroke)?;

@@ -10,23 +10,30 @@ pub(crate) struct FeatureDelta {
     pub id: u64,
     pub before: Option<Arc<PlacedFeature>>,
     pub after: Option<Arc<PlacedFeature>>,
+    /// Whether the feature goes into the sculpted ground or, in an undo, comes out of it.
+    pub is_bake: bool,
 }
 
 /// What a commit did to the stack.
 #[derive(Clone, Debug, Default)]
-pub struct FeatureEdit {
+pub(crate) struct StackEdit {
     pub(crate) deltas: Vec<FeatureDelta>,
 }
 
-impl FeatureEdit {
+impl StackEdit {
     /// The edit that takes this one back.
     pub fn inverse(&self) -> Self {
         let deltas = self.deltas.iter().rev().cloned();
         Self {
             deltas: deltas
-                .map(|FeatureDelta { id, before, after }| FeatureDelta { id, before: after, after: before })
+                .map(|delta| FeatureDelta { before: delta.after, after: delta.before, ..delta })
                 .collect(),
         }
+    }
+
+    /// The features that go into the sculpted ground.
+    pub fn baked(&self) -> impl Iterator<Item = &Arc<PlacedFeature>> {
+        self.deltas.iter().filter(|delta| delta.is_bake).filter_map(|delta| delta.before.as_ref())
     }
 
     /// Ops that make the same change to any world with the same stack.
@@ -39,7 +46,14 @@ impl FeatureEdit {
             }
             None => {
                 let feature = Feature { id: delta.id, ..Feature::default() };
-                (FeatureOp { kind: FeatureOpKind::Remove, feature, ..FeatureOp::default() }, &[][..])
+                (
+                    FeatureOp {
+                        kind: if delta.is_bake { FeatureOpKind::Bake } else { FeatureOpKind::Remove },
+                        feature,
+                        ..FeatureOp::default()
+                    },
+                    &[][..],
+                )
             }
         })
     }

@@ -17,7 +17,7 @@ pub(crate) use budget::FeatureBudget;
 pub(crate) use coverage::Coverage;
 pub use coverage::{MAX_FEATURE_TILES, feature_footprint};
 pub(crate) use curve::centre_line;
-pub use edit::FeatureEdit;
+pub(crate) use edit::StackEdit;
 pub(crate) use outline::{FeatureOutline, SLACK_MM, Segment};
 pub use record::*;
 pub(crate) use stack::Stack;

@@ -49,6 +49,8 @@ byte_enum! {
         Replace = 1,
         /// Takes out the feature with this id. No other field is read.
         Remove = 2,
+        /// Takes it out, and leaves its cut, fill, classes and paint in the sculpted ground. No other field is read.
+        Bake = 3,
     }
 }
 
@@ -149,6 +151,13 @@ impl Feature {
     /// How far from its outline the feature can move a post.
     pub(crate) fn reach_mm(&self) -> f64 {
         if self.moves_ground() { self.batter_reach_mm.into() } else { 0.0 }
+    }
+}
+
+impl FeatureOpKind {
+    /// Whether the op reads more of its feature than the id.
+    pub(crate) fn gives_feature(self) -> bool {
+        !matches!(self, Self::Remove | Self::Bake)
     }
 }
 

@@ -15,11 +15,12 @@ use super::feature_edit::{FeatureEditDirection, directed, ops_with_points};
 use super::replayer::Replayer;
 use super::world::WORLD;
 use crate::command::{SculptCommand, SculptLimits, SculptRefusal};
-use crate::feature::{FeatureEdit, FeatureOp};
+use crate::feature::FeatureOp;
 use crate::grid::WorldXY;
 use crate::replication::{self, Checkpoint, RecordLog, Request, SculptAuthorityOptions, SculptRules};
 use crate::support::abi_types::Bool;
 use crate::support::error::{Result, TerrainStatus};
+use crate::world::FeatureEdit;
 use crate::world::{GroundReport, World};
 
 const AUTHORITY: &str = "FSculptAuthority";

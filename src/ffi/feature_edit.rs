@@ -1,13 +1,12 @@
 //! Features and edits on their own.
 
 use super::boundary::{array, list_into, object, or_default, release, required, retain, status};
-use crate::feature::{
-    Feature, FeatureEdit, FeatureOp, FeatureOpKind, FeaturePoint, PointsAddress, feature_footprint,
-};
+use crate::feature::{Feature, FeatureOp, FeaturePoint, PointsAddress, feature_footprint};
 use crate::grid::{TerrainGrid, TileRange};
 use crate::journal::ChangeCause;
 use crate::support::abi_types::byte_enum;
 use crate::support::error::{Result, TerrainStatus, ensure};
+use crate::world::FeatureEdit;
 
 const EDIT: &str = "FFeatureEdit";
 
@@ -46,10 +45,10 @@ pub(super) unsafe fn ops_with_points<'a>(
     ops: *const FeatureOp,
     count: usize,
 ) -> Result<Vec<(FeatureOp, &'a [FeaturePoint])>> {
-    let with_points = |op: &FeatureOp| match op.kind {
-        FeatureOpKind::Remove => Ok((*op, &[][..])),
+    let with_points = |op: &FeatureOp| match op.kind.gives_feature() {
+        false => Ok((*op, &[][..])),
         // SAFETY: promised by the caller.
-        _ => Ok((*op, unsafe { points_of(&op.feature) }?)),
+        true => Ok((*op, unsafe { points_of(&op.feature) }?)),
     };
     // SAFETY: promised by the caller.
     unsafe { array(ops, count, "Ops") }?.iter().map(with_points).collect()
@@ -104,7 +103,7 @@ pub unsafe extern "C" fn orrery_feature_edit_ops(
     or_default(|| {
         let (edit, _) = directed(edit, direction)?;
         let ops =
-            edit.ops().map(|(op, points)| FeatureOp { feature: pointing_at(&op.feature, points), ..op });
+            edit.ops()?.map(|(op, points)| FeatureOp { feature: pointing_at(&op.feature, points), ..op });
         // SAFETY: the caller's buffer.
         unsafe { list_into(ops, out, capacity) }
     })

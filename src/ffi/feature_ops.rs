@@ -3,10 +3,11 @@
 use super::boundary::{into_handle, object, or_default, required, share, status};
 use super::feature_edit::{FeatureEditDirection, directed, ops_with_points, pointing_at};
 use super::world::WORLD;
-use crate::feature::{Feature, FeatureEdit, FeatureOp};
+use crate::feature::{Feature, FeatureOp};
 use crate::journal::ChangeCause;
 use crate::support::abi_types::Bool;
 use crate::support::error::TerrainStatus;
+use crate::world::FeatureEdit;
 use crate::world::{GroundReport, World};
 
 /// `FTerrainWorld::ApplyFeatureOps` and, with `OutEdit`, `Commit`. The caller releases the edit.

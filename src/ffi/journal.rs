@@ -91,6 +91,7 @@ pub unsafe extern "C" fn orrery_journal_publish(
     status(|| {
         let what = required(what, "What")?;
         let GroundPublish { revision, seq, cause, changed, moved, .. } = *what;
+        let moved = if cause == ChangeCause::Sculpt { moved } else { GroundChangeWhat::None };
         // SAFETY: the caller's arrays.
         let (feature_tiles, far_changes) = unsafe {
             (

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::tree::Ground;
-use crate::feature::{FeatureBudget, FeatureEdit, PlacedFeature, Stack, TileFeatureRef};
+use crate::feature::{FeatureBudget, PlacedFeature, Stack, StackEdit, TileFeatureRef};
 use crate::grid::{TerrainGrid, TileXY};
 use crate::support::error::Result;
 
@@ -16,7 +16,7 @@ pub(crate) type TileLists = Vec<(TileXY, Vec<TileFeatureRef>)>;
 
 /// If `is_budgeted`, the features that `edit` leaves must fit a [`FeatureBudget`].
 pub(crate) fn rebuild_tile_lists(
-    edit: &FeatureEdit,
+    edit: &StackEdit,
     stack: &Stack,
     ground: &Ground,
     grid: &TerrainGrid,
@@ -49,13 +49,17 @@ pub(crate) fn rebuild_tile_lists(
     Ok(rebuilt.collect())
 }
 
-/// Each feature that reaches any of `tiles`, once, from the bottom of the stack up.
+/// Each feature with a listing on any of `tiles` that `counts`, once, from the bottom of the stack up.
 pub(crate) fn features_over(
     ground: &Ground,
     tiles: impl Iterator<Item = TileXY>,
+    counts: impl Fn(&TileFeatureRef) -> bool,
 ) -> Vec<&Arc<PlacedFeature>> {
     let mut seen = FxHashSet::default();
-    let all = tiles.flat_map(|at| ground.page_of(at).features_at(at)).map(|listed| &listed.feature);
+    let all = tiles
+        .flat_map(|at| ground.page_of(at).features_at(at))
+        .filter(|listed| counts(listed))
+        .map(|listed| &listed.feature);
     let mut features: Vec<_> = all.filter(|feature| seen.insert(feature.feature().id)).collect();
     features.sort_unstable_by_key(|feature| feature.order());
     features

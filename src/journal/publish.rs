@@ -15,7 +15,7 @@ pub struct Publish<'a> {
     pub cause: ChangeCause,
     /// The range that listeners get.
     pub changed: TileRange,
-    /// What a sculpt moved.
+    /// What a sculpt moved. A feature edit always names heights and classes, and paint only if this does.
     pub moved: What,
     /// The footprint of every feature that the ops touched, before and after.
     pub feature_tiles: &'a [TileRange],
@@ -61,7 +61,9 @@ impl Publish<'_> {
         let changed = self.changed.intersection(map);
         let what = match self.cause {
             ChangeCause::Sculpt => self.moved,
-            ChangeCause::Commit | ChangeCause::Undo => What::Heights | What::GroundClass,
+            ChangeCause::Commit | ChangeCause::Undo => {
+                What::Heights | What::GroundClass | What(self.moved.0 & What::Paint.0)
+            }
             _ => What::Heights | What::GroundClass | What::Paint | What::Detail,
         };
         if !changed.is_empty() && what != What::None {

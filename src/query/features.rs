@@ -11,7 +11,7 @@ impl Snapshot {
     /// The features whose outlines touch a rectangle, or a point, on the map, from the bottom of the stack up.
     pub fn features_in(&self, min: WorldXY, max: WorldXY) -> Vec<&Arc<PlacedFeature>> {
         let Some((min, max)) = self.grid.clip_mm(min, max) else { return Vec::new() };
-        let mut features = features_over(&self.ground, self.grid.tiles_at_mm(min, max).iter());
+        let mut features = features_over(&self.ground, self.grid.tiles_at_mm(min, max).iter(), |_| true);
         features.retain(|feature| feature.outline.touches(min, max));
         features
     }

@@ -4,4 +4,4 @@ pub(crate) mod brush;
 mod guards;
 pub(crate) mod history;
 
-pub(crate) use guards::{Guards, KeepOutCache};
+pub(crate) use guards::{FeatureCaches, Guards};

@@ -23,7 +23,7 @@ pub(crate) use bounds::Bounds;
 pub(crate) use cache::TileCache;
 pub(crate) use classes::Classes;
 pub(crate) use component::{Component, ComponentKind};
-pub(crate) use compose::{Positions, Recomposer, compose};
+pub(crate) use compose::{Positions, Recomposer, bake, compose};
 pub(crate) use digest::digest_of;
 pub use heights::MAX_HEIGHT_MM;
 pub(crate) use heights::{Heights, HeightsPool};

@@ -20,6 +20,9 @@ pub(crate) struct Paint {
     digest: CachedDigest,
 }
 
+/// Cover is counted in this many parts, so that scaling by it is a shift.
+pub(crate) const FULL_COVER: u16 = 256;
+
 static BARE: Paint = Paint { layers: Vec::new(), used: 0, digest: CachedDigest::new() };
 
 impl Paint {
@@ -59,6 +62,40 @@ impl Paint {
     /// The layers above 0 that either tile uses.
     pub fn layers_with(&self, other: &Self) -> impl Iterator<Item = u8> + use<> {
         layers_in(self.used | other.used)
+    }
+
+    /// Scales every other layer down to `kept` parts of `FULL_COVER`, and gives the `painted` layer what they lose.
+    /// The layers above 0 whose bits are in `spared` stay as they are.
+    ///
+    /// What is scaled and rounded down is the running total of the other layers. So the weights still sum to
+    /// 255, no other layer ever gains, and any cover at all makes progress.
+    #[inline(always)]
+    pub fn with_layer(&self, painted: u8, kept: &[u16; POSTS], spared: u16) -> Option<Arc<Self>> {
+        let scaled = |weight: u8, kept: u16| (u16::from(weight) * kept / FULL_COVER) as u8;
+        let mut layers = Vec::with_capacity(self.layers.len() + 1);
+        layers.extend_from_slice(&self.layers);
+        if let (1.., Err(index)) = (painted, layers.binary_search_by_key(&painted, |(layer, _)| *layer)) {
+            layers.insert(index, (painted, [0; POSTS]));
+        }
+        let is_spared = |layer: u8| layer != painted && spared >> layer & 1 != 0;
+        let (mut room, mut total): (Weights, Weights) = ([u8::MAX; POSTS], [0; POSTS]);
+        for (_, weights) in layers.iter().filter(|(layer, _)| is_spared(*layer)) {
+            room.iter_mut().zip(weights).for_each(|(room, weight)| *room -= weight);
+        }
+        for (layer, weights) in layers.iter_mut().filter(|(layer, _)| !is_spared(*layer)) {
+            if *layer == painted {
+                for ((weight, room), &kept) in weights.iter_mut().zip(&room).zip(kept) {
+                    *weight = room - scaled(room - *weight, kept);
+                }
+            } else {
+                for ((weight, total), &kept) in weights.iter_mut().zip(&mut total).zip(kept) {
+                    let below = *total;
+                    *total += *weight;
+                    *weight = scaled(*total, kept) - scaled(below, kept);
+                }
+            }
+        }
+        Self::new(layers)
     }
 
     pub fn digest(&self) -> u64 {

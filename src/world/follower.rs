@@ -82,11 +82,8 @@ fn copy_pages(
 }
 
 fn copy_features(transaction: &Transaction<'_>, target: &Snapshot, mut feature_tiles: Vec<TileRange>) {
-    // A commit's entry does not name paint, so paint waits for the sculpt publish.
-    let with_new_features = |old: &Tile, new: &Tile| {
-        (!are_the_same(new.features(), old.features()))
-            .then(|| Tile { paint: old.paint.clone(), ..new.clone() })
-    };
+    let with_new_features =
+        |old: &Tile, new: &Tile| (!are_the_same(new.features(), old.features())).then(|| new.clone());
     let planned = plan_towards(transaction, target, with_new_features);
     feature_tiles.extend(planned.tiles());
     if !feature_tiles.is_empty() {

@@ -1,5 +1,6 @@
 //! The one writer: it takes an edit, builds the next snapshot aside, and publishes it.
 
+mod feature_edit;
 mod features;
 mod follower;
 mod growth;
@@ -27,6 +28,9 @@ use fearless_simd::Level;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
+pub(crate) use feature_edit::BakedTile;
+pub use feature_edit::FeatureEdit;
+pub(crate) use features::Baking;
 pub use features::FeatureOps;
 pub(crate) use follower::{simulate, sync_to};
 pub(crate) use growth::{Growth, edited_tile_count};
@@ -43,7 +47,7 @@ pub use sculpt::MAX_BRUSH_TILES;
 pub(crate) use transaction::Transaction;
 
 use crate::command::{MaskRegistry, SculptCommand, SculptLimits, SculptRefusal, Verdict};
-use crate::feature::{FeatureEdit, PlacedFeature};
+use crate::feature::PlacedFeature;
 use crate::grid::WorldXY;
 use crate::ground::{Base, GroundPageXY};
 use crate::io::save::{ChangedBase, TileAllowance, save_in};
@@ -263,22 +267,31 @@ impl World {
     /// Applies all of `ops` as one publish, or none of them, and returns the edit that they made.
     pub fn apply_feature_ops(&self, ops: &FeatureOps<'_>, cause: ChangeCause) -> Result<FeatureEdit> {
         let transaction = self.begin_edit()?;
-        let edit = transaction.edit_from_ops(ops)?;
-        Planned::features(&transaction, transaction.feature_change(&edit, cause, false)?)?.commit(None)?;
-        Ok(edit)
+        let stack = transaction.edit_from_ops(ops)?;
+        let planned = Planned::features(
+            &transaction,
+            transaction.feature_change(&stack, Baking::FromOps, cause, false)?,
+        )?;
+        let baked = planned.baked_tiles();
+        planned.commit(None)?;
+        Ok(FeatureEdit { stack, baked })
     }
 
     /// Makes an edit again or, given its [`FeatureEdit::inverse`], takes it back.
     pub fn apply_feature_edit(&self, edit: &FeatureEdit, cause: ChangeCause) -> Result<()> {
         let transaction = self.begin_edit()?;
-        Planned::features(&transaction, transaction.feature_change(edit, cause, false)?)?.commit(None)
+        Planned::features(
+            &transaction,
+            transaction.feature_change(&edit.stack, Baking::Recorded(&edit.baked), cause, false)?,
+        )?
+        .commit(None)
     }
 
     /// The cut and fill that `ops` would cause. Nothing changes.
     pub fn preview_feature_ops(&self, ops: &FeatureOps<'_>) -> Result<GroundReport> {
         let transaction = self.begin()?;
         let edit = transaction.edit_from_ops(ops)?;
-        let change = transaction.feature_change(&edit, ChangeCause::Commit, false)?;
+        let change = transaction.feature_change(&edit, Baking::FromOps, ChangeCause::Commit, false)?;
         Ok(Planned::features(&transaction, change)?.report())
     }
 
@@ -315,7 +328,8 @@ impl World {
         // Where waiting would deadlock, the command would be refused too.
         let Ok(guarded) = self.guarded.lock() else { return Vec::new() };
         let Writer { snapshots, history, residency, .. } = &mut *guarded.writer.borrow_mut();
-        let pages = Sculpt { command, limits, masks: &self.masks, history }.pages(snapshots.newest());
+        let pages = Sculpt { command, limits, is_replayed: false, masks: &self.masks, history }
+            .pages(snapshots.newest());
         if !pages.missing.is_empty() {
             residency.edit_pages.wait_for(&pages.used);
         }

@@ -1,12 +1,14 @@
-//! Tile patches: what an undo or a redo comes to, for a machine that has no history.
+//! Tile patches: what an undo, a redo or a bake comes to, for a machine that has no history.
 
-use super::plan::{Plan, Planner};
+use super::plan::Planner;
 use crate::grid::{TerrainGrid, TileRange, TileXY};
+use crate::query::Snapshot;
+use crate::sculpt::history::Moved;
 use crate::support::byte_io::{Reader, write};
 use crate::support::error::{Result, ensure};
-use crate::tile::Sharing;
 use crate::tile::delta::{pack_components, unpack_components};
 use crate::tile::layout::Extent;
+use crate::tile::{HeightsPool, Sharing, Tile};
 
 /// New contents for some tiles.
 pub(crate) struct TilePatch<'a> {
@@ -31,23 +33,31 @@ impl<'a> TilePatch<'a> {
         self.tiles.iter().map(|&at| at.into())
     }
 
-    pub(super) fn plan(&self, planner: &mut Planner<'_>) -> Result<()> {
-        let (snapshot, mut reader, mut sharing) =
-            (planner.snapshot, self.components.clone(), Sharing::default());
-        for &at in &self.tiles {
-            let (old, pool) = (snapshot.ground.tile(at).sculpted(), &mut planner.workspace.tools.pool);
+    /// The sculpted tiles that the patch makes of a snapshot's.
+    pub(super) fn unpack(&self, snapshot: &Snapshot, pool: &mut HeightsPool) -> Result<Vec<(TileXY, Tile)>> {
+        let (mut reader, mut sharing) = (self.components.clone(), Sharing::default());
+        let unpack = |&at: &TileXY| {
+            let old = snapshot.ground.tile(at).sculpted();
             let (mut tile, _) = unpack_components(old, Extent::of(&snapshot.grid, at), &mut reader, pool)?;
             sharing.share(at, &mut tile, old, pool);
+            Ok((at, tile))
+        };
+        let tiles = self.tiles.iter().map(unpack).collect::<Result<_>>()?;
+        reader.finish().map(|()| tiles)
+    }
+
+    pub(super) fn plan(&self, planner: &mut Planner<'_>) -> Result<()> {
+        for (at, tile) in self.unpack(planner.snapshot, &mut planner.workspace.tools.pool)? {
             planner.put_sculpted(at, tile);
         }
         planner.lay_features_back();
-        reader.finish()
+        Ok(())
     }
 
-    /// Appends the patch that gives the sculpted ground of `plan`.
-    pub(super) fn write(Plan { changes, .. }: &Plan, out: &mut Vec<u8>) {
+    /// Appends the patch that makes these changes to the sculpted ground.
+    pub(super) fn write(changes: &[Moved<'_>], out: &mut Vec<u8>) {
         write(out, changes.len() as u32);
         changes.iter().for_each(|change| write(out, [change.at.x as u16, change.at.y as u16]));
-        changes.iter().for_each(|change| pack_components(change.tile.sculpted(), change.moved, out));
+        changes.iter().for_each(|change| pack_components(change.after, change.what, out));
     }
 }

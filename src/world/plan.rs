@@ -5,10 +5,11 @@ use std::cell::RefCell;
 use crate::grid::{TerrainGrid, TileRange, TileXY};
 use crate::journal::{FarChange, GroundChangeWhat as What};
 use crate::query::Snapshot;
-use crate::sculpt::KeepOutCache;
+use crate::sculpt::FeatureCaches;
 use crate::sculpt::brush::Tools;
+use crate::sculpt::history::Moved;
 use crate::tile::layout::SIDE;
-use crate::tile::{ComponentKind, HeightsPool, Recomposer, Tile};
+use crate::tile::{ComponentKind, HeightsPool, Tile};
 
 pub(super) struct Change {
     pub at: TileXY,
@@ -31,8 +32,7 @@ pub(super) struct Plan {
 #[derive(Default)]
 pub(super) struct Workspace {
     pub tools: Tools,
-    pub kept_out: RefCell<KeepOutCache>,
-    recomposer: Recomposer,
+    pub caches: RefCell<FeatureCaches>,
     /// Empty, and kept for its capacity.
     pub spare_plan: Plan,
 }
@@ -45,15 +45,18 @@ pub(super) struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    /// Plans new sculpted ground for a tile, finding what moved, and where, by comparing values.
-    pub fn put_sculpted(&mut self, at: TileXY, mut tile: Tile) {
-        let Snapshot { ground, authored, grid, .. } = self.snapshot;
-        let (old, base) = (ground.tile(at).sculpted(), authored.tile(at));
-        // Whatever is back at the base's values shares the base's memory again.
+    /// `tile`, in which whatever is back at the base's values shares the base's memory again.
+    pub fn sharing_base(&self, at: TileXY, tile: Tile) -> Tile {
+        let base = self.snapshot.authored.tile(at);
         let edited = tile.moved_from(base);
-        for kind in ComponentKind::ALL.into_iter().filter(|kind| !edited.intersects(kind.what())) {
-            tile = tile.with(base.component(kind));
-        }
+        let restored = ComponentKind::ALL.into_iter().filter(|kind| !edited.intersects(kind.what()));
+        restored.fold(tile, |tile, kind| tile.with(base.component(kind)))
+    }
+
+    /// Plans new sculpted ground for a tile, finding what moved, and where, by comparing values.
+    pub fn put_sculpted(&mut self, at: TileXY, tile: Tile) {
+        let (Snapshot { ground, grid, .. }, tile) = (self.snapshot, self.sharing_base(at, tile));
+        let old = ground.tile(at).sculpted();
         let moved = tile.moved_from(old);
         self.plan.work += 1;
         if moved != What::None {
@@ -73,7 +76,7 @@ impl Planner<'_> {
     /// Finishes a plan of sculpted tiles: each gets the features that it had.
     #[inline]
     pub fn lay_features_back(&mut self) {
-        let (Snapshot { ground, grid, stack, .. }, Workspace { tools, recomposer, .. }) =
+        let (Snapshot { ground, grid, stack, .. }, Workspace { tools, caches, .. }) =
             (self.snapshot, &mut *self.workspace);
         if stack.is_empty() {
             return;
@@ -81,7 +84,12 @@ impl Planner<'_> {
         for Change { at, tile, .. } in &mut self.plan.changes {
             let old = ground.tile(*at);
             if let Some(cover) = &old.cover {
-                *tile = recomposer.recompose((old, cover), tile.clone(), (grid, *at), &mut tools.pool);
+                *tile = caches.get_mut().recomposer.recompose(
+                    (old, cover),
+                    tile.clone(),
+                    (grid, *at),
+                    &mut tools.pool,
+                );
             }
         }
     }
@@ -93,6 +101,15 @@ impl Plan {
         self.changes.drain(..).for_each(|change| pool.recycle(change.tile.heights));
         (self.changed, self.work) = (TileRange::EMPTY, 0);
         self.far_changes.clear();
+    }
+
+    /// What it does to the sculpted ground of the snapshot that it was made on, found by comparing values.
+    pub fn sculpted_changes<'a>(&'a self, snapshot: &'a Snapshot) -> impl Iterator<Item = Moved<'a>> {
+        self.changes.iter().filter_map(|change| {
+            let (before, after) = (snapshot.ground.tile(change.at).sculpted(), change.tile.sculpted());
+            let what = after.moved_from(before);
+            (what != What::None).then_some(Moved { at: change.at, before, after, what })
+        })
     }
 
     pub fn moved(&self) -> What {

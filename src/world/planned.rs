@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::feature_edit::BakedTile;
 use super::features::FeatureChange;
 use super::growth::Growth;
 use super::patch::TilePatch;
@@ -11,7 +12,7 @@ use super::sculpt::Sculpt;
 use super::transaction::Transaction;
 use super::writer::Writer;
 use crate::command::{SculptCommand, SculptKind, SculptLimits, Verdict};
-use crate::feature::{FeatureEdit, Stack};
+use crate::feature::{Stack, StackEdit};
 use crate::grid::TileRange;
 use crate::journal::ChangeCause;
 use crate::sculpt::history::{HeldBack, History, Moved};
@@ -24,7 +25,7 @@ const SLACK_TILES: u64 = 4;
 enum Effect<'a> {
     None,
     History(SculptCommand, HeldBack),
-    Stack(&'a FeatureEdit, ChangeCause),
+    Stack(&'a StackEdit, ChangeCause),
 }
 
 /// It holds only until the transaction applies something else.
@@ -55,8 +56,9 @@ impl<'a> Planned<'a> {
         limits: Option<&SculptLimits>,
     ) -> Verdict<Self> {
         let (masks, mut planned) = (&transaction.world.masks, Self::empty(transaction));
-        let held =
-            planned.fill(|planner, history| Sculpt { command, limits, masks, history }.plan(planner))?;
+        let held = planned.fill(|planner, history| {
+            Sculpt { command, limits, is_replayed: transaction.is_replay, masks, history }.plan(planner)
+        })?;
         planned.effect = Effect::History(*command, held);
         Ok(planned)
     }
@@ -70,14 +72,14 @@ impl<'a> Planned<'a> {
     /// Stages a feature edit's pages, and works out its effect.
     pub fn features(transaction: &'a Transaction<'a>, change: FeatureChange<'a>) -> Result<Self> {
         transaction.stage(&transaction.pages_under(change.written_tiles()))?;
-        Ok(Self::staged_features(transaction, change))
+        Self::staged_features(transaction, change)
     }
 
-    pub fn staged_features(transaction: &'a Transaction<'a>, change: FeatureChange<'a>) -> Self {
+    pub fn staged_features(transaction: &'a Transaction<'a>, change: FeatureChange<'a>) -> Result<Self> {
         let mut planned = Self::empty(transaction);
         planned.effect = Effect::Stack(change.edit, change.cause);
-        planned.fill(|planner, _| change.plan(planner));
-        planned
+        planned.fill(|planner, _| change.plan(planner))?;
+        Ok(planned)
     }
 
     #[inline]
@@ -114,7 +116,19 @@ impl<'a> Planned<'a> {
 
     /// Appends the tile patch that has the same result.
     pub fn write_patch(&self, out: &mut Vec<u8>) {
-        TilePatch::write(&self.plan, out);
+        self.transaction.with_working(|snapshot| {
+            TilePatch::write(&self.plan.sculpted_changes(snapshot).collect::<Vec<_>>(), out)
+        });
+    }
+
+    /// What a feature edit does to the sculpted ground.
+    pub fn baked_tiles(&self) -> Vec<BakedTile> {
+        let kept = |Moved { at, before, after, .. }: Moved<'_>| BakedTile {
+            at,
+            before: before.clone(),
+            after: after.clone(),
+        };
+        self.transaction.with_working(|snapshot| self.plan.sculpted_changes(snapshot).map(kept).collect())
     }
 
     /// Makes the edit and publishes it, as record `seq` if there is one.
@@ -155,7 +169,8 @@ impl<'a> Planned<'a> {
             }
             Effect::Stack(edit, _) => {
                 let (grid, mut stack) = (snapshot.grid, Stack::clone(&snapshot.stack));
-                stack.apply(edit);
+                stack.apply(edit, &grid);
+                writer.history.record_replacement(self.plan.sculpted_changes(snapshot));
                 writer.put_plan(&mut self.plan);
                 let features = edit.deltas.iter().flat_map(|delta| delta.before.iter().chain(&delta.after));
                 writer.put_stack(Arc::new(stack), features.map(|feature| feature.footprint(&grid)));

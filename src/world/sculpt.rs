@@ -3,7 +3,8 @@
 use super::plan::{Change, Planner, Workspace};
 use super::residency::Pages;
 use crate::command::{
-    BrushKind, MaskRegistry, SculptCommand, SculptKind, SculptLimits, SculptRefusal, Verdict, check, require,
+    BrushKind, MaskRegistry, SCULPT_COMMAND_VERSION, SculptCommand, SculptKind, SculptLimits, SculptRefusal,
+    Verdict, check, require,
 };
 use crate::grid::PAINT_LAYERS;
 use crate::grid::{TerrainGrid, TileRange};
@@ -21,6 +22,8 @@ pub const MAX_BRUSH_TILES: u32 = 65_536;
 pub(super) struct Sculpt<'a> {
     pub command: &'a SculptCommand,
     pub limits: Option<&'a SculptLimits>,
+    /// Whether it comes from a log, where a command of an older version is no fault.
+    pub is_replayed: bool,
     pub masks: &'a MaskRegistry,
     pub history: &'a History,
 }
@@ -28,7 +31,17 @@ pub(super) struct Sculpt<'a> {
 impl Sculpt<'_> {
     #[inline]
     fn check(&self, grid: &TerrainGrid, has_mask: impl FnOnce(u64) -> bool) -> Verdict<()> {
-        check(self.command, self.limits.unwrap_or(&SculptLimits::UNLIMITED), Some(grid), has_mask)
+        let limits = self.limits.unwrap_or(&SculptLimits::UNLIMITED);
+        // Version 1 differs only in its guards, which a player must not get to choose.
+        if self.command.version == 1 && (self.is_replayed || self.limits.is_none()) {
+            return check(
+                &SculptCommand { version: SCULPT_COMMAND_VERSION, ..*self.command },
+                limits,
+                Some(grid),
+                has_mask,
+            );
+        }
+        check(self.command, limits, Some(grid), has_mask)
     }
 
     #[inline]
@@ -73,11 +86,11 @@ impl Sculpt<'_> {
 
     fn plan_step(&self, planner: &mut Planner<'_>, step: &Step<'_>) -> Verdict<HeldBack> {
         check_hard_limits(self.command, step)?;
-        let (snapshot, plan, Workspace { tools, kept_out, .. }) =
+        let (snapshot, plan, Workspace { tools, caches, .. }) =
             (planner.snapshot, &mut *planner.plan, &mut *planner.workspace);
         (plan.changed, plan.work) = (step.changed_range(), step.tiles().count());
         let written = [step.tiles()];
-        let guards = Guards::new(snapshot, kept_out, self.limits, &written);
+        let guards = Guards::new(snapshot, caches, self.command, self.limits, &written);
         let canvas = Canvas {
             ground: &snapshot.ground,
             base: &snapshot.authored,
@@ -113,11 +126,11 @@ impl Sculpt<'_> {
     /// An undo or a redo.
     fn plan_reversal(&self, planner: &mut Planner<'_>) -> Verdict<HeldBack> {
         let snapshot @ Snapshot { ground, grid, .. } = planner.snapshot;
-        let Workspace { tools, kept_out, .. } = &mut *planner.workspace;
+        let Workspace { tools, caches, .. } = &mut *planner.workspace;
         let mut tiles =
             self.history.reversal((self.command.stroke, self.command.kind), ground, grid, &mut tools.pool)?;
         let written: Vec<TileRange> = tiles.iter().map(|&(at, _)| at.into()).collect();
-        let guards = Guards::new(snapshot, kept_out, self.limits, &written);
+        let guards = Guards::new(snapshot, caches, self.command, self.limits, &written);
         let mut held = HeldBack::default();
         for (at, tile) in &mut tiles {
             for kind in ComponentKind::all_in(tile.moved_from(ground.tile(*at).sculpted())) {

@@ -3,7 +3,7 @@
 use std::cell::RefMut;
 use std::sync::Arc;
 
-use super::features::{FeatureChange, FeatureOps};
+use super::features::{Baking, FeatureChange, FeatureOps};
 use super::listeners::GroundNotice;
 use super::load::{Loaded, Loading};
 use super::lock::Guard;
@@ -12,7 +12,7 @@ use super::sculpt::Sculpt;
 use super::writer::Writer;
 use super::{Guarded, World};
 use crate::command::{SculptCommand, SculptLimits};
-use crate::feature::FeatureEdit;
+use crate::feature::StackEdit;
 use crate::grid::{TerrainGrid, TileRange, WorldXY};
 use crate::journal::ChangeCause;
 use crate::query::Snapshot;
@@ -24,6 +24,8 @@ use crate::support::simd::SimdScope;
 /// Whatever it has not published by its end is rolled back.
 pub(crate) struct Transaction<'a> {
     pub world: &'a World,
+    /// Set by a replayer while it applies records.
+    pub is_replay: bool,
     guarded: Guard<'a, Guarded>,
     _simd: SimdScope,
 }
@@ -45,7 +47,7 @@ impl<'a> Transaction<'a> {
             InsideListener,
             "a callback may query its world, but not edit it"
         );
-        Ok(Self { world, guarded, _simd: SimdScope::enter(world.forced_simd) })
+        Ok(Self { world, is_replay: false, guarded, _simd: SimdScope::enter(world.forced_simd) })
     }
 
     /// It must not be held across a callback, which may ask the world.
@@ -77,26 +79,28 @@ impl<'a> Transaction<'a> {
         self.writer().record_seq
     }
 
-    pub fn edit_from_ops(&self, ops: &FeatureOps<'_>) -> Result<FeatureEdit> {
+    pub fn edit_from_ops(&self, ops: &FeatureOps<'_>) -> Result<StackEdit> {
         self.with_working(|snapshot| snapshot.stack.edit_from_ops(ops))
     }
 
     /// Checks that `edit` fits the stack. One that `is_replicated` must also fit what a replayer takes by default.
     pub fn feature_change<'e>(
         &self,
-        edit: &'e FeatureEdit,
+        edit: &'e StackEdit,
+        baking: Baking<'e>,
         cause: ChangeCause,
         is_replicated: bool,
     ) -> Result<FeatureChange<'e>> {
         let is_budgeted = is_replicated && self.world.tile_allowance.is_unlimited();
-        self.with_working(|snapshot| FeatureChange::new(snapshot, edit, cause, is_budgeted))
+        self.with_working(|snapshot| FeatureChange::new(snapshot, edit, baking, cause, is_budgeted))
     }
 
     /// The pages that a command needs.
     #[inline]
     pub fn pages_for(&self, command: &SculptCommand, limits: Option<&SculptLimits>) -> Pages {
         let Writer { snapshots, history, .. } = &*self.writer();
-        Sculpt { command, limits, masks: &self.world.masks, history }.pages(snapshots.working())
+        Sculpt { command, limits, is_replayed: self.is_replay, masks: &self.world.masks, history }
+            .pages(snapshots.working())
     }
 
     pub fn pages_under(&self, written: impl IntoIterator<Item = TileRange>) -> Pages {

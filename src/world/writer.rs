@@ -97,7 +97,7 @@ impl Writer {
     /// Gives the draft other features. `tiles` is where they differ.
     pub fn put_stack(&mut self, stack: Arc<Stack>, tiles: impl IntoIterator<Item = TileRange>) {
         self.unpublished.feature_tiles.extend(tiles);
-        self.workspace.kept_out.take();
+        self.workspace.caches.get_mut().forget_stack();
         self.snapshots.put_stack(stack, &mut self.workspace.tools.pool);
     }
 
@@ -136,7 +136,7 @@ impl Writer {
         self.log.reset()?;
         let (revision, changed) = (self.snapshots.newest().revision + 1, next.grid.tiles());
         (next.revision, next.seq, next.journal) = (revision, self.record_seq, self.log.view());
-        self.workspace.kept_out.take();
+        self.workspace.caches.get_mut().forget_stack();
         self.history.clear();
         self.snapshots.replace(Arc::new(next));
         Ok(GroundNotice { revision, changed, reset: Bool::TRUE, ..GroundNotice::default() })

@@ -74,6 +74,7 @@ fn limits() -> impl Strategy<Value = SculptLimits> {
             keep_out_margin_mm,
             max_dig_mm: depth_mm.unwrap_or(u32::MAX),
             paint_holes: holes.into(),
+            paint_on_features: (keep_out_margin_mm % 2 == 0).into(),
             ..SculptLimits::UNLIMITED
         },
     )
@@ -98,9 +99,14 @@ fn feature_op() -> impl Strategy<Value = (FeatureOp, Vec<FeaturePoint>)> {
                 ground_class: dice[4] % 4 * 5,
                 angle: u16::from(dice[5].saturating_sub(100)) * 400,
                 tilt_x_mm: i32::from(dice[6].saturating_sub(128)),
+                curved: (dice[5] % 2 == 0).into(),
+                paints: (dice[6] % 3 == 0).into(),
+                paint_layer: dice[0] % 4,
+                kept_paint_layers: u16::from(dice[2] & 0xC),
+                paint_shoulder_mm: u32::from(dice[3]) * 90,
                 ..Feature::default()
             };
-            (FeatureOp { kind: FeatureOpKind(dice[7] % 5 % 3 * (dice[7] % 2)), feature, rank: 0 }, points)
+            (FeatureOp { kind: FeatureOpKind(dice[7] % 5 % 4 * (dice[7] % 2)), feature, rank: 0 }, points)
         },
     )
 }

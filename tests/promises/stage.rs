@@ -4,13 +4,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use orrery_terrain_core::command::SculptCommand;
-use orrery_terrain_core::feature::FeatureEdit;
 use orrery_terrain_core::grid::{TerrainGrid, WorldXY};
 use orrery_terrain_core::ground::{Base, BaseLayers};
 use orrery_terrain_core::io::save::ChangedBase;
 use orrery_terrain_core::journal::ChangeCause;
 use orrery_terrain_core::stream::{GroundTiers, Pack, PackSource, PackWriter};
 use orrery_terrain_core::support::error::{Error, Result, TerrainStatus};
+use orrery_terrain_core::world::FeatureEdit;
 use orrery_terrain_core::world::{TerrainWorldOptions, VectorLevel, World};
 
 use super::script::Action;

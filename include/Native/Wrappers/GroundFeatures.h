@@ -19,7 +19,7 @@ public:
     template <typename TMake> ETerrainStatus CreateWith(TMake Make) { return Handle.Replace(Make); }
 
     /// Ops that make the same change through `ApplyFeatureOps` elsewhere. Returns how many there are, even if only
-    /// the first `Capacity` fit. Their points last as long as this edit.
+    /// the first `Capacity` fit. Their points last as long as this edit. The undo of a bake has none.
     size_t Ops(EFeatureEditDirection Direction, FFeatureOp* Out, size_t Capacity) const {
         return orrery_feature_edit_ops(Native(), Direction, Out, Capacity);
     }

@@ -54,7 +54,7 @@ impl<'a> Save<'a> {
     }
 
     pub fn stack(&self) -> Result<Stack> {
-        Stack::of(&self.features, self.header.top_rank)
+        Stack::of(&self.features, self.header.top_rank, &self.header.grid)
     }
 
     /// The edited tiles of each page, by ascending Y, then X.

@@ -7,7 +7,7 @@ use crate::query::Snapshot;
 use crate::replication::wire::limits_table::LimitsTable;
 use crate::replication::wire::record::{Part, Payload, RecordHeader};
 use crate::support::error::{Error, Result, TerrainStatus, ensure, error};
-use crate::world::{Pages, Planned, Transaction};
+use crate::world::{Baking, Pages, Planned, Transaction};
 
 /// What the records so far have set up.
 #[derive(Default)]
@@ -116,8 +116,9 @@ impl ReplayState {
                 };
                 (work, Planned::staged_patch(transaction, &patch)?)
             }
-            Payload::Features(cause, features) => {
+            Payload::Features(cause, features, baked) => {
                 let mut allowance = transaction.world.tile_allowance;
+                allowance.spend(baked.as_ref().map_or(0, |patch| patch.tiles.len()))?;
                 if !allowance.is_unlimited() {
                     for feature in features.iter().filter_map(|(_, feature)| feature.as_ref()) {
                         allowance.spend_on(feature, &transaction.grid())?;
@@ -125,11 +126,16 @@ impl ReplayState {
                 }
                 transaction.publish_sculpts()?;
                 let edit = transaction.with_working(|snapshot| snapshot.stack.edit_from_states(features));
-                let change = transaction.feature_change(&edit, cause, true)?;
+                let change = transaction.feature_change(
+                    &edit,
+                    baked.as_ref().map_or(Baking::Recorded(&[]), Baking::Patched),
+                    cause,
+                    true,
+                )?;
                 let Some(work) = stage(transaction.pages_under(change.written_tiles()))? else {
                     return Ok(None);
                 };
-                let planned = Planned::staged_features(transaction, change);
+                let planned = Planned::staged_features(transaction, change)?;
                 let work = work + planned.work() + 1;
                 return planned.commit(Some(seq)).map(|()| Some(work));
             }

@@ -267,7 +267,8 @@ impl Replayer {
             Some(why) => return Err(why.clone()),
             None => {}
         }
-        let (transaction, mut work, mut outcome) = (self.owner.begin()?, 0, Ok(()));
+        let (mut transaction, mut work, mut outcome) = (self.owner.begin()?, 0, Ok(()));
+        transaction.is_replay = true;
         let mut inbox = self.progress.0.lock();
         let was_in = inbox.run_id();
         while work < max_work

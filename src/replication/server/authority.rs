@@ -9,13 +9,15 @@ use super::player::Player;
 use super::recorder::{Recorder, SculptEdit};
 use super::rules::{SculptAuthorityOptions, SculptRules};
 use crate::command::{SculptCommand, SculptKind, SculptLimits, SculptRefusal, Verdict, decode, require};
-use crate::feature::FeatureEdit;
+use crate::feature::StackEdit;
 use crate::grid::WorldXY;
 use crate::journal::ChangeCause;
 use crate::replication::client::replayer::Replayer;
 use crate::replication::wire::record::{self, MAX_SEQ, RecordHeader};
 use crate::replication::wire::run::{Run, RunId};
 use crate::support::error::{Result, ensure};
+use crate::world::FeatureEdit;
+use crate::world::{BakedTile, Baking};
 use crate::world::{FeatureOps, GroundReport, Owner, Planned, World, edited_tile_count};
 
 const MIN_RECORD_BYTES: u32 = 128;
@@ -163,8 +165,9 @@ impl Authority {
 
     /// [`World::apply_feature_ops`] as a commit, and its record.
     pub fn commit(&mut self, ops: &FeatureOps<'_>, report: Option<&mut GroundReport>) -> Result<FeatureEdit> {
-        let edit = self.log.owner.begin()?.edit_from_ops(ops)?;
-        self.apply_feature_edit(&edit, ChangeCause::Commit, report).map(|()| edit)
+        let stack = self.log.owner.begin()?.edit_from_ops(ops)?;
+        let baked = self.change_features(&stack, Baking::FromOps, ChangeCause::Commit, report)?;
+        Ok(FeatureEdit { stack, baked })
     }
 
     /// [`World::apply_feature_edit`], and its record.
@@ -174,17 +177,33 @@ impl Authority {
         cause: ChangeCause,
         report: Option<&mut GroundReport>,
     ) -> Result<()> {
-        let (log, payload) = (&mut self.recorder.log, record::feature_patch(edit, cause));
-        let transaction = self.log.owner.begin()?;
-        let planned = Planned::features(&transaction, transaction.feature_change(edit, cause, true)?)?;
-        let moved = report.is_some().then(|| planned.report());
+        self.change_features(&edit.stack, Baking::Recorded(&edit.baked), cause, report).map(drop)
+    }
+
+    /// A bake is sent as its result, so that a record never depends on how features shape the ground.
+    fn change_features(
+        &mut self,
+        edit: &StackEdit,
+        baking: Baking<'_>,
+        cause: ChangeCause,
+        report: Option<&mut GroundReport>,
+    ) -> Result<Vec<BakedTile>> {
+        let (transaction, Recorder { log, edited_tiles, .. }) = (self.log.owner.begin()?, &mut self.recorder);
+        let planned =
+            Planned::features(&transaction, transaction.feature_change(edit, baking, cause, true)?)?;
+        let (baked, growth, moved) =
+            (planned.baked_tiles(), planned.growth(), report.is_some().then(|| planned.report()));
+        let mut patch = Vec::new();
+        planned.write_patch(&mut patch);
+        let payload = record::feature_patch(edit, cause, (!baked.is_empty()).then_some(&patch));
         planned.commit(Some(log.seq_after(&payload)))?;
+        *edited_tiles = growth.added_to(*edited_tiles);
+        drop(transaction);
+        log.append(RecordHeader::default(), &payload);
         if let (Some(report), Some(moved)) = (report, moved) {
             *report = moved;
         }
-        drop(transaction);
-        log.append(RecordHeader::default(), &payload);
-        Ok(())
+        Ok(baked)
     }
 
     /// Adds a record of the state hash, which every replayer compares with its own when it gets there.

@@ -7,7 +7,7 @@ use twox_hash::XxHash3_64;
 
 use super::run::{Origin, RunId};
 use crate::command::{SCULPT_COMMAND_VERSION, SculptCommand, SculptKind, SculptLimits, decode};
-use crate::feature::{FeatureEdit, PlacedFeature};
+use crate::feature::{PlacedFeature, StackEdit};
 use crate::grid::TerrainGrid;
 use crate::journal::ChangeCause;
 use crate::support::byte_io::{Reader, write};
@@ -117,8 +117,13 @@ pub(crate) fn patch(kind: SculptKind) -> Vec<u8> {
     vec![SCULPT_COMMAND_VERSION, kind.0, 0, 0, 0, 0]
 }
 
-pub(crate) fn feature_patch(edit: &FeatureEdit, cause: ChangeCause) -> Vec<u8> {
-    let mut out = patch(SculptKind::FeaturePatch);
+/// `baked` is the tile patch of an edit that changes the sculpted ground too.
+pub(crate) fn feature_patch(edit: &StackEdit, cause: ChangeCause, baked: Option<&[u8]>) -> Vec<u8> {
+    let mut out = patch(if baked.is_some() { SculptKind::BakePatch } else { SculptKind::FeaturePatch });
+    if let Some(baked) = baked {
+        write(&mut out, baked.len() as u64);
+        out.extend_from_slice(baked);
+    }
     write(&mut out, cause);
     for delta in &edit.deltas {
         write(&mut out, delta.id);
@@ -131,8 +136,8 @@ pub(crate) fn feature_patch(edit: &FeatureEdit, cause: ChangeCause) -> Vec<u8> {
 pub(crate) enum Payload<'a> {
     Command(SculptCommand),
     Tiles(TilePatch<'a>),
-    /// Each feature as it is to be, or `None` to remove it.
-    Features(ChangeCause, Vec<(u64, Option<Arc<PlacedFeature>>)>),
+    /// Each feature as it is to be, or `None` to remove it; and what is baked.
+    Features(ChangeCause, Vec<(u64, Option<Arc<PlacedFeature>>)>, Option<TilePatch<'a>>),
     Limits(SculptLimits),
     Hash(u64),
 }
@@ -168,7 +173,12 @@ impl<'a> Payload<'a> {
         let mut reader = Reader::new(header.patch_body(payload).unwrap_or_default());
         let parsed = match kind {
             SculptKind::TilePatch => return TilePatch::parse(reader, grid).map(Self::Tiles),
-            SculptKind::FeaturePatch => Self::parse_features(&mut reader)?,
+            SculptKind::FeaturePatch => Self::parse_features(&mut reader, None)?,
+            SculptKind::BakePatch => {
+                let length = reader.read::<u64>()? as usize;
+                let baked = TilePatch::parse(Reader::new(reader.take(length)?), grid)?;
+                Self::parse_features(&mut reader, Some(baked))?
+            }
             SculptKind::LimitsPatch => Self::Limits(SculptLimits::read(&mut reader, header.is_format_1)?),
             SculptKind::HashCheck => Self::Hash(reader.read()?),
             _ => {
@@ -180,7 +190,7 @@ impl<'a> Payload<'a> {
         reader.finish().map(|()| parsed)
     }
 
-    fn parse_features(reader: &mut Reader<'_>) -> Result<Self> {
+    fn parse_features(reader: &mut Reader<'_>, baked: Option<TilePatch<'a>>) -> Result<Self> {
         let (cause, mut features) = (reader.read()?, Vec::new());
         while !reader.is_empty() {
             let (id, is_there): (u64, u8) = (reader.read()?, reader.read()?);
@@ -193,7 +203,7 @@ impl<'a> Payload<'a> {
             features.try_reserve(1)?;
             features.push((id, feature.map(Arc::new)));
         }
-        Ok(Self::Features(cause, features))
+        Ok(Self::Features(cause, features, baked))
     }
 }
 

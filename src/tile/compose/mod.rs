@@ -1,69 +1,24 @@
 //! Lays features over a tile's sculpted ground.
 
+mod bake;
 mod batter;
+mod effects;
 mod limits;
 mod overlap;
+mod paint;
 mod positions;
 
-use fearless_simd::prelude::*;
+pub(crate) use bake::bake;
 pub(crate) use positions::Positions;
 use triomphe::Arc;
 
 use super::cache::TileCache;
-use super::lanes::TileRegion;
-use super::layout::{CELLS, Extent};
+use super::layout::Extent;
 use super::sharing::{Sharing, share_all_components};
-use super::{Classes, Cover, Heights, HeightsPool, Posts, Tile};
+use super::{Cover, HeightsPool, Tile};
 use crate::feature::TileFeatureRef;
 use crate::grid::{TerrainGrid, TileXY};
-use crate::support::simd::vectorized;
-use limits::height_limits;
-
-/// Marks a cell that keeps its own.
-const NO_CLASS: u8 = u8::MAX;
-
-/// The effect of a tile's features, whatever lies beneath. Each clamps heights, so together they are one clamp.
-struct FeatureClamps {
-    /// The lowest and highest that each post may be.
-    heights: Option<[Posts; 2]>,
-    classes: Option<[u8; CELLS]>,
-    extent: Extent,
-}
-
-impl FeatureClamps {
-    fn of(features: &[TileFeatureRef], grid: &TerrainGrid, at: TileXY) -> Self {
-        let heights = height_limits(features, grid, at);
-        let mut clamps = Self { heights, classes: None, extent: Extent::of(grid, at) };
-        for TileFeatureRef { feature, segments, .. } in
-            features.iter().filter(|listed| listed.feature.feature().sets_class.get())
-        {
-            let cells = clamps.classes.get_or_insert([NO_CLASS; CELLS]);
-            let inside = Positions::new(grid, at, true).near(feature, segments, 0.0);
-            inside.for_each_run(|run| cells[run].fill(feature.feature().ground_class));
-        }
-        clamps
-    }
-
-    fn heights_over(&self, beneath: &Arc<Heights>, pool: &mut HeightsPool) -> Arc<Heights> {
-        let Some(limits) = &self.heights else { return beneath.clone() };
-        let mut heights = pool.take();
-        vectorized!(clamp(beneath.posts(), limits, &mut heights));
-        heights.settle(self.extent);
-        if *heights == **beneath {
-            pool.recycle(heights.shareable());
-            return beneath.clone();
-        }
-        heights.shareable()
-    }
-
-    fn classes_over(&self, beneath: &Option<Arc<Classes>>) -> Option<Arc<Classes>> {
-        let Some(asked) = &self.classes else { return beneath.clone() };
-        let own = Classes::of(beneath).cells();
-        Classes::new(std::array::from_fn(
-            |cell| if asked[cell] == NO_CLASS { own[cell] } else { asked[cell] },
-        ))
-    }
-}
+use effects::FeatureEffects;
 
 /// The tile that queries see: `beneath` with `features` over it, from the bottom of the stack up.
 pub(crate) fn compose(
@@ -86,13 +41,7 @@ pub(crate) fn compose(
     {
         return last.clone();
     }
-    let clamps = FeatureClamps::of(&features, grid, at);
-    let mut tile = Tile {
-        heights: clamps.heights_over(&beneath.heights, pool),
-        classes: clamps.classes_over(&beneath.classes),
-        paint: beneath.paint.clone(),
-        cover: None,
-    };
+    let mut tile = FeatureEffects::of(&features, grid, at).over(&beneath, pool);
     sharing.share(at, &mut tile, &beneath, pool);
     tile.cover = Some(Arc::new(Cover { beneath, features }));
     if is_flat {
@@ -112,9 +61,16 @@ impl PartialEq for SameList {
 
 /// Composes again the tiles that brushes change. A stroke evaluates each tile's features once, and not once a step.
 #[derive(Default)]
-pub(crate) struct Recomposer(TileCache<SameList, FeatureClamps>);
+pub(crate) struct Recomposer(TileCache<SameList, FeatureEffects>);
 
 impl Recomposer {
+    #[inline]
+    pub fn effects_of(&mut self, cover: &Cover, grid: &TerrainGrid, at: TileXY) -> &FeatureEffects {
+        self.0.get_or_make(at, SameList(cover.features.clone()), || {
+            FeatureEffects::of(&cover.features, grid, at)
+        })
+    }
+
     /// `beneath` under the features that lie over `old`.
     #[inline]
     pub fn recompose(
@@ -124,31 +80,24 @@ impl Recomposer {
         (grid, at): (&TerrainGrid, TileXY),
         pool: &mut HeightsPool,
     ) -> Tile {
-        let (mut heights, mut classes) = (old.heights.clone(), old.classes.clone());
-        let (new_heights, new_classes) =
-            (beneath.heights != cover.beneath.heights, beneath.classes != cover.beneath.classes);
-        if new_heights || new_classes {
-            let list = SameList(cover.features.clone());
-            let clamps = self.0.get_or_make(at, list, || FeatureClamps::of(&cover.features, grid, at));
-            if new_heights {
-                heights = clamps.heights_over(&beneath.heights, pool);
-            }
-            if new_classes {
-                classes = clamps.classes_over(&beneath.classes);
-            }
+        let (effects, was) = (self.effects_of(cover, grid, at), &cover.beneath);
+        Tile {
+            heights: if beneath.heights == was.heights {
+                old.heights.clone()
+            } else {
+                effects.heights_over(&beneath.heights, pool)
+            },
+            classes: if beneath.classes == was.classes {
+                old.classes.clone()
+            } else {
+                effects.classes_over(&beneath.classes)
+            },
+            paint: if beneath.paint == was.paint {
+                old.paint.clone()
+            } else {
+                effects.paint_over(&beneath.paint)
+            },
+            cover: Some(Arc::new(Cover { beneath, features: cover.features.clone() })),
         }
-        let (paint, features) = (beneath.paint.clone(), cover.features.clone());
-        Tile { heights, classes, paint, cover: Some(Arc::new(Cover { beneath, features })) }
     }
-}
-
-#[inline(always)]
-fn clamp<S: Simd>(simd: S, beneath: &Posts, [lowest, highest]: &[Posts; 2], out: &mut Heights) {
-    out.derive(
-        simd,
-        beneath,
-        &TileRegion::FULL,
-        #[inline(always)]
-        |lanes, height| height.min(lanes.posts(highest)).max(lanes.posts(lowest)),
-    );
 }

@@ -85,7 +85,6 @@ impl Positions {
 
     /// Every post of a triangle, or every cell, that shares area with any of the outlines grown by `margin`.
     /// Only triangles and cells on the map count.
-    #[allow(dead_code)]
     pub fn overlapping_any(&self, features: &[&std::sync::Arc<PlacedFeature>], margin: f64) -> PostSet {
         let min = [self.xs[0][0], self.south].map(|first| first - self.spacing);
         let max = [self.xs[SIDE / GROUP][0], self.y(SIDE)].map(|last| last + self.spacing);
@@ -104,7 +103,6 @@ impl Positions {
 
     /// Each post's distance outside the outline, in a tile's layout: 0 inside, and infinity further out than `margin`.
     /// Posts past the map's rim repeat the rim.
-    #[allow(dead_code)]
     pub(super) fn gaps(&self, feature: &PlacedFeature, segments: &[u16], margin: f64) -> [f64; POSTS] {
         #[inline(always)]
         fn measure<S: Simd>(

@@ -4,7 +4,6 @@ use std::ffi::CString;
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
-use orrery_terrain_core::feature::FeatureEdit;
 use orrery_terrain_core::ffi::pack::*;
 use orrery_terrain_core::ffi::query::*;
 use orrery_terrain_core::ffi::save::*;
@@ -15,6 +14,7 @@ use orrery_terrain_core::ground::GroundPageXY;
 use orrery_terrain_core::query::Snapshot;
 use orrery_terrain_core::stream::{GroundPageRequest, GroundTiers, Overlay};
 use orrery_terrain_core::support::error::TerrainStatus;
+use orrery_terrain_core::world::FeatureEdit;
 use orrery_terrain_core::world::{TerrainWorldOptions, VectorLevel, World};
 
 use super::super::stage;
