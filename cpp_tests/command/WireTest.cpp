@@ -46,7 +46,7 @@ FSculptCommand Elaborate(EBrushKind Kind) {
 
 TEST(Wire, APlainStepIsTheseTwentyFourBytes) {
     EXPECT_EQ(Encode(Hard(InStroke(0x01020304, Raise(1, -1, 2, -3)))),
-              (FBytes{1,    0,    4,    3,    2,    1, 0x40, 0, 0xE8, 3,    0,    0,
+              (FBytes{2,    0,    4,    3,    2,    1, 0x40, 0, 0xE8, 3,    0,    0,
                       0x18, 0xFC, 0xFF, 0xFF, 0xD0, 7, 0,    0, 0xFD, 0xFF, 0xFF, 0xFF}));
     EXPECT_EQ(Encode(OnStroke(ESculptKind::UndoStroke, 7)), (FBytes{2, 2, 7, 0, 0, 0}));
 }

@@ -46,7 +46,7 @@ fn rust_and_cpp_lay_out_the_records_alike() {
             hardness mask_zero channel channel_value paint_layer opacity scale_mm repose padding1),
         probe!(SculptLimits as FSculptLimits: max_radius_mm max_strength_mm max_stamp_radius_mm
             max_stamp_height_mm max_stamp_tiles keep_out_margin_mm max_dig_mm max_pile_mm max_paint_layer stamps
-            paint_ground_class paint_holes),
+            paint_ground_class paint_holes paint_on_features padding),
     ];
     let source = format!("#include \"Native/TerrainWorld.h\"\n{}", probes.concat());
     super::assert_compiles(&source, Path::new("include"));
