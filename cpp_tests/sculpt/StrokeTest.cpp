@@ -51,19 +51,19 @@ TEST(Stroke, UndoingOneOfTwoInterleavedStrokesLeavesTheOthersWork) {
     EXPECT_EQ(Both.StateHash(), Alone.StateHash());
 }
 
-TEST(Stroke, PaintAndClassGoBackOnlyWhereTheyStillHoldTheStrokesResult) {
+TEST(Stroke, PaintAndClassGoBackToWhatWasThereBeforeEachStep) {
     FTerrainWorld World = MakeWorld(GridOf(64, 64));
-    for (const auto& [Stroke, X, Radius] : {std::tuple{1U, 30, 8}, {2U, 36, 4}, {1U, 38, 1}}) {
+    for (const auto& [Stroke, X, Radius] : {std::tuple{1U, 30, 8}, {2U, 44, 4}, {1U, 46, 1}}) {
         Apply(World, InStroke(Stroke, Hard(Paint(X, 32, Radius, int(Stroke)))));
         Apply(World, InStroke(Stroke, SetClass(X, 32, Radius, int(Stroke))));
     }
     Apply(World, Undo(1));
-    EXPECT_EQ((std::array{WeightAt(World, 25, 32, 0), WeightAt(World, 35, 32, 2), WeightAt(World, 38, 32, 2)}),
+    EXPECT_EQ((std::array{WeightAt(World, 25, 32, 0), WeightAt(World, 43, 32, 2), WeightAt(World, 46, 32, 2)}),
               (std::array{255, 255, 255}));
-    EXPECT_EQ((std::array{ClassAt(World, 25, 32), ClassAt(World, 35, 32), ClassAt(World, 38, 32)}),
+    EXPECT_EQ((std::array{ClassAt(World, 25, 32), ClassAt(World, 43, 32), ClassAt(World, 46, 32)}),
               (std::array{0, 2, 2}));
     Apply(World, Redo(1));
-    EXPECT_EQ((std::array{ClassAt(World, 25, 32), ClassAt(World, 35, 32), ClassAt(World, 38, 32)}),
+    EXPECT_EQ((std::array{ClassAt(World, 25, 32), ClassAt(World, 43, 32), ClassAt(World, 46, 32)}),
               (std::array{1, 2, 1}));
 }
 

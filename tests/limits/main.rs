@@ -2,6 +2,7 @@
 
 mod allocator;
 mod files;
+mod history;
 mod memory;
 mod queries;
 mod replay;

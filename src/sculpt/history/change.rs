@@ -8,7 +8,7 @@ use crate::support::simd::vectorized;
 use crate::tile::codec::{pack_posts, unpack_posts};
 use crate::tile::lanes::{TileRegion, for_lanes};
 use crate::tile::layout::{Extent, POSTS};
-use crate::tile::{Component, ComponentKind, HeightsPool, Posts, Tile};
+use crate::tile::{Component, ComponentKind, HeightsPool, PostSet, Posts, Tile, digest_of};
 
 /// A change that may still grow. Both components are shared with snapshots, so keeping it up costs almost nothing.
 pub(super) struct OpenChange {
@@ -20,6 +20,10 @@ pub(super) struct OpenChange {
 impl OpenChange {
     pub fn new(before: Component, after: Component) -> Self {
         Self { origin: before, result: after }
+    }
+
+    pub fn result(&self) -> &Component {
+        &self.result
     }
 
     pub fn bytes(&self) -> usize {
@@ -64,23 +68,40 @@ impl OpenChange {
 
     /// Appends only what changed.
     pub fn pack(&self, out: &mut Vec<u8>, pool: &mut HeightsPool) {
-        let blank = match (&self.origin, &self.result) {
-            (Component::Heights(origin), Component::Heights(result)) => {
-                let mut rise = [0; POSTS];
-                subtract(result.posts(), origin.posts(), &mut rise);
-                return pack_posts(&rise, out);
-            }
-            (Component::Classes(_), _) => Component::Classes(None),
-            _ => Component::Paint(None),
-        };
+        if let (Component::Heights(origin), Component::Heights(result)) = (&self.origin, &self.result) {
+            let mut rise = [0; POSTS];
+            subtract(result.posts(), origin.posts(), &mut rise);
+            return pack_posts(&rise, out);
+        }
         let changed = self.origin.differences(&self.result);
         for side in [&self.origin, &self.result] {
-            blank.mixed_with(side, &changed, pool).pack(out);
+            pack_part(side, &changed, out, pool);
         }
     }
 }
 
+/// Appends a component with zero outside `posts`.
+fn pack_part(component: &Component, posts: &PostSet, out: &mut Vec<u8>, pool: &mut HeightsPool) {
+    match component {
+        Component::Heights(heights) => {
+            let mut part = [0; POSTS];
+            posts.copy(heights.posts(), &mut part);
+            pack_posts(&part, out);
+        }
+        Component::Classes(_) => Component::Classes(None).mixed_with(component, posts, pool).pack(out),
+        Component::Paint(_) => Component::Paint(None).mixed_with(component, posts, pool).pack(out),
+    }
+}
+
+/// A hash of a component's values at some posts.
+pub(super) fn digest_at(component: &Component, posts: &PostSet, pool: &mut HeightsPool) -> u64 {
+    let mut bytes = Vec::new();
+    pack_part(component, posts, &mut bytes, pool);
+    digest_of(&bytes)
+}
+
 /// Reads a packed change, and gives the component of `tile` with that change taken back.
+/// The heights may be out of range.
 pub(super) fn take_back(
     kind: ComponentKind,
     packed: &mut Reader<'_>,
@@ -92,7 +113,6 @@ pub(super) fn take_back(
         let (mut rise, mut heights) = ([0; POSTS], pool.take());
         unpack_posts(packed, &mut rise)?;
         heights.edit(|posts| subtract(tile.heights.posts(), &rise, posts));
-        heights.settle(extent);
         return Ok(Component::Heights(heights.shareable()));
     }
     let (origin, result) =

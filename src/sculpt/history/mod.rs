@@ -1,56 +1,47 @@
 //! Undo history: what each stroke changed, within a budget of bytes.
 //!
-//! Undo and redo are one operation. Each takes back the stroke's changes, and what that really moved becomes
-//! the stroke's changes. Sizes are counted from content alone, so every machine forgets the same strokes.
+//! An undo takes back a stroke's changes, and a redo takes back what the undo moved. The `ledger` knows when later
+//! work forbids either. Sizes are counted from content alone, so every machine forgets the same strokes.
 
 mod change;
+mod changes;
+mod forgotten;
 mod held;
+mod ledger;
 mod stroke;
 
 use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use crate::command::{SculptCommand, SculptKind, SculptRefusal};
+use crate::command::{BrushKind, SculptCommand, SculptKind, SculptRefusal, StampBlend, Verdict};
 use crate::grid::{TerrainGrid, TileXY};
 use crate::ground::Ground;
 use crate::journal::GroundChangeWhat as What;
-use crate::tile::{ComponentKind, HeightsPool, Tile};
+use crate::tile::{ComponentKind, HeightsPool, PostSet, Tile};
+use changes::Changes;
+use forgotten::ForgottenIds;
 pub(crate) use held::HeldBack;
-use stroke::Changes;
+use ledger::{Ledger, Owner, Place, Role};
+use stroke::{Context, Stroke};
 
 /// Counted for each stroke, on top of its changes: its share of the tables, which may be half empty.
-const STROKE_OVERHEAD: usize = 320;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum State {
-    Open,
-    Ended,
-    Undone,
-    /// Dropped while still open. It is remembered so that its later steps cannot pass for the whole stroke.
-    Forgotten,
-    /// A step with this id starts a new stroke.
-    ForgottenAndEnded,
-}
-
-struct Stroke {
-    state: State,
-    /// Counts strokes in the order that they began.
-    number: u64,
-    changes: Changes,
-}
+const STROKE_OVERHEAD: usize = 384;
 
 #[derive(Default)]
 pub(crate) struct History {
     budget: usize,
     strokes: FxHashMap<u32, Stroke>,
-    /// By number.
-    oldest_first: BTreeMap<u64, u32>,
-    /// The strokes that hold unpacked tiles, by number.
-    unsealed: BTreeMap<u64, u32>,
-    strokes_begun: u64,
+    oldest_first: BTreeMap<Owner, u32>,
+    /// The strokes that hold unpacked tiles, oldest first.
+    unsealed: BTreeMap<Owner, u32>,
+    /// It counts only for ids that are not in `strokes`.
+    forgotten: ForgottenIds,
+    ledger: Ledger,
+    stroke_bytes: usize,
+    /// The part of `stroke_bytes` that is unpacked tiles.
     open_bytes: usize,
-    packed_bytes: usize,
     scratch: Vec<u8>,
 }
 
@@ -62,9 +53,33 @@ pub(crate) struct Moved<'a> {
     pub what: What,
 }
 
+impl Moved<'_> {
+    fn places(&self) -> impl Iterator<Item = Place> {
+        ComponentKind::all_in(self.what).map(|kind| Place::new(self.at, kind))
+    }
+
+    fn posts(&self, place: Place) -> PostSet {
+        place.of(self.before).differences(&place.of(self.after))
+    }
+
+    /// Readies the ledger for a mark at this place, and gives the posts that moved.
+    fn flush_and_compare(&self, place: Place, ledger: &mut Ledger) -> PostSet {
+        ledger.flush(place, &place.of(self.before));
+        self.posts(place)
+    }
+}
+
+/// A step adds if what it does to a post does not depend on the ground.
+fn role_of(step: &SculptCommand) -> Role {
+    match (step.brush, step.stamp_blend) {
+        (BrushKind::Raise | BrushKind::Stamp, StampBlend::Add) | (BrushKind::Noise, _) => Role::Added,
+        _ => Role::Replaced,
+    }
+}
+
 impl History {
     pub fn new(budget: usize) -> Self {
-        Self { budget, ..Self::default() }
+        Self { budget, forgotten: ForgottenIds::within(budget / 4), ..Self::default() }
     }
 
     pub fn clear(&mut self) {
@@ -74,59 +89,64 @@ impl History {
     /// Notes what a brush step, an undo or a redo moved.
     pub fn record<'a>(
         &mut self,
-        &SculptCommand { stroke: id, kind, .. }: &SculptCommand,
+        command: &SculptCommand,
         moved: impl Iterator<Item = Moved<'a>>,
-        _held: &HeldBack,
+        held: &HeldBack,
         pool: &mut HeightsPool,
     ) {
         if self.budget == 0 {
             return;
         }
-        let stroke = self.strokes.entry(id).or_insert_with(|| {
-            self.strokes_begun += 1;
-            self.oldest_first.insert(self.strokes_begun, id);
-            Stroke { state: State::Open, number: self.strokes_begun, changes: Changes::default() }
-        });
-        if stroke.state == State::Forgotten {
-            return;
+        if self.remembers_or_begins(command.stroke) {
+            self.update(command.stroke, pool, |stroke, context| match command.kind {
+                SculptKind::Brush => stroke.step(role_of(command), moved, held, context),
+                SculptKind::UndoStroke => stroke.undo(moved, held, context),
+                _ => stroke.redo(moved, held, context),
+            });
+        } else {
+            self.record_permanent(role_of(command), moved, held);
         }
-        let starts_afresh = kind != SculptKind::Brush || stroke.state == State::Undone;
-        stroke.state = match kind {
-            SculptKind::Brush => State::Open,
-            SculptKind::UndoStroke => State::Undone,
-            _ => State::Ended,
-        };
-        self.update(id, |changes, scratch| {
-            if starts_afresh {
-                *changes = Changes::default();
-            }
-            for Moved { at, before, after, what } in moved {
-                ComponentKind::all_in(what)
-                    .for_each(|component| changes.record(at, before, after.component(component), pool));
-            }
-            if kind != SculptKind::Brush {
-                changes.seal(scratch, pool);
-            }
-        });
         self.keep_to_budget(pool);
     }
 
-    /// Notes a change to the sculpted ground that belongs to no stroke.
-    pub fn record_replacement<'a>(&mut self, mut moved: impl Iterator<Item = Moved<'a>>) {
-        if moved.next().is_some() {
-            self.clear();
+    /// Notes a change to the sculpted ground that belongs to no stroke. Nothing beneath it can be undone after that.
+    pub fn record_replacement<'a>(&mut self, moved: impl Iterator<Item = Moved<'a>>) {
+        self.record_permanent(Role::Replaced, moved, &HeldBack::default());
+        self.forget_to_budget();
+    }
+
+    fn record_permanent<'a>(&mut self, role: Role, moved: impl Iterator<Item = Moved<'a>>, held: &HeldBack) {
+        for tile in moved {
+            for place in tile.places() {
+                self.ledger.flush(place, &place.of(tile.before));
+                if role == Role::Replaced {
+                    self.ledger.push_permanent(place, || tile.posts(place));
+                } else if let Some(clamped) = held.clamped_in(&tile) {
+                    self.ledger.push_permanent(place, || clamped);
+                }
+            }
         }
     }
 
-    /// Packs a stroke that expects no more steps. One that comes anyway reopens it.
+    /// False for a stroke that was forgotten while open.
+    #[inline]
+    fn remembers_or_begins(&mut self, id: u32) -> bool {
+        let Entry::Vacant(entry) = self.strokes.entry(id) else { return true };
+        if self.forgotten.contains(id) {
+            return false;
+        }
+        self.oldest_first.insert(entry.insert(Stroke::new(self.ledger.tick())).owner, id);
+        true
+    }
+
+    /// Packs a stroke that expects no more steps. One that comes anyway reopens it, or starts a new stroke if this
+    /// one has been forgotten.
     pub fn end(&mut self, id: u32, pool: &mut HeightsPool) {
-        let Some(stroke) = self.strokes.get_mut(&id) else { return };
-        stroke.state = match stroke.state {
-            State::Open => State::Ended,
-            State::Forgotten => State::ForgottenAndEnded,
-            other => other,
-        };
-        self.update(id, |changes, scratch| changes.seal(scratch, pool));
+        self.forgotten.remove(id);
+        self.update(id, pool, |stroke, context| {
+            stroke.is_open = false;
+            stroke.seal(context);
+        });
         self.keep_to_budget(pool);
     }
 
@@ -137,53 +157,58 @@ impl History {
         ground: &Ground,
         grid: &TerrainGrid,
         pool: &mut HeightsPool,
-    ) -> Result<Vec<(TileXY, Tile)>, SculptRefusal> {
-        self.reversible(id, kind)?.reversal(ground, grid, pool).map_err(|_| SculptRefusal::Internal)
-    }
-
-    /// The tiles that an undo or a redo would write, if it is allowed. Some may come twice.
-    pub fn tiles_of(&self, id: u32, kind: SculptKind) -> impl Iterator<Item = TileXY> {
-        self.reversible(id, kind).into_iter().flat_map(Changes::tiles)
-    }
-
-    fn reversible(&self, id: u32, kind: SculptKind) -> Result<&Changes, SculptRefusal> {
+    ) -> Verdict<Vec<(TileXY, Tile)>> {
         let stroke = self.strokes.get(&id).ok_or(SculptRefusal::UnknownStroke)?;
-        match (stroke.state, kind) {
-            (State::Forgotten | State::ForgottenAndEnded, _) => Err(SculptRefusal::UnknownStroke),
-            (State::Undone, SculptKind::UndoStroke) => Err(SculptRefusal::AlreadyUndone),
-            (State::Open | State::Ended, SculptKind::RedoStroke) => Err(SculptRefusal::NotUndone),
-            _ => Ok(&stroke.changes),
-        }
+        let changes = stroke.to_reverse(kind)?;
+        stroke.check_not_superseded(&self.ledger, ground, pool)?;
+        changes.reversal(ground, grid, pool)
     }
 
-    /// Changes a stroke's changes, and keeps the totals right.
+    /// The tiles that an undo or a redo would read and write, if its stroke is in the right state. Some may come twice.
+    pub fn tiles_of(&self, id: u32, kind: SculptKind) -> impl Iterator<Item = TileXY> {
+        self.strokes
+            .get(&id)
+            .and_then(|stroke| stroke.to_reverse(kind).ok())
+            .into_iter()
+            .flat_map(Changes::tiles)
+    }
+
+    /// Changes a stroke, and keeps the totals right.
     #[inline]
-    fn update(&mut self, id: u32, change: impl FnOnce(&mut Changes, &mut Vec<u8>)) {
-        let Some(Stroke { number, changes, .. }) = self.strokes.get_mut(&id) else { return };
-        let (open_before, packed_before) = (changes.open_bytes, changes.packed_bytes);
-        change(changes, &mut self.scratch);
-        self.open_bytes = self.open_bytes + changes.open_bytes - open_before;
-        self.packed_bytes = self.packed_bytes + changes.packed_bytes - packed_before;
-        match (open_before, changes.open_bytes) {
-            (0, 1..) => _ = self.unsealed.insert(*number, id),
-            (1.., 0) => _ = self.unsealed.remove(number),
+    fn update(&mut self, id: u32, pool: &mut HeightsPool, change: impl FnOnce(&mut Stroke, Context<'_>)) {
+        let Some(stroke) = self.strokes.get_mut(&id) else { return };
+        let (open_before, bytes_before) = (stroke.open_bytes(), stroke.bytes());
+        change(stroke, Context { ledger: &mut self.ledger, scratch: &mut self.scratch, pool });
+        self.open_bytes = self.open_bytes + stroke.open_bytes() - open_before;
+        self.stroke_bytes = self.stroke_bytes + stroke.bytes() - bytes_before;
+        match (open_before, stroke.open_bytes()) {
+            (0, 1..) => _ = self.unsealed.insert(stroke.owner, id),
+            (1.., 0) => _ = self.unsealed.remove(&stroke.owner),
             _ => {}
         }
+    }
+
+    fn bytes(&self) -> usize {
+        self.stroke_bytes
+            + self.strokes.len() * STROKE_OVERHEAD
+            + self.ledger.bytes()
+            + self.forgotten.bytes()
     }
 
     fn keep_to_budget(&mut self, pool: &mut HeightsPool) {
         while self.open_bytes > self.budget / 4
             && let Some((_, &id)) = self.unsealed.first_key_value()
         {
-            self.update(id, |changes, scratch| changes.seal(scratch, pool));
+            self.update(id, pool, Stroke::seal);
         }
-        while self.open_bytes + self.packed_bytes + self.strokes.len() * STROKE_OVERHEAD > self.budget
+        self.forget_to_budget();
+    }
+
+    fn forget_to_budget(&mut self) {
+        while self.bytes() > self.budget
             && let Some((_, &id)) = self.oldest_first.first_key_value()
         {
-            match self.strokes.get(&id) {
-                Some(stroke) if stroke.state == State::Open => self.forget(id),
-                _ => self.discard(id),
-            }
+            self.forget(id);
         }
     }
 
@@ -192,8 +217,8 @@ impl History {
     pub fn keep_to_share(&mut self, newest_first: impl Iterator<Item = u32>, shares: usize) {
         let mut bytes = 0;
         for id in newest_first {
-            let Some(Stroke { changes, .. }) = self.strokes.get(&id) else { continue };
-            let held = changes.open_bytes + changes.packed_bytes;
+            let Some(stroke) = self.strokes.get(&id) else { continue };
+            let held = stroke.bytes() + self.ledger.bytes_of(stroke.owner);
             bytes += held;
             if held > 0 && bytes > self.budget / shares {
                 self.forget(id);
@@ -201,21 +226,24 @@ impl History {
         }
     }
 
-    /// Drops a stroke's changes, and remembers that it had some.
+    /// Drops a stroke. If more steps would have joined it, they cannot be undone either.
     fn forget(&mut self, id: u32) {
+        let may_go_on = self.strokes.get(&id).is_some_and(|stroke| stroke.is_open && !stroke.is_undone());
         self.discard(id);
-        self.strokes_begun += 1;
-        self.oldest_first.insert(self.strokes_begun, id);
-        let stroke =
-            Stroke { state: State::Forgotten, number: self.strokes_begun, changes: Changes::default() };
-        self.strokes.insert(id, stroke);
+        if may_go_on {
+            self.forgotten.insert(id);
+        }
     }
 
-    /// Drops all trace of a stroke.
+    /// Drops a stroke that will have no more steps. What it replaced stays replaced.
     pub fn discard(&mut self, id: u32) {
-        self.update(id, |changes, _| *changes = Changes::default());
-        if let Some(stroke) = self.strokes.remove(&id) {
-            self.oldest_first.remove(&stroke.number);
+        self.forgotten.remove(id);
+        if let Some(mut stroke) = self.strokes.remove(&id) {
+            self.open_bytes -= stroke.open_bytes();
+            self.stroke_bytes -= stroke.bytes();
+            self.oldest_first.remove(&stroke.owner);
+            self.unsealed.remove(&stroke.owner);
+            stroke.release(&mut self.ledger);
         }
     }
 }
