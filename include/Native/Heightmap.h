@@ -67,6 +67,18 @@ enum class EHeightmapNoData : uint8_t {
     Never = 2,
 };
 
+/// How a picture's colours stand for heights.
+enum class EHeightmapEncoding : uint8_t {
+    /// Grey, or whichever of the other two gives ground that could be real. Colour that is neither is refused.
+    Automatic = 0,
+    /// Grey: the channels are the same but for rounding.
+    Grey = 1,
+    /// Mapbox's Terrain-RGB: tenths of a metre above -10,000 m.
+    TerrainRgb = 2,
+    /// Terrarium: 256ths of a metre above -32,768 m.
+    Terrarium = 3,
+};
+
 /// A kind of file.
 enum class EHeightmapFormat : uint8_t {
     /// PNG.
@@ -79,6 +91,18 @@ enum class EHeightmapFormat : uint8_t {
     Tiff = 3,
     /// OpenEXR.
     Exr = 4,
+    /// An ESRI ASCII grid, `.asc`.
+    Asc = 5,
+    /// An ESRI binary grid: `.bil` or `.flt`, with its `.hdr`.
+    Bil = 6,
+    /// DTED.
+    Dted = 7,
+    /// BMP.
+    Bmp = 8,
+    /// JPEG.
+    Jpeg = 9,
+    /// TGA.
+    Tga = 10,
 };
 
 /// What a picture says about the ground.
@@ -151,8 +175,19 @@ struct FHeightmapImport {
     EHeightmapVoids Voids = {};
     /// Which samples are voids.
     EHeightmapNoData NoData = {};
+    /// Takes each sample as one post, in the file's order, whatever its true size and north. Saves that were made before
+    /// maps were resampled need this.
+    bool bKeepSamples = false;
+    /// Puts north at the greatest Y, for an engine whose north is +Y.
+    bool bFlipRows = false;
+    /// How a colour picture stands for heights.
+    EHeightmapEncoding Encoding = {};
     /// Unused.
-    uint8_t Padding[6] = {};
+    uint8_t Padding[3] = {};
+    /// The samples to take, counted from the north-west corner. With a width and height of 0, all of them.
+    FGroundRect SourceRect = {};
+    /// The EXR channel that holds heights, as UTF-8 that ends in a NUL. If it is empty, one is chosen by its name.
+    char Channel[32] = {};
 };
 
 /// What a heightmap file holds.

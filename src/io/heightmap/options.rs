@@ -1,9 +1,11 @@
 //! What a caller can say about a heightmap file.
 
+use libc::c_char;
 use smart_default::SmartDefault;
 
 use super::HeightmapScale;
-use crate::support::abi_types::byte_enum;
+use crate::query::GroundRect;
+use crate::support::abi_types::{Bool, byte_enum};
 use crate::support::error::{Result, ensure};
 
 /// The default limit on a file's width times its height: about 23,000 a side, which makes a world of 2.3 GB.
@@ -22,6 +24,18 @@ byte_enum! {
         Tiff = 3,
         /// OpenEXR.
         Exr = 4,
+        /// An ESRI ASCII grid, `.asc`.
+        Asc = 5,
+        /// An ESRI binary grid: `.bil` or `.flt`, with its `.hdr`.
+        Bil = 6,
+        /// DTED.
+        Dted = 7,
+        /// BMP.
+        Bmp = 8,
+        /// JPEG.
+        Jpeg = 9,
+        /// TGA.
+        Tga = 10,
     }
 }
 
@@ -75,6 +89,20 @@ byte_enum! {
     }
 }
 
+byte_enum! {
+    /// How a picture's colours stand for heights.
+    pub enum HeightmapEncoding {
+        /// Grey, or whichever of the other two gives ground that could be real. Colour that is neither is refused.
+        Automatic = 0,
+        /// Grey: the channels are the same but for rounding.
+        Grey = 1,
+        /// Mapbox's Terrain-RGB: tenths of a metre above -10,000 m.
+        TerrainRgb = 2,
+        /// Terrarium: 256ths of a metre above -32,768 m.
+        Terrarium = 3,
+    }
+}
+
 /// What a file with no header cannot say for itself. Other files ignore it.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
@@ -114,14 +142,26 @@ pub struct HeightmapImport {
     pub voids: HeightmapVoids,
     /// Which samples are voids.
     pub no_data: HeightmapNoData,
+    /// Takes each sample as one post, in the file's order, whatever its true size and north. Saves that were made before
+    /// maps were resampled need this.
+    pub keep_samples: Bool,
+    /// Puts north at the greatest Y, for an engine whose north is +Y.
+    pub flip_rows: Bool,
+    /// How a colour picture stands for heights.
+    pub encoding: HeightmapEncoding,
     /// Unused.
-    pub padding: [u8; 6],
+    pub padding: [u8; 3],
+    /// The samples to take, counted from the north-west corner. With a width and height of 0, all of them.
+    pub source_rect: GroundRect,
+    /// The EXR channel that holds heights, as UTF-8 that ends in a NUL. If it is empty, one is chosen by its name.
+    pub channel: [c_char; 32],
 }
 
 impl HeightmapImport {
     pub(super) fn validate(&self) -> Result<()> {
         ensure!(self.voids.is_known(), InvalidArgument, "Voids is the unknown {:?}", self.voids);
         ensure!(self.no_data.is_known(), InvalidArgument, "NoData is the unknown {:?}", self.no_data);
+        ensure!(self.encoding.is_known(), InvalidArgument, "Encoding is the unknown {:?}", self.encoding);
         self.scale.validate()
     }
 }

@@ -2,6 +2,7 @@
 
 mod exr;
 mod geotiff;
+mod placement;
 mod png;
 mod raw;
 mod rows;
@@ -14,6 +15,7 @@ use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 pub(super) use self::png::{RANGE_KEYWORD, SPACING_KEYWORD};
+pub(super) use placement::{GeoTransform, MapUnits};
 use rows::Rows;
 pub(super) use samples::SampleType;
 
@@ -46,6 +48,10 @@ pub(super) struct RasterHeader {
     pub scale: Option<HeightmapScale>,
     /// The distance between rows.
     pub spacing_metres: Option<f64>,
+    pub transform: Option<GeoTransform>,
+    pub map_units: MapUnits,
+    /// What had to be assumed, each as a sentence for the user.
+    pub assumptions: Vec<String>,
 }
 
 impl RasterHeader {
@@ -67,6 +73,9 @@ impl RasterHeader {
             has_unread_mask: false,
             scale,
             spacing_metres,
+            transform: None,
+            map_units: MapUnits::Unstated,
+            assumptions: Vec::new(),
         }
     }
 
