@@ -39,8 +39,15 @@ struct Monochrome {
 }
 
 impl Picker {
+    pub fn of_heights(header: &RasterHeader) -> Self {
+        Self::monochrome(
+            header,
+            "a heightmap is grey, unless its encoding is given as Terrain-RGB or Terrarium",
+        )
+    }
+
     /// Takes the grey or the red, and refuses any other picture with `advice`.
-    pub fn monochrome(header: &RasterHeader, advice: &'static str) -> Self {
+    fn monochrome(header: &RasterHeader, advice: &'static str) -> Self {
         let monochrome = (header.channels >= 3).then_some(Monochrome {
             is_grey: true,
             is_red: true,

@@ -13,8 +13,6 @@ use crate::grid::TerrainGrid;
 use crate::support::abi_types::Bool;
 use crate::support::error::{Result, ensure, error};
 
-const COLOUR_ADVICE: &str = "a heightmap is grey, and Terrain-RGB must be decoded to heights first";
-
 /// What a heightmap file holds.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
@@ -58,12 +56,7 @@ impl HeightmapFile {
     /// Opens the file at `path`, and decodes nothing yet.
     pub fn open(path: &Path, options: &HeightmapImport) -> Result<Self> {
         options.validate()?;
-        let source = Source {
-            path: path.into(),
-            raw: options.raw,
-            max_samples: options.max_samples,
-            holds_classes: false,
-        };
+        let source = Source::of_heights(path, options);
         let raster = source.open()?;
         if raster.header.has_unread_mask && options.no_data == HeightmapNoData::FromFile {
             let advice = "save it with a nodata value, or say which sample marks them";
@@ -169,7 +162,7 @@ fn scan(
     options: &HeightmapImport,
     mut sink: impl FnMut(&[f64], SampleStats) -> Result<()>,
 ) -> Result<SampleStats> {
-    let mut picker = Picker::monochrome(&raster.header, COLOUR_ADVICE);
+    let mut picker = Picker::of_heights(&raster.header);
     let (marks, mut total) = (VoidMarks::of(&raster.header, options), SampleStats::EMPTY);
     let void_if_clear = |sample, alpha| if alpha == 0.0 { f64::NAN } else { sample };
     let uses_alpha = raster.header.alpha_marks_voids && options.no_data != HeightmapNoData::Never;

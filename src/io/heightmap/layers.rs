@@ -59,10 +59,8 @@ impl LayerFile {
         layers: &mut BaseLayers,
     ) -> Result<Self> {
         let holds_classes = layer.kind == HeightmapLayerKind::Classes;
-        let file = WeightFile::open(
-            Source { path: path.into(), raw: layer.raw, max_samples, holds_classes },
-            layer.channel,
-        )?;
+        let file =
+            WeightFile::open(Source::of_weights(path, layer.raw, max_samples, holds_classes), layer.channel)?;
         let fitter = Self::register(layer, [file.header().width, file.header().height], layers);
         Ok(Self { fitter: fitter.map_err(|failure| file.source.blame(failure))?, file, layer: *layer })
     }

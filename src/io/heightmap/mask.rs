@@ -25,8 +25,7 @@ impl MaskPicture {
     /// Reads a file of any format that a heightmap may have.
     pub fn load(path: &Path, channel: HeightmapChannel) -> Result<Self> {
         let (raw, max_samples) = (HeightmapRawLayout::default(), DEFAULT_MAX_HEIGHTMAP_SAMPLES);
-        let file =
-            WeightFile::open(Source { path: path.into(), raw, max_samples, holds_classes: false }, channel)?;
+        let file = WeightFile::open(Source::of_weights(path, raw, max_samples, false), channel)?;
         let (width, height) = (file.header().width as u32, file.header().height as u32);
         let mut samples = Vec::new();
         samples.try_reserve_exact(

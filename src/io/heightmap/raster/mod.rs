@@ -19,7 +19,7 @@ pub(super) use placement::{GeoTransform, MapUnits};
 use rows::Rows;
 pub(super) use samples::SampleType;
 
-use super::{HeightmapFormat, HeightmapRawLayout, HeightmapScale};
+use super::{HeightmapFormat, HeightmapImport, HeightmapRawLayout, HeightmapScale};
 use crate::grid::GROUND_CLASSES;
 use crate::ground::MAX_WORLD_CELLS;
 use crate::support::error::{Error, Result, ensure, error};
@@ -118,6 +118,9 @@ pub(super) struct Source {
     pub max_samples: u64,
     /// Whether a palette's colours only stand for the indices, which are then the samples.
     pub holds_classes: bool,
+    /// `None` for a mask or a layer.
+    #[allow(dead_code)]
+    pub import: Option<HeightmapImport>,
 }
 
 type Input = BufReader<File>;
@@ -131,6 +134,14 @@ pub(super) struct RasterFile {
 }
 
 impl Source {
+    pub fn of_heights(path: &Path, options: &HeightmapImport) -> Self {
+        Self { import: Some(*options), ..Self::of_weights(path, options.raw, options.max_samples, false) }
+    }
+
+    pub fn of_weights(path: &Path, raw: HeightmapRawLayout, max_samples: u64, holds_classes: bool) -> Self {
+        Self { path: path.into(), raw, max_samples, holds_classes, import: None }
+    }
+
     pub fn open(&self) -> Result<RasterFile> {
         let failed = failed_to("read", &self.path);
         let mut input = BufReader::with_capacity(1 << 16, File::open(&self.path).map_err(failed)?);
