@@ -1,16 +1,18 @@
 //! The heightmap that every subcommand reads, and the options that describe it.
 
+use std::ffi::c_char;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use orrery_terrain_core::io::heightmap::{
-    self, DEFAULT_MAX_HEIGHTMAP_SAMPLES, HeightmapByteOrder, HeightmapImport, HeightmapInfo, HeightmapNoData,
-    HeightmapRawLayout, HeightmapRawSample, HeightmapScale, HeightmapVoids,
+    self, DEFAULT_MAX_HEIGHTMAP_SAMPLES, HeightmapByteOrder, HeightmapEncoding, HeightmapImport,
+    HeightmapInfo, HeightmapNoData, HeightmapRawLayout, HeightmapRawSample, HeightmapScale, HeightmapVoids,
 };
+use orrery_terrain_core::query::GroundRect;
 use orrery_terrain_core::world::{TerrainWorldOptions, World};
 
-use crate::{progress, scale};
+use crate::{progress, rect, scale};
 
 #[derive(Args)]
 pub struct Input {
@@ -18,9 +20,24 @@ pub struct Input {
     pub file: PathBuf,
     #[arg(long, value_parser = scale::parse, help = format!("How samples become heights: {}", scale::FORMS))]
     scale: Option<HeightmapScale>,
-    /// Metres between posts, if not what the file says or else 1.
+    /// Metres between posts. A map that knows its size on the ground is resampled to this.
     #[arg(long, value_name = "METRES", value_parser = parse_spacing)]
     spacing: Option<u32>,
+    /// Takes each sample as one post, in the file's order, whatever the map's true size and north.
+    #[arg(long)]
+    keep_samples: bool,
+    /// Puts north at the greatest Y.
+    #[arg(long)]
+    flip_rows: bool,
+    /// The samples to take, counted from the north-west corner.
+    #[arg(long, value_name = rect::FORM, value_parser = rect::parse)]
+    rect: Option<GroundRect>,
+    /// How a colour picture stands for heights, if that is unclear.
+    #[arg(long)]
+    encoding: Option<Encoding>,
+    /// The EXR channel that holds heights.
+    #[arg(long, value_name = "NAME", value_parser = parse_channel)]
+    channel: Option<ChannelName>,
     /// The sample that marks a void, if not what the file says.
     #[arg(long, value_name = "SAMPLE", allow_negative_numbers = true)]
     nodata: Option<f64>,
@@ -56,6 +73,22 @@ enum Sample {
 enum ByteOrder {
     Little,
     Big,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Encoding {
+    Grey,
+    TerrainRgb,
+    Terrarium,
+}
+
+type ChannelName = [c_char; 32];
+
+fn parse_channel(name: &str) -> Result<ChannelName> {
+    let mut padded = ChannelName::default();
+    ensure!(name.len() < padded.len(), "a channel's name has at most {} bytes", padded.len() - 1);
+    padded.iter_mut().zip(name.bytes()).for_each(|(to, byte)| *to = byte as c_char);
+    Ok(padded)
 }
 
 fn parse_spacing(metres: &str) -> Result<u32> {
@@ -94,6 +127,16 @@ impl Input {
             no_data_value: self.nodata.unwrap_or(0.0),
             max_samples: self.max_samples,
             raw,
+            keep_samples: self.keep_samples.into(),
+            flip_rows: self.flip_rows.into(),
+            source_rect: self.rect.unwrap_or_default(),
+            encoding: match self.encoding {
+                None => HeightmapEncoding::Automatic,
+                Some(Encoding::Grey) => HeightmapEncoding::Grey,
+                Some(Encoding::TerrainRgb) => HeightmapEncoding::TerrainRgb,
+                Some(Encoding::Terrarium) => HeightmapEncoding::Terrarium,
+            },
+            channel: self.channel.unwrap_or_default(),
             ..HeightmapImport::default()
         }
     }

@@ -5,6 +5,7 @@ mod convert;
 mod info;
 mod input;
 mod progress;
+mod rect;
 mod render;
 mod scale;
 

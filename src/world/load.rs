@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::feature::{FeatureBudget, Stack};
 use crate::grid::TileXY;
 use crate::ground::{COARSEST_LEVEL, ColdTile, FinePage, GroundPageXY, Page, Subtree};
-use crate::io::save::{ChangedBase, Header, Save, TileAllowance, rebase};
+use crate::io::save::{ChangedBase, Header, KEEP_SAMPLES_HINT, Save, TileAllowance, rebase};
 use crate::query::Snapshot;
 use crate::stream::coarsen;
 use crate::stream::cold::{thaw, thaw_sharing};
@@ -57,7 +57,7 @@ impl Loading {
         ensure!(
             is_same_base || on_changed_base != ChangedBase::Refuse,
             OtherBase,
-            "the save was made on other ground: its base is {:016x}, and this world's is {:016x}",
+            "the save was made on other ground: its base is {:016x}, and this world's is {:016x}. {KEEP_SAMPLES_HINT}",
             header.base_identity,
             current.base.identity()
         );

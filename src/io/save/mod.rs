@@ -19,6 +19,10 @@ use crate::support::error::Result;
 
 pub(crate) const SAVE: Format = Format { magic: *b"ORRYSAVE", version: 2, name: "save" };
 
+/// The likeliest reason that a good save does not fit a world.
+pub(crate) const KEEP_SAMPLES_HINT: &str = "If it was made before heightmaps were imported at their true size, import the \
+                                            heightmap with bKeepSamples (--keep-samples)";
+
 #[derive(Clone, Copy)]
 pub(crate) struct Header {
     pub grid: TerrainGrid,

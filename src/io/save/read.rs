@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::write::NO_MORE_TILES;
-use super::{Header, SAVE, TileAllowance};
+use super::{Header, KEEP_SAMPLES_HINT, SAVE, TileAllowance};
 use crate::feature::{FeatureBudget, PlacedFeature, Stack, TileFeatureRef};
 use crate::grid::{TerrainGrid, TileXY};
 use crate::ground::{ColdTile, GroundPageXY};
@@ -27,7 +27,12 @@ impl<'a> Save<'a> {
     pub fn parse(bytes: &'a [u8], grid: &TerrainGrid) -> Result<Self> {
         let mut reader = SAVE.open(bytes)?;
         let header = Header::read(&mut reader)?;
-        ensure!(header.grid == *grid, OtherBase, "the save is for {}, but this world is {grid}", header.grid);
+        ensure!(
+            header.grid == *grid,
+            OtherBase,
+            "the save is for {}, but this world is {grid}. {KEEP_SAMPLES_HINT}",
+            header.grid
+        );
 
         let mut tiles = Vec::new();
         while let Some(x) = Some(reader.read::<u16>()?).filter(|&x| x != NO_MORE_TILES) {
