@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Moved;
-use super::ledger::Place;
+use super::marks::Place;
 use crate::grid::TileXY;
 use crate::tile::{Component, ComponentKind, HeightsPool, MAX_HEIGHT_MM, PostSet};
 

@@ -8,6 +8,7 @@ mod changes;
 mod forgotten;
 mod held;
 mod ledger;
+mod marks;
 mod stroke;
 
 use std::collections::BTreeMap;
@@ -23,11 +24,12 @@ use crate::tile::{ComponentKind, HeightsPool, PostSet, Tile};
 use changes::Changes;
 use forgotten::ForgottenIds;
 pub(crate) use held::HeldBack;
-use ledger::{Ledger, Owner, Place, Role};
+use ledger::Ledger;
+use marks::{Owner, Place, Role};
 use stroke::{Context, Stroke};
 
 /// Counted for each stroke, on top of its changes: its share of the tables, which may be half empty.
-const STROKE_OVERHEAD: usize = 384;
+const STROKE_OVERHEAD: usize = 512;
 
 #[derive(Default)]
 pub(crate) struct History {

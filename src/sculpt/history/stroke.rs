@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::change::digest_at;
 use super::changes::Changes;
-use super::ledger::{Ledger, Mark, Owner, Place, Role, Time};
+use super::ledger::Ledger;
+use super::marks::{Mark, Owner, Place, Role, Time};
 use super::{HeldBack, Moved};
 use crate::command::{SculptKind, SculptRefusal, Verdict, require};
 use crate::ground::Ground;
