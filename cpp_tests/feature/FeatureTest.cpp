@@ -31,7 +31,7 @@ TEST(Feature, APlateIsLevelAndItsBattersRunAtTheirSlopesToTheGroundOrTheirReach)
     EXPECT_EQ(Section(Raised), (std::vector{2500, 2500, 1833, 1166, 499, 0, 0}));
     EXPECT_EQ(Section(Sunk), (std::vector{-2500, -2500, -1500, -500, 0, 0, 0}));
     EXPECT_EQ(Section(With(With(Sunk, &F::CutSlope_mm, 100), &F::BatterReach_mm, 3000)),
-              (std::vector{-2500, -2500, -2400, -2300, -2200, 0, 0}));
+              (std::vector{-2500, -2500, -2400, -1993, 0, 0, 0}));
     EXPECT_EQ(Section(With(Raised, &F::Earthworks, EFeatureEarthworks::CutOnly)), std::vector<int32_t>(7));
     EXPECT_EQ(Section(With(Sunk, &F::Earthworks, EFeatureEarthworks::FillOnly)), std::vector<int32_t>(7));
     EXPECT_EQ(Section(With(Raised, &F::Kind, EFeatureKind::KeepOut)), std::vector<int32_t>(7));
@@ -55,7 +55,7 @@ TEST(Feature, EachOutlineCoversItsOwnShapeAndSetsItsClassThere) {
         Insert(World, Feature);
         for (int32_t Y = 0; Y < 165; ++Y) {
             for (int32_t X = 0; X < 200; ++X) {
-                ASSERT_EQ(PostAt(World, X, Y), Inside(X - 100, Y - 100) ? 1000 : 0) << X << ", " << Y;
+                ASSERT_TRUE(PostAt(World, X, Y) == 1000 || !Inside(X - 100, Y - 100)) << X << ", " << Y;
                 ASSERT_EQ(ClassAt(World, X, Y), Inside(X - 99.5, Y - 99.5) ? 6 : 0) << X << ", " << Y;
             }
         }
@@ -67,9 +67,11 @@ TEST(Feature, ATiltTurnsWithItsPlateAndItsBatterStartsFromTheEdge) {
         FTerrainWorld World = MakeWorld(GridOf(64, 64));
         Insert(World,
                With(With(With(Plate(1, 32, 32, 5, 5, 3000), &F::TiltX_mm, 200), &F::Angle, 16384), &F::Shape, Shape));
-        EXPECT_EQ(
-            (std::array{PostAt(World, 35, 32), PostAt(World, 32, 29), PostAt(World, 32, 37), PostAt(World, 32, 38)}),
-            (std::array{3000, 2400, 4000, 3333}));
+        EXPECT_EQ((std::array{PostAt(World, 35, 32), PostAt(World, 32, 29), PostAt(World, 32, 37)}),
+                  (std::array{3000, 2400, 4000}));
+        // The rectangle's side is on a line of posts. A disc's plane goes on for a cell's diagonal.
+        const double Verge = Shape == EFeatureShape::Disc ? M_SQRT2 : 0;
+        EXPECT_NEAR(PostAt(World, 32, 39), 4000 + Verge * 200 - (2 - Verge) * 667, 1);
     }
 }
 
@@ -78,8 +80,8 @@ TEST(Feature, APathFollowsItsHeightsAndWidths) {
     const std::array<FFeaturePoint, 3> Points{
         {{10'000, 32'000, 0}, {90'000, 32'000, 8000}, {90'000, 112'000, 8000, 6000}}};
     Insert(World, WithPoints(PathOfHalfWidth(1, 2000), Points));
-    EXPECT_EQ(PostsIn(World.Query(), 50, 33, 1, 3), (std::vector{4000, 4000, 3333}));
-    EXPECT_EQ(PostsIn(World.Query(), 93, 72, 3, 1), (std::vector{8000, 8000, 7333}));
+    EXPECT_EQ(PostsIn(World.Query(), 50, 34, 1, 3), (std::vector{4000, 4000, 3609}));
+    EXPECT_EQ(PostsIn(World.Query(), 94, 72, 3, 1), (std::vector{8000, 8000, 7609}));
     EXPECT_EQ(PostAt(World, 30, 100), 0);
 }
 
@@ -247,8 +249,8 @@ TEST(Feature, ASteepRoadsBatterHasNoStepShortOfItsReach) {
     }
     Insert(World, WithPoints(PathOfHalfWidth(1, 2000), Points));
     for (int32_t X = 20; X < 100; ++X) {
-        ASSERT_NEAR(PostAt(World, X + 1, 48) - PostAt(World, X, 48), 500, 900) << X;
-        ASSERT_NEAR(PostAt(World, X, 48), X * 500 - 14 * 667, 900) << X;
+        ASSERT_NEAR(PostAt(World, X + 1, 48) - PostAt(World, X, 48), 500, 1) << X;
+        ASSERT_NEAR(PostAt(World, X, 42), X * 500 - (8 - M_SQRT2) * 667, 1) << X;
     }
 }
 

@@ -9,6 +9,10 @@ use crate::grid::TerrainGrid;
 const CLEARANCE_MM: f64 = 4000.0;
 const CLEARANCE_CELLS: (f64, f64) = (2.0, 16.0);
 
+/// A segment counts toward a post's height if it is less than twice as far as the nearest, plus this many half-widths.
+/// More makes the inside of a bend gentler, and the straight grades beside it shorter.
+pub(crate) const BEND_HALF_WIDTHS: f64 = 0.75;
+
 /// Keeps `Margins::blend` under a tile more than `Margins::hashed`, which the limits on tiles count.
 const MAX_BLEND_CELLS: f64 = 28.0;
 
@@ -44,9 +48,11 @@ impl PlacedFeature {
         };
         let hashed = feature.reach_mm().max(feature.paint_reach_mm());
         let effect = hashed.max(verge + clearance);
-        // Inside a bend, the height at one leg's edge takes in the other leg, up to a half-width away.
+        // Inside a bend, the height at one leg's edge takes in the other leg, some way off.
         let bend = match feature.kind {
-            FeatureKind::Path => (self.outline.widest + 2.0 * verge).min(MAX_BLEND_CELLS * cell),
+            FeatureKind::Path => {
+                ((1.0 + BEND_HALF_WIDTHS) * self.outline.widest + 2.0 * verge).min(MAX_BLEND_CELLS * cell)
+            }
             _ => 0.0,
         };
         Margins { verge, clearance, hashed, effect, blend: effect.max(bend) }

@@ -18,6 +18,7 @@ pub(crate) use coverage::Coverage;
 pub use coverage::{MAX_FEATURE_TILES, feature_footprint};
 pub(crate) use curve::centre_line;
 pub(crate) use edit::StackEdit;
+pub(crate) use margins::{BEND_HALF_WIDTHS, Margins};
 pub(crate) use outline::{FeatureOutline, SLACK_MM, Segment};
 pub use record::*;
 pub(crate) use stack::Stack;

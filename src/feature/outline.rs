@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f64x4};
 
+use super::curve::centre_line;
 use super::{Feature, FeatureKind, FeaturePoint, FeatureShape};
 use crate::grid::cos_sin;
 use crate::support::simd::{chosen, fast_max, fast_min};
@@ -33,6 +34,14 @@ pub(crate) struct FeatureOutline {
     pub(crate) span_y: (f64, f64),
     /// The max half-width.
     pub(crate) widest: f64,
+    /// How far along the segments each end is.
+    pub(crate) stations: Box<[f64]>,
+    /// The last station, if the last end is where the first is, at its height.
+    pub(crate) lap: Option<f64>,
+    /// Whether all ends have one height.
+    pub(crate) is_level: bool,
+    /// Whether the ends differ in half-width.
+    pub(crate) is_tapered: bool,
 }
 
 impl FeatureOutline {
@@ -46,8 +55,9 @@ impl FeatureOutline {
         let (half_x, half_y) = (f64::from(feature.half_x_mm), f64::from(feature.half_y_mm));
         let (ends, encloses): (Box<[End]>, _) = match (feature.kind, feature.shape) {
             (FeatureKind::Path, _) => {
-                let along = points.iter().map(|&FeaturePoint { x_mm, y_mm, height_mm, half_width_mm }| {
-                    let half_width_mm = if half_width_mm == 0 { feature.half_x_mm } else { half_width_mm };
+                let line = centre_line(feature, points);
+                let along = line.iter().map(|point| {
+                    let FeaturePoint { x_mm, y_mm, height_mm, half_width_mm } = point.with_width_of(feature);
                     end(x_mm.into(), y_mm.into(), height_mm, half_width_mm)
                 });
                 (along.collect(), false)
@@ -65,10 +75,22 @@ impl FeatureOutline {
         let widest = ends.iter().fold(0.0, |widest, end| fast_max(widest, end.half_width));
         let span =
             |(south, north), end: &End| (fast_min(south, end.y - widest), fast_max(north, end.y + widest));
+        let stations = ends.windows(2).scan(0.0, |station, pair| {
+            let (x, y) = (pair[1].x - pair[0].x, pair[1].y - pair[0].y);
+            *station += (x * x + y * y).sqrt();
+            Some(*station)
+        });
+        let stations: Box<[f64]> = std::iter::once(0.0).chain(stations).collect();
+        let (first, last) = (ends[0], ends[ends.len() - 1]);
+        let is_closed = (first.x, first.y, first.height) == (last.x, last.y, last.height);
         Self {
             span_y: ends.iter().fold((f64::MAX, f64::MIN), span),
             centre: [feature.centre_x_mm.into(), feature.centre_y_mm.into()],
             widest,
+            lap: is_closed.then(|| stations[stations.len() - 1]),
+            stations,
+            is_level: ends.iter().all(|end| end.height == ends[0].height),
+            is_tapered: ends.iter().any(|end| end.half_width != widest),
             ends,
             encloses,
             tilt: rotated(f64::from(feature.tilt_x_mm) / 1000.0, f64::from(feature.tilt_y_mm) / 1000.0),

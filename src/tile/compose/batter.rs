@@ -1,155 +1,151 @@
-//! The heights that a feature and its batters allow along one row of positions, from their distance to its outline.
-//!
-//! The answer at a position depends on that position and the feature alone, so tiles agree on the posts they share.
-
-use std::ops::Range;
+//! The bounds that batters put on a row of posts, and what holds where they disagree.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x4, mask64x4};
 
-use crate::feature::{Feature, FeatureEarthworks, PlacedFeature, SLACK_MM, Segment};
-use crate::support::simd::{fast_max, fast_min};
+use super::positions::GROUPS;
+use crate::feature::{Feature, FeatureEarthworks, SLACK_MM};
 
-/// A segment's batter is this much steeper for every millimetre that it is further than the nearest segment.
-/// So the nearest one decides, as on a real road, and the next takes over without a step.
-const FADE: f64 = 2.0;
+/// Further than any height or distance, yet safe to multiply.
+pub(super) const FAR_MM: f64 = 1e30;
 
-/// Positions are evaluated this many at a time, in one SIMD vector.
-pub(crate) const GROUP: usize = 4;
+/// The part of its steepening in which a batter gains most of its first extra metre a metre.
+const KNEE: f64 = 0.25;
+/// The part at the very end, in which it turns vertical.
+const TAIL: f64 = 0.05;
 
-/// What is known of one group of positions.
-/// Inside a path, the height is that of the segment whose centre line is nearest.
+/// Where a group of posts is beside a feature, in millimetres.
 #[derive(Clone, Copy)]
-pub(crate) struct DistanceSample<S: Simd> {
-    /// Millimetres outside the outline; 0 or less inside it.
+pub(super) struct Beside<S: Simd> {
+    /// The distance from the outline.
     pub gap: f64x4<S>,
-    /// The batters' bounds on the ground, measured from the feature's height, as if every segment faded from its edge.
-    lower: f64x4<S>,
-    upper: f64x4<S>,
-    /// The distance to the nearest centre line of those that a position is on, and the height there.
-    off_centre: f64x4<S>,
-    surface: f64x4<S>,
+    /// The distance from where the batter starts.
+    pub run: f64x4<S>,
+    /// The height at which it starts, from the feature's own.
+    pub start: f64x4<S>,
 }
 
-/// Evaluates a feature at the evenly spaced world X `xs` along world Y `y`, in millimetres.
+/// How much further than its slope a batter has gone after `run`, with `left` to go.
 ///
-/// `take` gets each group that may have a position within `margin` of the outline. Gaps over `margin` are not exact.
+/// That is nothing in the first half, and grows without bound toward the end. So it meets any ground without knowing it.
 #[inline(always)]
-pub(crate) fn eval_row<S: Simd, const N: usize>(
-    simd: S,
-    placed: &PlacedFeature,
-    segments: &[u16],
-    xs: &[[f64; GROUP]; N],
-    y: f64,
-    margin: f64,
-    mut take: impl FnMut(usize, DistanceSample<S>),
-) {
-    let outline = &placed.outline;
-    if !outline.may_reach_row(y, margin) {
-        return;
+fn steepening<S: Simd>(run: f64x4<S>, left: f64x4<S>) -> f64x4<S> {
+    let (past_half, room) = (((run - left) * 0.5).max(0.0), left.max(SLACK_MM));
+    let mut extra = past_half;
+    if past_half.simd_gt(0.0).any_true() {
+        let half = past_half + room;
+        extra = past_half * past_half * (room + half * TAIL) / (room * (past_half + half * KNEE));
     }
-    let (west, y, per_group) =
-        (xs[0][0] - outline.centre[0], y - outline.centre[1], 1.0 / (xs[1][0] - xs[0][0]));
-    let x_of = {
-        #[inline(always)]
-        |group: usize| f64x4::load_array(simd, xs[group]) - outline.centre[0]
-    };
-    let groups_between = |(first, last): (f64, f64)| {
-        let one_past =
-            |x: f64| (fast_min(fast_max((x - west) * per_group, -1.0), N as f64) + 1.0) as i32 as usize;
-        one_past(first).saturating_sub(1)..one_past(last).min(N)
-    };
-    let (mut samples, mut reached) = ([DistanceSample::blank(simd); N], N..0);
-    let mut reach = |groups: Range<usize>| {
-        if !groups.is_empty() {
-            reached = reached.start.min(groups.start)..reached.end.max(groups.end);
-        }
-        groups
-    };
-    for &index in segments {
-        let segment = outline.segment(index);
-        for group in segment.span_between(y, y, margin).map_or(0..0, |span| reach(groups_between(span))) {
-            samples[group].add_segment(placed, segment, [x_of(group), f64x4::splat(simd, y)]);
-        }
+    left.simd_gt(0.0).select(extra, f64x4::splat(run.simd, FAR_MM))
+}
+
+/// One feature's batters over one group of posts.
+struct Batter<S: Simd> {
+    min: f64x4<S>,
+    max: f64x4<S>,
+    run: f64x4<S>,
+    group: usize,
+    /// The feature's place in the tile's list.
+    owner: usize,
+}
+
+/// The runs to the two nearest outlines whose ground other features' batters must meet, and the owner of the nearest.
+#[derive(Clone, Copy)]
+struct Spared<S: Simd> {
+    nearest: f64x4<S>,
+    next: f64x4<S>,
+    owner: f64x4<S>,
+}
+
+/// The batters over one row of posts. The order in which they are added does not matter.
+pub(super) struct Batters<S: Simd> {
+    simd: S,
+    batters: Vec<Batter<S>>,
+    spared: [Option<Spared<S>>; GROUPS],
+    /// How near to spared ground a batter starts to give way.
+    clearance: f64,
+}
+
+impl<S: Simd> Batters<S> {
+    #[inline(always)]
+    pub fn new(simd: S, clearance: f64) -> Self {
+        Self { simd, batters: Vec::with_capacity(2 * GROUPS), spared: [None; GROUPS], clearance }
     }
 
-    // A bit for each position. Those that have an odd number of edges to their west are inside.
-    let (mut enclosed, mut span) = (0u64, (f64::MAX, f64::MIN));
-    let east = xs[N - 1][GROUP - 1] - outline.centre[0];
-    for crossing in outline.crossings(y) {
-        span = (fast_min(span.0, crossing), fast_max(span.1, crossing));
-        if crossing < west {
-            enclosed = !enclosed;
-        } else if crossing < east {
-            for group in 0..N {
-                enclosed ^= x_of(group).simd_gt(crossing).to_bitmask() << (GROUP * group);
+    #[inline(always)]
+    pub fn add(&mut self, (owner, feature): (usize, &Feature), group: usize, beside: Beside<S>) {
+        let Beside { gap, run, start } = beside;
+        let left = -gap + feature.reach_mm();
+        if !left.simd_gt(0.0).any_true() {
+            return;
+        }
+        let (start, extra) = (start + f64::from(feature.height_mm), steepening(run, left));
+        let (mut min, mut max) = (f64x4::splat(self.simd, -FAR_MM), f64x4::splat(self.simd, FAR_MM));
+        if feature.earthworks != FeatureEarthworks::CutOnly {
+            min = start - (run * (f64::from(feature.fill_slope_mm) * 0.001) + extra);
+        }
+        if feature.earthworks != FeatureEarthworks::FillOnly {
+            max = start + (run * (f64::from(feature.cut_slope_mm) * 0.001) + extra);
+        }
+        self.batters.push(Batter { min, max, run, group, owner });
+    }
+
+    /// Makes the other features' batters meet the ground before they have gone `run` further.
+    #[inline(always)]
+    pub fn spare(&mut self, owner: usize, group: usize, run: f64x4<S>) {
+        let (far, owner) = (f64x4::splat(self.simd, FAR_MM), f64x4::splat(self.simd, owner as f64));
+        let spared = self.spared[group].get_or_insert(Spared { nearest: far, next: far, owner });
+        *spared = Spared {
+            nearest: spared.nearest.min(run),
+            next: spared.next.min(spared.nearest.max(run)),
+            owner: run.simd_lt(spared.nearest).select(owner, spared.owner),
+        };
+    }
+
+    /// The min and max of each group. Leaves no batters, ready for the next row.
+    #[inline(always)]
+    pub fn take_bounds(&mut self) -> [[f64x4<S>; 2]; GROUPS] {
+        let mut bounds = [[f64x4::splat(self.simd, -FAR_MM), f64x4::splat(self.simd, FAR_MM)]; GROUPS];
+        let mut disagree = mask64x4::from_bitmask(self.simd, 0);
+        for batter in &mut self.batters {
+            if let Some(spared) = &self.spared[batter.group] {
+                let left = spared.owner.simd_eq(batter.owner as f64).select(spared.next, spared.nearest);
+                // Never quite none left, so that where two verges overlap both stay level.
+                let extra = steepening(batter.run.min(self.clearance), left.max(SLACK_MM));
+                (batter.min, batter.max) = (batter.min - extra, batter.max + extra);
+            }
+            let [min, max] = &mut bounds[batter.group];
+            (*min, *max) = (min.max(batter.min), max.min(batter.max));
+            disagree |= min.simd_gt(*max);
+        }
+        if disagree.any_true() {
+            self.settle(&mut bounds);
+        }
+        self.batters.clear();
+        self.spared = [None; GROUPS];
+        bounds
+    }
+
+    /// Where one fill stands above another's cut, takes a mean of the bounds that are broken. The nearer a feature is,
+    /// the more it counts, so the ground ramps from one edge to the other.
+    #[inline(always)]
+    fn settle(&self, bounds: &mut [[f64x4<S>; 2]; GROUPS]) {
+        let mut sums = [[f64x4::splat(self.simd, 0.0); 2]; GROUPS];
+        for batter in &self.batters {
+            let ([min, max], [heights, weights]) = (bounds[batter.group], &mut sums[batter.group]);
+            if min.simd_gt(max).any_true() {
+                let nearness = f64x4::splat(self.simd, 1.0) / (batter.run + SLACK_MM);
+                let (over, under) = ((batter.min - max).max(0.0), (min - batter.max).max(0.0));
+                *heights += (over * batter.min + under * batter.max) * nearness;
+                *weights += (over + under) * nearness;
             }
         }
-    }
-    reach(groups_between(span));
-    for (group, &(mut sample)) in reached.clone().zip(samples.get(reached).unwrap_or_default()) {
-        let inside = mask64x4::from_bitmask(simd, enclosed >> (GROUP * group));
-        sample.gap = inside.select(f64x4::splat(simd, 0.0), sample.gap);
-        sample.surface = inside.select(x_of(group) * outline.tilt[0] + y * outline.tilt[1], sample.surface);
-        take(group, sample);
-    }
-}
-
-impl<S: Simd> DistanceSample<S> {
-    #[inline(always)]
-    fn blank(simd: S) -> Self {
-        let far = f64x4::splat(simd, f64::MAX);
-        Self { gap: far, lower: -far, upper: far, off_centre: far, surface: f64x4::splat(simd, 0.0) }
-    }
-
-    #[inline(always)]
-    fn add_segment(&mut self, placed: &PlacedFeature, segment: Segment, [x, y]: [f64x4<S>; 2]) {
-        let (feature, [tilt_x, tilt_y]) = (placed.feature(), placed.outline.tilt);
-        let (cut, fill) =
-            (f64::from(feature.cut_slope_mm) / 1000.0, f64::from(feature.fill_slope_mm) / 1000.0);
-        let centre = segment.nearest_to([x, y]);
-        let (off_x, off_y) = (x - centre.x, y - centre.y);
-        let distance = (off_x * off_x + off_y * off_y).sqrt();
-        let gap = distance - centre.half_width;
-        // The feature's height at the nearest position that is inside its outline.
-        let mut height = centre.height;
-        if tilt_x != 0.0 || tilt_y != 0.0 {
-            let inside = (centre.half_width / distance.max(SLACK_MM)).min(1.0);
-            height += (centre.x + off_x * inside) * tilt_x + (centre.y + off_y * inside) * tilt_y;
+        for ([min, max], [heights, weights]) in bounds.iter_mut().zip(sums) {
+            let disagree = min.simd_gt(*max);
+            if disagree.any_true() {
+                let mean = heights / disagree.select(weights, f64x4::splat(self.simd, 1.0));
+                (*min, *max) = (disagree.select(mean, *min), disagree.select(mean, *max));
+            }
         }
-        let in_reach = gap.simd_le(feature.reach_mm() + SLACK_MM);
-        // Not written as `select`s of the old values: those compile to masked stores, which are slow on AMD.
-        let far = f64x4::splat(x.simd, f64::MAX);
-        self.gap = self.gap.min(gap);
-        self.lower = self.lower.max(in_reach.select(height - gap * (fill + FADE), -far));
-        self.upper = self.upper.min(in_reach.select(height + gap * (cut + FADE), far));
-        let off_centre = gap.simd_le(SLACK_MM).select(distance, far);
-        let nearest_yet = off_centre.simd_lt(self.off_centre);
-        if nearest_yet.any_true() {
-            self.surface = nearest_yet.select(height, self.surface);
-            self.off_centre = self.off_centre.min(off_centre);
-        }
-    }
-
-    #[inline(always)]
-    pub fn is_within(self, margin: f64) -> mask64x4<S> {
-        self.gap.simd_le(margin + SLACK_MM)
-    }
-
-    /// Clamps heights to the feature and its batters.
-    #[inline(always)]
-    pub fn shape(self, feature: &Feature, mut heights: f64x4<S>) -> f64x4<S> {
-        let unfaded = self.gap.min(feature.reach_mm() + SLACK_MM) * FADE;
-        let (lower, upper) = (self.lower + unfaded, self.upper - unfaded);
-        // Between the legs of a hairpin, one leg's fill can stand above the other's cut. They meet halfway.
-        let fixed = self.is_within(0.0).select(self.surface, (lower + upper) * 0.5);
-        let is_fixed = self.is_within(0.0) | lower.simd_gt(upper);
-        if feature.earthworks != FeatureEarthworks::FillOnly {
-            heights = heights.min(is_fixed.select(fixed, upper) + f64::from(feature.height_mm));
-        }
-        if feature.earthworks != FeatureEarthworks::CutOnly {
-            heights = heights.max(is_fixed.select(fixed, lower) + f64::from(feature.height_mm));
-        }
-        heights
     }
 }

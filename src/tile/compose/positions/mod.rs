@@ -1,15 +1,22 @@
 //! Where a tile's posts, or the centres of its cells, are in the world.
 
+mod distance;
+
+use std::ops::Range;
+
+use fearless_simd::f64x4;
 use fearless_simd::prelude::*;
 
-use super::batter::{DistanceSample, GROUP, eval_row};
 use super::overlap::Overlap;
-use crate::feature::PlacedFeature;
+use crate::feature::{FeatureOutline, PlacedFeature};
 use crate::grid::{TerrainGrid, TileXY};
-use crate::support::simd::vectorized;
+use crate::support::simd::{fast_max, fast_min, vectorized};
 use crate::tile::PostSet;
 use crate::tile::layout::{Extent, POSTS, SIDE, set_row};
+use distance::is_within;
 
+/// Positions are evaluated this many at a time, in one SIMD vector.
+pub(super) const GROUP: usize = 4;
 /// Enough for a row of a tile's posts.
 pub(super) const GROUPS: usize = (SIDE + 1).div_ceil(GROUP);
 
@@ -17,6 +24,7 @@ pub(crate) struct Positions {
     xs: [[f64; GROUP]; GROUPS],
     south: f64,
     spacing: f64,
+    groups_per_mm: f64,
     extent: Extent,
     on_cells: bool,
     grid: TerrainGrid,
@@ -36,6 +44,7 @@ impl Positions {
             }),
             south,
             spacing,
+            groups_per_mm: 1.0 / (GROUP as f64 * spacing),
             extent: Extent::of(grid, at),
             on_cells,
             grid: *grid,
@@ -67,14 +76,13 @@ impl Positions {
             let on_map = !(u64::MAX << (positions.extent.cells_x + past_last));
             for y in 0..positions.extent.cells_y + past_last {
                 let mut row = 0;
-                positions.eval_row(
+                positions.measure_row(
                     simd,
-                    feature,
-                    segments,
+                    (&feature.outline, segments),
                     y,
                     margin,
                     #[inline(always)]
-                    |group, sample| row |= sample.is_within(margin).to_bitmask() << (GROUP * group),
+                    |group, gap| row |= is_within(gap, margin).to_bitmask() << (GROUP * group),
                 );
                 set.add_to_row(y, row & on_map);
             }
@@ -114,16 +122,15 @@ impl Positions {
         ) {
             for y in 0..=SIDE {
                 let mut row = [[f64::INFINITY; GROUP]; GROUPS];
-                positions.eval_row(
+                positions.measure_row(
                     simd,
-                    feature,
-                    segments,
+                    (&feature.outline, segments),
                     y,
                     margin,
                     #[inline(always)]
-                    |group, sample| {
-                        let far = fearless_simd::f64x4::splat(simd, f64::INFINITY);
-                        row[group] = sample.is_within(margin).select(sample.gap.max(0.0), far).to_array();
+                    |group, gap| {
+                        let far = f64x4::splat(simd, f64::INFINITY);
+                        row[group] = is_within(gap, margin).select(gap.max(0.0), far).to_array();
                     },
                 );
                 set_row(gaps, y, &std::array::from_fn(|x| row.as_flattened()[x]));
@@ -135,21 +142,25 @@ impl Positions {
         gaps
     }
 
+    /// The world X of a group, from an outline's centre.
     #[inline(always)]
-    pub(super) fn eval_row<S: Simd>(
-        &self,
-        simd: S,
-        feature: &PlacedFeature,
-        segments: &[u16],
-        row: usize,
-        margin: f64,
-        take: impl FnMut(usize, DistanceSample<S>),
-    ) {
-        eval_row(simd, feature, segments, &self.xs, self.y(row), margin, take);
+    pub(super) fn xs_from<S: Simd>(&self, simd: S, outline: &FeatureOutline, group: usize) -> f64x4<S> {
+        f64x4::load_array(simd, self.xs[group]) - outline.centre[0]
     }
 
+    /// The groups that may have a position between two values of X from an outline's centre.
     #[inline(always)]
-    fn y(&self, row: usize) -> f64 {
+    pub(super) fn groups_between(&self, outline: &FeatureOutline, (first, last): (f64, f64)) -> Range<usize> {
+        let west = self.xs[0][0] - outline.centre[0];
+        let one_past = |x: f64| {
+            (fast_min(fast_max((x - west) * self.groups_per_mm, -1.0), GROUPS as f64) + 1.0) as i32 as usize
+        };
+        one_past(first).saturating_sub(1)..one_past(last).min(GROUPS)
+    }
+
+    /// The world Y of a row.
+    #[inline(always)]
+    pub(super) fn y(&self, row: usize) -> f64 {
         self.south + row as f64 * self.spacing
     }
 }
