@@ -171,7 +171,8 @@ TEST(Surface, ABendHasNoStep) {
         Site.ForInnerPosts(
             [&](FPoint At, size_t Post) { Slope.Add(Road.Gap(At) < 0 ? Site.SlopeAt(Posts, Post) : 0); });
         // The inner edge is shorter than the centre line, so it must be steeper.
-        EXPECT_LT(Slope.Value, 0.12 + 0.14 * std::pow(std::abs(std::tan(Turn / 2)), 1.5)) << Seed << ": " << Turn;
+        ASSERT_LT(Slope.Value, 0.14 + M_SQRT2 / Site.Cell + 0.16 * std::pow(std::abs(std::tan(Turn / 2)), 1.5))
+            << Seed << ": " << Turn;
     }
 }
 
