@@ -208,7 +208,11 @@ struct FHeightmapInfo {
     uint32_t Width = 0;
     /// Rows.
     uint32_t Height = 0;
-    /// The distance between posts that an import uses.
+    /// The cells along X of the world that an import makes.
+    uint32_t CellsX = 0;
+    /// Its cells along Y.
+    uint32_t CellsY = 0;
+    /// The distance between its posts.
     uint32_t Spacing_mm = 0;
     /// The kind of file.
     EHeightmapFormat Format = {};
@@ -216,8 +220,18 @@ struct FHeightmapInfo {
     uint8_t Bits = 0;
     /// Whether neither the caller nor the file gave a scale, so that the usual one for its samples was taken.
     bool bScaleAssumed = false;
+    /// Whether neither the caller nor the file gave a spacing, or the file gave one in no unit.
+    bool bSpacingAssumed = false;
+    /// Whether anything else had to be assumed, such as the unit of height. `orrery-terrain info` says what.
+    bool bMoreAssumed = false;
+    /// Whether the posts are interpolated between the samples.
+    bool bResampled = false;
+    /// Whether the file's last row is at Y = 0.
+    bool bRowsReversed = false;
+    /// Whether the file's last column is at X = 0.
+    bool bColumnsReversed = false;
     /// Unused.
-    uint8_t Padding[1] = {};
+    uint8_t Padding[4] = {};
 };
 
 /// How to read a picture that has one sample for each of the map's posts, or for each of its cells.

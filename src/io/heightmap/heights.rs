@@ -33,7 +33,11 @@ pub struct HeightmapInfo {
     pub width: u32,
     /// Rows.
     pub height: u32,
-    /// The distance between posts that an import uses.
+    /// The cells along X of the world that an import makes.
+    pub cells_x: u32,
+    /// Its cells along Y.
+    pub cells_y: u32,
+    /// The distance between its posts.
     pub spacing_mm: u32,
     /// The kind of file.
     pub format: HeightmapFormat,
@@ -41,8 +45,18 @@ pub struct HeightmapInfo {
     pub bits: u8,
     /// Whether neither the caller nor the file gave a scale, so that the usual one for its samples was taken.
     pub scale_assumed: Bool,
+    /// Whether neither the caller nor the file gave a spacing, or the file gave one in no unit.
+    pub spacing_assumed: Bool,
+    /// Whether anything else had to be assumed, such as the unit of height. `orrery-terrain info` says what.
+    pub more_assumed: Bool,
+    /// Whether the posts are interpolated between the samples.
+    pub resampled: Bool,
+    /// Whether the file's last row is at Y = 0.
+    pub rows_reversed: Bool,
+    /// Whether the file's last column is at X = 0.
+    pub columns_reversed: Bool,
     /// Unused.
-    pub padding: [u8; 1],
+    pub padding: [u8; 4],
 }
 
 /// A heightmap whose header has been read and checked.
@@ -76,6 +90,12 @@ impl HeightmapFile {
         let HeightmapImport { origin_x_mm, origin_y_mm, .. } = self.options;
         let cells = TerrainGrid::with_cells(width as u32 - 1, height as u32 - 1);
         Ok(TerrainGrid { origin_x_mm, origin_y_mm, spacing_mm: self.spacing_mm(), ..cells })
+    }
+
+    /// What had to be assumed, each as a sentence for the user. A guessed scale is not among them, since that is
+    /// known only once the samples are read: see `HeightmapInfo::scale_assumed`.
+    pub fn assumptions(&self) -> &[String] {
+        &self.raster.header.assumptions
     }
 
     /// Reads the whole file to describe it.
@@ -199,6 +219,8 @@ fn describe(
         format: header.format,
         bits: header.sample.bits(),
         scale_assumed: stated.is_none().into(),
-        padding: [0],
+        cells_x: header.width as u32 - 1,
+        cells_y: header.height as u32 - 1,
+        ..Default::default()
     }
 }
