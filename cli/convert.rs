@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use orrery_terrain_core::io::heightmap::{
-    self, ExportFormat, HeightmapExported, HeightmapInfo, HeightmapScale, HeightmapScaleKind, HeightmapVoids,
+    self, ExportFormat, HeightmapExport, HeightmapExported, HeightmapInfo, HeightmapScale,
+    HeightmapScaleKind, HeightmapVoids,
 };
 use serde_json::{Value, json};
 
@@ -34,7 +35,9 @@ impl Convert {
         self.input.check_is_not(&self.output)?;
         let (world, info) = self.input.load_world(HeightmapVoids::Fill)?;
         let scale = self.output_scale.or_else(|| scale_to_keep(&info, format)).unwrap_or_default();
-        let written = heightmap::export(&world.query(), &self.output, &scale, &mut progress::bar("Writing"))?;
+        let options = HeightmapExport { scale, ..HeightmapExport::default() };
+        let written =
+            heightmap::export(&world.query(), &self.output, &options, &mut progress::bar("Writing"))?;
         let report = if self.json { to_json(&written).to_string() } else { to_text(&written, format) };
         Ok(writeln!(stdout(), "{report}")?)
     }

@@ -162,7 +162,7 @@ inline const FExport kExports[] = {
     EXPORT(orrery_heightmap_info_abi2, S.Props.Picture.c_str(), &S.Import, Optional(CarryOn), nullptr, S.Room()),
     EXPORT(orrery_heightmap_import_abi2, S.Props.Picture.c_str(), &S.Import, Optional(S.Room()),
            Optional(&S.WorldOptions), Optional(CarryOn), nullptr, S.Out(orrery_world_release), Optional(S.Room())),
-    EXPORT(orrery_heightmap_export_abi2, S.Query(), S.Props.Written.c_str(), &S.PictureScale, Optional(CarryOn),
+    EXPORT(orrery_heightmap_export_abi2, S.Query(), S.Props.Written.c_str(), &S.Export, Optional(CarryOn),
            nullptr, S.Room()),
     EXPORT(orrery_heightmap_unreal_scale_abi2, Optional(100.0), Optional(0.0), S.Room()),
     EXPORT(orrery_mask_picture_load_abi2, S.Props.Picture.c_str(), EHeightmapChannel::Red,

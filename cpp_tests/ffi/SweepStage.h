@@ -94,7 +94,7 @@ public:
     FSculptReplayerOptions ReplayerOptions;
     FSculptRequest Request;
     FHeightmapImport Import;
-    FHeightmapScale PictureScale = HeightmapRange(-100, 100);
+    FHeightmapExport Export{HeightmapRange(-100, 100), {}, false, {}};
     uint8_t Wire[kSculptCommandMaxBytes] = {};
     size_t WireSize = EncodeSculptCommand(Dig, Wire, sizeof Wire);
 
@@ -125,7 +125,7 @@ public:
                 &Import.Raw.ByteOrder,
                 &Import.Voids,
                 &Import.NoData,
-                &PictureScale.Kind};
+                &Export.Scale.Kind};
     }
 
     /// Zeros, and more of them than any good call reads or writes.

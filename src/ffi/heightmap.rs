@@ -8,8 +8,8 @@ use super::query::QUERY;
 use super::status::TerrainProgress;
 use super::world::create_world;
 use crate::io::heightmap::{
-    self, HeightmapChannel, HeightmapExported, HeightmapFile, HeightmapImport, HeightmapInfo, HeightmapLayer,
-    HeightmapScale, MaskPicture,
+    self, HeightmapChannel, HeightmapExport, HeightmapExported, HeightmapFile, HeightmapImport,
+    HeightmapInfo, HeightmapLayer, HeightmapScale, MaskPicture,
 };
 use crate::query::Snapshot;
 use crate::support::error::{Result, TerrainStatus};
@@ -96,7 +96,7 @@ pub unsafe extern "C" fn orrery_heightmap_import_abi2(
 pub unsafe extern "C" fn orrery_heightmap_export_abi2(
     snapshot: *const Snapshot,
     utf8_path: *const c_char,
-    scale: Option<&HeightmapScale>,
+    options: Option<&HeightmapExport>,
     progress: TerrainProgress,
     context: *mut c_void,
     out: Option<&mut HeightmapExported>,
@@ -106,7 +106,7 @@ pub unsafe extern "C" fn orrery_heightmap_export_abi2(
         let (path, mut progress) = unsafe { (path(utf8_path)?, boundary::progress(progress, context)) };
         // SAFETY: the caller's handle.
         let (snapshot, out) = (unsafe { share(snapshot, QUERY) }?, required(out, "Out")?);
-        *out = heightmap::export(&snapshot, path, required(scale, "Scale")?, &mut progress)?;
+        *out = heightmap::export(&snapshot, path, required(options, "Options")?, &mut progress)?;
         Ok(())
     })
 }

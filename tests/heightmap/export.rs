@@ -16,7 +16,8 @@ fn export_to(
     go_on: bool,
 ) -> Result<HeightmapExported> {
     let grid = TerrainGrid { spacing_mm: 2500, ..TerrainGrid::with_cells(69, 44) };
-    export(&snapshot_of(Base::from_heights(grid, heights_mm)?), &scratch.path, &scale, &mut |_, _| go_on)
+    let options = HeightmapExport { scale, ..Default::default() };
+    export(&snapshot_of(Base::from_heights(grid, heights_mm)?), &scratch.path, &options, &mut |_, _| go_on)
 }
 
 fn ground(low_mm: i32, relief_mm: i32) -> Vec<i32> {

@@ -47,12 +47,21 @@ inline ETerrainStatus ImportHeightmap(const char* Utf8Path, const FHeightmapImpo
     return ImportHeightmap(Utf8Path, Options, {}, {}, Out, OutInfo, Progress, Context);
 }
 
-/// Writes every post as 16-bit `.png`, `.r16` or `.raw`, or as float `.tif` in metres. The default scale is fitted
-/// to the ground, and one that would clip it is refused. A failure leaves the old file.
+/// Writes posts as 16-bit `.png`, `.r16` or `.raw`, or as float `.tif` in metres. A raw file gets a `.json` beside it.
+/// The default scale is fitted to the ground, and one that would clip it is refused. A failure leaves the old files.
+inline ETerrainStatus ExportHeightmap(const FGroundQuery& Query, const char* Utf8Path, const FHeightmapExport& Options,
+                                      FHeightmapExported& Out, FTerrainProgress Progress = nullptr,
+                                      void* Context = nullptr) {
+    return orrery_heightmap_export_abi2(Query.Native(), Utf8Path, &Options, Progress, Context, &Out);
+}
+
+/// Writes every post, with the row of least Y first.
 inline ETerrainStatus ExportHeightmap(const FGroundQuery& Query, const char* Utf8Path, FHeightmapExported& Out,
                                       const FHeightmapScale& Scale = {}, FTerrainProgress Progress = nullptr,
                                       void* Context = nullptr) {
-    return orrery_heightmap_export_abi2(Query.Native(), Utf8Path, &Scale, Progress, Context, &Out);
+    FHeightmapExport Options;
+    Options.Scale = Scale;
+    return ExportHeightmap(Query, Utf8Path, Options, Out, Progress, Context);
 }
 
 /// A brush mask read from a file. It is empty until `Load`.

@@ -12,13 +12,28 @@ use super::meter::Progress;
 use super::posts::{PostRows, encoding_failed, write_png};
 use super::raster::{RANGE_KEYWORD, SPACING_KEYWORD, extension_of};
 use super::scale::{ScaleLine, UNREAL_MIDDLE, UNREAL_SAMPLES_PER_UNIT};
-use crate::query::Snapshot;
+use crate::query::{GroundRect, Snapshot};
+use crate::support::abi_types::Bool;
 use crate::support::error::{Result, ensure, error};
 use crate::support::fs::{failed_to, replace};
 use crate::support::simd::round_to_i32;
 use crate::tile::Bounds;
 
 const WHITE: f64 = u16::MAX as f64;
+
+/// Which posts to write, and how.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct HeightmapExport {
+    /// The scale of 16-bit samples. An automatic one is fitted to the posts that are written.
+    pub scale: HeightmapScale,
+    /// The posts to write, at least 2 x 2. If it is all zeros, every post.
+    pub posts: GroundRect,
+    /// Writes the row with the greatest Y first, for an engine whose north is +Y.
+    pub flip_rows: Bool,
+    /// Unused.
+    pub padding: [u8; 7],
+}
 
 /// What was written, and what to type into another tool to get the same ground.
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,17 +55,18 @@ pub struct HeightmapExported {
     pub height: u32,
 }
 
-/// Writes every post, those in holes too, in the format that the extension names. A failure leaves the old file.
+/// Writes posts, those in holes too, in the format that the extension names. A failure leaves the old files.
 ///
-/// An automatic scale is fitted to the ground. Float TIFF is always in metres.
+/// Float TIFF is always in metres.
 pub fn export(
     snapshot: &Snapshot,
     path: &Path,
-    scale: &HeightmapScale,
+    options: &HeightmapExport,
     progress: Progress<'_>,
 ) -> Result<HeightmapExported> {
+    let scale = &options.scale;
     scale.validate()?;
-    let mut rows = PostRows::new(snapshot, progress);
+    let mut rows = PostRows::within(snapshot, options.posts, options.flip_rows.get(), progress)?;
     let [width, height] = rows.size();
     let spacing_metres = f64::from(snapshot.grid().spacing_mm) / 1000.0;
     let in_metres = HeightmapExported {

@@ -24,7 +24,7 @@ mod weights;
 
 pub use bake::bake;
 pub use channels::HeightmapChannel;
-pub use export::{ExportFormat, HeightmapExported, export};
+pub use export::{ExportFormat, HeightmapExport, HeightmapExported, export};
 pub use heights::{HeightmapFile, HeightmapInfo};
 pub use import::{import, import_with_layers};
 pub use layers::{HeightmapLayer, HeightmapLayerKind};

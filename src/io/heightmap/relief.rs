@@ -5,7 +5,7 @@ use std::path::Path;
 use super::meter::Progress;
 use super::posts::{PostRows, write_png};
 use crate::grid::HOLE_CLASS;
-use crate::query::Snapshot;
+use crate::query::{GroundRect, Snapshot};
 use crate::support::error::Result;
 use crate::support::fs::failed_to;
 
@@ -20,7 +20,7 @@ const MIN_RELIEF: f32 = 0.04;
 
 /// Writes a PNG with one pixel for each post: tinted by height, lit from the upper left, and clear in holes.
 pub fn render_relief(snapshot: &Snapshot, path: &Path, progress: Progress<'_>) -> Result<()> {
-    let mut rows = PostRows::new(snapshot, progress);
+    let mut rows = PostRows::within(snapshot, GroundRect::default(), false, progress)?;
     let (bounds, size @ [width, height]) = (rows.bounds()?, rows.size());
     let relief_mm = (bounds.high - bounds.low).max(1) as f32;
     let run_mm = (snapshot.grid().spacing_mm as f32).min(relief_mm / MIN_RELIEF / width.max(height) as f32);
