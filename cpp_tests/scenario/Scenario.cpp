@@ -7,7 +7,7 @@
 
 namespace {
 
-constexpr uint64_t kPinnedHash = 0x49D1F1587075C5DA;
+constexpr uint64_t kPinnedHash = 0x71871BC750A9F082;
 
 void Create(FReplay& Replay) {
     for (int32_t& Height_mm : FReplay::Base_mm) {

@@ -111,6 +111,18 @@ impl<'a> Blend<'a> {
             take_leg(0, Beside { gap, run: (gap - margins.verge).max(0.0), start: level });
             return level;
         }
+        let beside = {
+            #[inline(always)]
+            |gap: f64x4<S>, [height, tilt]: [f64x4<S>; 2]| {
+                let run = (gap - margins.verge).max(0.0);
+                Beside { gap, run, start: height + (x * outline.tilt[0] + y * outline.tilt[1]) - tilt * run }
+            }
+        };
+        if let [only] = &candidates[..] {
+            let height = self.height_at(only.station, candidates);
+            take_leg(0, beside(gap, [height, only.tilt]));
+            return height;
+        }
         let (mut surface, mut nearest, mut total) = (level, zero, zero + 1.0);
         for leg in 0..MAX_LEGS {
             let anchor = self.anchor(x.simd, candidates);
@@ -118,9 +130,7 @@ impl<'a> Blend<'a> {
                 break;
             }
             let [height, tilt] = self.mean_around(anchor, candidates);
-            let run = (anchor.gap - margins.verge).max(0.0);
-            let start = height + (x * outline.tilt[0] + y * outline.tilt[1]) - tilt * run;
-            take_leg(leg, Beside { gap: anchor.gap, run, start });
+            take_leg(leg, beside(anchor.gap, [height, tilt]));
             if leg == 0 {
                 (surface, nearest) = (height, anchor.rank);
             } else {
@@ -200,9 +210,6 @@ impl<'a> Blend<'a> {
     #[inline(always)]
     fn mean_around<S: Simd>(&self, anchor: Anchor<S>, candidates: &mut [Candidate<S>]) -> [f64x4<S>; 2] {
         let (outline, zero) = (self.outline, f64x4::splat(anchor.rank.simd, 0.0));
-        if let (true, [only]) = (self.is_one_leg, &*candidates) {
-            return [self.height_at(only.station, candidates), only.tilt];
-        }
         let off_centre = (anchor.rank + outline.widest).max(SLACK_MM);
         // None on the centre line, which so has the path's own heights.
         let width = off_centre + (off_centre * 2.0).min(BEND_HALF_WIDTHS * outline.widest);

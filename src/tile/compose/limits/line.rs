@@ -4,6 +4,7 @@ use fearless_simd::f64x4;
 use fearless_simd::prelude::*;
 
 use crate::feature::{FeatureOutline, Segment};
+use crate::support::simd::{fast_max, fast_min};
 
 #[derive(Clone, Copy)]
 pub(super) struct Line {
@@ -14,6 +15,9 @@ pub(super) struct Line {
     pub stations: [f64; 2],
     grade: f64,
     taper: f64,
+    /// Infinite or NaN for a line along X.
+    x_per_y: f64,
+    length_per_y: f64,
 }
 
 /// The point of a line that is nearest to each of a group of posts.
@@ -36,9 +40,28 @@ impl Line {
             segment,
             direction: [(to.x - from.x) * per_length, (to.y - from.y) * per_length],
             stations,
+            x_per_y: (to.x - from.x) / (to.y - from.y),
+            length_per_y: (stations[1] - stations[0]) / (to.y - from.y).abs(),
             grade: (to.height - from.height) * per_length,
             taper: (to.half_width - from.half_width) * per_length,
         }
+    }
+
+    /// Bounds on X for the positions at `y` that are within `margin` of the segment's outline.
+    #[inline(always)]
+    pub fn span_at(&self, y: f64, margin: f64) -> Option<(f64, f64)> {
+        let (Segment { from, to }, radius) = (self.segment, self.segment.radius(margin));
+        let beyond = fast_max(fast_max(fast_min(from.y, to.y) - y, y - fast_max(from.y, to.y)), 0.0);
+        if beyond > radius {
+            return None;
+        }
+        let half = (radius * radius - beyond * beyond).sqrt();
+        let (west, east) = (fast_min(from.x, to.x) - half, fast_max(from.x, to.x) + half);
+        if (to.y - from.y).abs() < 1.0 {
+            return Some((west, east));
+        }
+        let (middle, half) = (from.x + (y - from.y) * self.x_per_y, radius * self.length_per_y + 1.0);
+        Some((fast_max(west, middle - half), fast_min(east, middle + half)))
     }
 
     #[inline(always)]

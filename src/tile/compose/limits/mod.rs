@@ -15,7 +15,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f64x4, mask64x4};
 
 use super::batter::{Batters, Beside};
-use super::positions::{GROUP, GROUPS, Positions};
+use super::positions::{GROUP, GROUPS, NO_GROUPS, Positions};
 use crate::feature::{FeatureEarthworks, FeatureKind, FeatureShape, Margins, PlacedFeature, TileFeatureRef};
 use crate::grid::{TerrainGrid, TileXY};
 use crate::support::simd::{round_to_i32, vectorized};
@@ -125,10 +125,13 @@ impl<'a> Layer<'a> {
             }
             Shape::Segments(blend) => {
                 row.spans.clear();
-                let mut all = GROUPS..0;
+                let mut all = NO_GROUPS;
                 for (index, line) in blend.lines.iter().enumerate() {
-                    if let Some(span) = line.segment.span_between(y, y, margins.blend) {
+                    if let Some(span) = line.span_at(y, margins.blend) {
                         let groups = positions.groups_between(outline, span);
+                        if groups.is_empty() {
+                            continue;
+                        }
                         all = all.start.min(groups.start)..all.end.max(groups.end);
                         row.spans.push((index, groups));
                     }

@@ -5,7 +5,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x4, mask64x4};
 
-use super::{GROUP, GROUPS, Positions};
+use super::{GROUP, GROUPS, NO_GROUPS, Positions};
 use crate::feature::{FeatureOutline, SLACK_MM};
 use crate::support::simd::{fast_max, fast_min};
 
@@ -30,7 +30,7 @@ impl Positions {
             return;
         }
         let y = self.y(row) - outline.centre[1];
-        let (mut gaps, mut reached) = ([f64x4::splat(simd, f64::MAX); GROUPS], GROUPS..0);
+        let (mut gaps, mut reached) = ([f64x4::splat(simd, f64::MAX); GROUPS], NO_GROUPS);
         let mut reach = |span: (f64, f64)| {
             let groups = self.groups_between(outline, span);
             if !groups.is_empty() {

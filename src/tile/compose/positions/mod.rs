@@ -20,6 +20,9 @@ pub(super) const GROUP: usize = 4;
 /// Enough for a row of a tile's posts.
 pub(super) const GROUPS: usize = (SIDE + 1).div_ceil(GROUP);
 
+/// Empty, with ends that the min and max with any other range replace.
+pub(super) const NO_GROUPS: Range<usize> = Range { start: GROUPS, end: 0 };
+
 pub(crate) struct Positions {
     xs: [[f64; GROUP]; GROUPS],
     south: f64,
