@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::Args;
 use orrery_terrain_core::io::heightmap::{self, HeightmapImport};
 
-use crate::input::{Input, note_guesses, voids_as};
+use crate::input::{Input, voids_as};
 use crate::progress;
 
 #[derive(Args)]
@@ -25,7 +25,6 @@ impl Bake {
         self.input.check_is_not(&self.pack)?;
         let options = HeightmapImport { voids: voids_as(self.holes), ..self.input.options() };
         let info = heightmap::bake(&self.input.file, &options, &self.pack, &mut progress::bar("Baking"))?;
-        note_guesses(&info, options.voids);
-        Ok(())
+        self.input.print_notes(&info, options.voids)
     }
 }

@@ -9,10 +9,11 @@ use orrery_terrain_core::io::heightmap::{
     self, ExportFormat, HeightmapExport, HeightmapExported, HeightmapInfo, HeightmapScale,
     HeightmapScaleKind, HeightmapVoids,
 };
+use orrery_terrain_core::query::GroundRect;
 use serde_json::{Value, json};
 
 use crate::input::Input;
-use crate::{progress, scale};
+use crate::{progress, rect, scale};
 
 #[derive(Args)]
 pub struct Convert {
@@ -24,6 +25,9 @@ pub struct Convert {
     /// gets one that fits.
     #[arg(long, value_name = "SCALE", value_parser = scale::parse)]
     output_scale: Option<HeightmapScale>,
+    /// The posts to write, if not all.
+    #[arg(long, value_name = rect::FORM, value_parser = rect::parse)]
+    output_rect: Option<GroundRect>,
     /// Prints the size and scale as one JSON object.
     #[arg(long)]
     json: bool,
@@ -35,7 +39,11 @@ impl Convert {
         self.input.check_is_not(&self.output)?;
         let (world, info) = self.input.load_world(HeightmapVoids::Fill)?;
         let scale = self.output_scale.or_else(|| scale_to_keep(&info, format)).unwrap_or_default();
-        let options = HeightmapExport { scale, ..HeightmapExport::default() };
+        let options = HeightmapExport {
+            scale,
+            posts: self.output_rect.unwrap_or_default(),
+            ..HeightmapExport::default()
+        };
         let written =
             heightmap::export(&world.query(), &self.output, &options, &mut progress::bar("Writing"))?;
         let report = if self.json { to_json(&written).to_string() } else { to_text(&written, format) };

@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use orrery_terrain_core::io::heightmap::{
-    self, DEFAULT_MAX_HEIGHTMAP_SAMPLES, HeightmapByteOrder, HeightmapEncoding, HeightmapImport,
-    HeightmapInfo, HeightmapNoData, HeightmapRawLayout, HeightmapRawSample, HeightmapScale, HeightmapVoids,
+    self, DEFAULT_MAX_HEIGHTMAP_SAMPLES, HeightmapByteOrder, HeightmapEncoding, HeightmapFile,
+    HeightmapImport, HeightmapInfo, HeightmapNoData, HeightmapRawLayout, HeightmapRawSample, HeightmapScale,
+    HeightmapVoids,
 };
 use orrery_terrain_core::query::GroundRect;
 use orrery_terrain_core::world::{TerrainWorldOptions, World};
 
-use crate::{progress, rect, scale};
+use crate::{notes, progress, rect, scale};
 
 #[derive(Args)]
 pub struct Input {
@@ -145,8 +146,14 @@ impl Input {
     pub fn load_world(&self, voids: HeightmapVoids) -> Result<(World, HeightmapInfo)> {
         let options = HeightmapImport { voids, ..self.options() };
         let (base, info) = heightmap::import(&self.file, &options, &mut progress::bar("Reading"))?;
-        note_guesses(&info, voids);
+        self.print_notes(&info, voids)?;
         Ok((World::new(base, &TerrainWorldOptions::default())?, info))
+    }
+
+    /// Says on standard error what was assumed or made up in reading the file.
+    pub fn print_notes(&self, info: &HeightmapInfo, voids: HeightmapVoids) -> Result<()> {
+        notes::print(HeightmapFile::open(&self.file, &self.options())?.assumptions(), info, voids);
+        Ok(())
     }
 
     /// Refuses an output that would destroy the heightmap.
@@ -160,18 +167,4 @@ impl Input {
 /// What a `--holes` flag asks for.
 pub fn voids_as(holes: bool) -> HeightmapVoids {
     if holes { HeightmapVoids::Holes } else { HeightmapVoids::Fill }
-}
-
-/// Says on standard error what was assumed or made up.
-pub fn note_guesses(info: &HeightmapInfo, voids: HeightmapVoids) {
-    if info.scale_assumed.get() {
-        let HeightmapInfo { min_metres, max_metres, .. } = info;
-        eprintln!(
-            "note: the file has no scale, so it is read as {min_metres} to {max_metres} m; --scale sets one"
-        );
-    }
-    if info.voids > 0 {
-        let fate = if voids == HeightmapVoids::Holes { "made holes" } else { "filled" };
-        eprintln!("note: {} voids were {fate}", info.voids);
-    }
 }

@@ -4,6 +4,7 @@ mod bake;
 mod convert;
 mod info;
 mod input;
+mod notes;
 mod progress;
 mod rect;
 mod render;
@@ -13,11 +14,11 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Describes, converts, draws and bakes heightmaps: PNG, .r16, .raw, .r32, SRTM .hgt, GeoTIFF and EXR.
+/// Describes, converts, draws and bakes heightmaps: pictures, raw files, GeoTIFF, ESRI grids, SRTM and DTED.
 #[derive(Parser)]
 #[command(name = "orrery-terrain", version)]
 enum Command {
-    /// Prints a heightmap's size, range and voids.
+    /// Prints a heightmap's size, range and voids, and what had to be assumed.
     Info(info::Info),
     /// Writes a heightmap as 16-bit PNG, .r16 or float TIFF, with its voids filled.
     Convert(convert::Convert),

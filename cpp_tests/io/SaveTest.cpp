@@ -171,12 +171,12 @@ TEST_F(Save, ARefusalNamesItsCause) {
     EXPECT_TRUE(LastErrorHas("made on other ground"));
     FTerrainLoad Keep{EChangedBase::KeepEdits};
     EXPECT_EQ(Narrow.Load(Bytes.data(), Bytes.size(), Keep), ETerrainStatus::OtherBase);
-    EXPECT_TRUE(LastErrorHas("299"));
+    EXPECT_TRUE(LastErrorHas("299") && LastErrorHas("bKeepSamples"));
     EXPECT_EQ(Level.Query().Revision() + Narrow.Query().Revision(), 0U);
 
-    Bytes[8] = 2;
+    Bytes[8] = 3;
     EXPECT_EQ(Load(Other, Bytes), ETerrainStatus::Unsupported);
-    EXPECT_TRUE(LastErrorHas("format 2, newer"));
+    EXPECT_TRUE(LastErrorHas("format 3, newer"));
     EXPECT_EQ(Other.Load(Path.c_str()), ETerrainStatus::Io);
     EXPECT_TRUE(LastErrorHas("world.save"));
     EXPECT_EQ(World.Save((Folder / "none/world.save").c_str()), ETerrainStatus::Io);

@@ -167,6 +167,19 @@ TEST(Authority, AStrokeInUseOutlastsManyShortOnes) {
     ExpectRefused(Server, OnStroke(ESculptKind::UndoStroke, 2), ERefusal::UnknownStroke);
 }
 
+TEST(Authority, AnOpenStrokeThatWasPushedOutIsNotUndoneInPart) {
+    FServer Server;
+    Server.Accept(kDig);
+    for (uint32_t Stroke = 2; Stroke < 300; ++Stroke) {
+        Server.Accept(InStroke(Stroke, Raise(120, 100, 2, 10)));
+    }
+    Server.Accept(kDig);
+    ExpectRefused(Server, OnStroke(ESculptKind::UndoStroke, 1), ERefusal::UnknownStroke);
+    Server.Accept(OnStroke(ESculptKind::EndStroke, 1));
+    Server.Accept(kDig);
+    Server.Accept(OnStroke(ESculptKind::UndoStroke, 1));
+}
+
 TEST(Authority, AnUndoDoesNotReachEditsFromBeforeTheMatch) {
     FTerrainWorld World = Hills();
     Apply(World, Raise(120, 100, 10, 900));

@@ -129,6 +129,23 @@ TEST_F(Stream, EveryPointOfInterestIsServedAndASmallBudgetGoesToTheNearestGround
     EXPECT_EQ(World.SetInterest(Players, 1, {0}), ETerrainStatus::OutOfRange);
 }
 
+TEST_F(Stream, APageKeepsAFeatureThatOnlyJustReachesIt) {
+    // Batters give way over the last 4 m before a zone, which here lie across the page's border.
+    FFeature Zone = Plate(1, 245, 100, 9, 9, 0);
+    Zone.Kind = EFeatureKind::KeepOut;
+    for (FTerrainWorld* Each : {&Resident, &World}) {
+        Insert(*Each, Zone);
+    }
+    WaitAt({1290, 590});
+    ASSERT_EQ(DetailAt(World, 260, 100), 5);
+    double Metres = 0;
+    ASSERT_TRUE(Resident.Query().HeightAt({262, 100}, Metres));
+    for (FTerrainWorld* Each : {&Resident, &World}) {
+        Insert(*Each, Plate(2, 266, 100, 4, 4, ToMillimetres(Metres + 12)));
+    }
+    EXPECT_EQ(PostsIn(World.Query(), 250, 90, 20, 20), PostsIn(Resident.Query(), 250, 90, 20, 20));
+}
+
 TEST_F(Stream, PacingOverTheEdgeOfATierReadsAndPublishesNothing) {
     // Each tier's edge for page (2, 0), and a page's own border, with memory to spare and without.
     for (const size_t Budget : {size_t{1} << 30, size_t{1'000'000}}) {

@@ -72,10 +72,11 @@ fn copy_pages(
             return;
         }
         writer.put_page(PageSwap { at, page: new.clone(), base: target.authored.page(at).clone() });
-        if new.digest() != old.digest() {
-            let tiles = at.tiles(&current.grid);
+        let tiles = at.tiles(&current.grid);
+        let differs = |&tile: &TileXY| !are_the_same(new.features_at(tile), old.features_at(tile));
+        // A feature is listed a little further out than it is hashed.
+        if new.digest() != old.digest() || tiles.iter().any(|tile| differs(&tile)) {
             writer.unpublished.add(tiles.grown(1).intersection(current.grid.tiles()), FAR_ALL_LEVELS);
-            let differs = |&tile: &TileXY| !are_the_same(new.features_at(tile), old.features_at(tile));
             feature_tiles.extend(tiles.iter().filter(differs).map(TileRange::from));
         }
     });

@@ -75,7 +75,9 @@ impl PageSwap {
 
     fn coarsening(at: GroundPageXY, lod: u8, snapshot: &Snapshot) -> Self {
         let (page, coarsest) = (snapshot.ground.page(at), snapshot.base.ground.page(at));
-        let page = if lod == COARSEST_LEVEL && page.digest() == coarsest.digest() {
+        // A feature is listed a little further out than it is hashed.
+        let has_features = || at.tiles(&snapshot.grid).iter().any(|tile| !page.features_at(tile).is_empty());
+        let page = if lod == COARSEST_LEVEL && page.digest() == coarsest.digest() && !has_features() {
             coarsest.clone()
         } else {
             coarsen(page, snapshot.authored.page(at), (at, lod), &snapshot.grid)

@@ -32,5 +32,5 @@ mod sync;
 
 use entry::*;
 use log::Log;
-use publish::{FarChange, Publish};
+use publish::Publish;
 use view::{ChangesRead, GroundCursor, GroundFilter, JournalView};

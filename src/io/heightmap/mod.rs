@@ -31,8 +31,8 @@ pub use layers::{HeightmapLayer, HeightmapLayerKind};
 pub use mask::MaskPicture;
 pub use meter::Progress;
 pub use options::{
-    DEFAULT_MAX_HEIGHTMAP_SAMPLES, HeightmapByteOrder, HeightmapFormat, HeightmapImport, HeightmapNoData,
-    HeightmapRawLayout, HeightmapRawSample, HeightmapVoids,
+    DEFAULT_MAX_HEIGHTMAP_SAMPLES, HeightmapByteOrder, HeightmapEncoding, HeightmapFormat, HeightmapImport,
+    HeightmapNoData, HeightmapRawLayout, HeightmapRawSample, HeightmapVoids,
 };
 pub use relief::render_relief;
 pub use scale::{HeightmapScale, HeightmapScaleKind};

@@ -155,7 +155,7 @@ impl Authority {
 
     /// Applies one of the server's own commands, and returns the position of the record.
     pub fn apply(&mut self, sent: &SculptCommand, limits: Option<&SculptLimits>) -> Verdict<u64> {
-        let command = self.recorder.in_world(sent, &self.server)?;
+        let command = self.recorder.in_world(sent, &mut self.server)?;
         let transaction = self.log.owner.begin()?;
         let edit = SculptEdit::new(Planned::sculpt(&transaction, &command, limits)?, command, limits)?;
         let record = self.recorder.commit(&transaction, edit, &mut self.server, sent.stroke)?;

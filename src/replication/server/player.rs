@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use super::rules::SculptRules;
 use crate::grid::TileRange;
 use crate::ground::GroundPageXY;
+use crate::sculpt::history::ForgottenIds;
 
 /// How many of a player's last used strokes can be named.
 const STROKES_KEPT: usize = 256;
@@ -40,6 +41,8 @@ impl Bucket {
 pub(crate) struct Player {
     /// The player's number for a stroke, and the world's. The last used comes first.
     strokes: VecDeque<(u32, u32)>,
+    /// The player's numbers for strokes that were pushed out of `strokes` while open.
+    pub forgotten: ForgottenIds,
     /// Bounds the time and traffic that a player causes.
     work: Bucket,
     /// Bounds the memory: tiles that the player is first to edit, and pages that the player moves to.
@@ -111,15 +114,15 @@ impl Player {
         self.strokes.iter().find(|stroke| stroke.0 == own).map(|stroke| stroke.1)
     }
 
-    /// Returns the world's number for a stroke that can no longer be named, if this pushed one out.
+    /// Returns both numbers of a stroke that can no longer be named, if this pushed one out.
     #[inline]
-    pub fn use_stroke(&mut self, own: u32, in_world: u32) -> Option<u32> {
+    pub fn use_stroke(&mut self, own: u32, in_world: u32) -> Option<(u32, u32)> {
         if self.strokes.front() == Some(&(own, in_world)) {
             return None;
         }
         self.strokes.retain(|stroke| stroke.0 != own);
         self.strokes.push_front((own, in_world));
-        (self.strokes.len() > STROKES_KEPT).then(|| self.strokes.pop_back()).flatten().map(|stroke| stroke.1)
+        (self.strokes.len() > STROKES_KEPT).then(|| self.strokes.pop_back()).flatten()
     }
 
     /// The last used first.
@@ -129,6 +132,6 @@ impl Player {
 
     /// Only the player's debts are left.
     pub fn leave(&mut self) {
-        (self.strokes, self.pages) = Default::default();
+        (self.strokes, self.forgotten, self.pages) = Default::default();
     }
 }

@@ -99,8 +99,11 @@ pub(super) struct Recorder {
 impl Recorder {
     /// `sent` with the world's number for its stroke.
     #[inline]
-    pub fn in_world(&self, sent: &SculptCommand, player: &Player) -> Verdict<SculptCommand> {
+    pub fn in_world(&self, sent: &SculptCommand, player: &mut Player) -> Verdict<SculptCommand> {
         require(sent.stroke != 0, SculptRefusal::BadStroke)?;
+        if sent.kind == SculptKind::EndStroke {
+            player.forgotten.remove(sent.stroke);
+        }
         let known = player.world_stroke(sent.stroke);
         let names_a_stroke = sent.kind == SculptKind::EndStroke || is_reversal(sent);
         require(known.is_some() || !names_a_stroke, SculptRefusal::UnknownStroke)?;
@@ -130,8 +133,15 @@ impl Recorder {
         self.edited_tiles = growth.added_to(self.edited_tiles);
         if command.stroke == self.next_stroke() {
             self.last_stroke = command.stroke;
+            if player.forgotten.contains(own_stroke) {
+                // The rest of a stroke whose start is forgotten.
+                transaction.history().forget(command.stroke);
+            }
         }
-        if let Some(unnamed) = player.use_stroke(own_stroke, command.stroke) {
+        if let Some((own, unnamed)) = player.use_stroke(own_stroke, command.stroke) {
+            if transaction.history().may_go_on(unnamed) {
+                player.forgotten.insert(own);
+            }
             transaction.history().discard(unnamed);
         }
         if command.kind == SculptKind::Brush && command.mask != 0 {

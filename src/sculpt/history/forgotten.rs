@@ -2,15 +2,19 @@
 
 use std::collections::BTreeMap;
 
+use smart_default::SmartDefault;
+
 /// Counted for each range: its share of a tree whose nodes may be half empty.
 const RANGE_BYTES: usize = 20;
 const MIN_RANGES: usize = 16;
+const DEFAULT_RANGES: usize = 256;
 
 /// A set of ids in bounded memory. It never loses an id, but when full it takes in ids that lie between its own.
-#[derive(Default)]
-pub(super) struct ForgottenIds {
+#[derive(SmartDefault)]
+pub(crate) struct ForgottenIds {
     /// The first and last id of each range.
     ranges: BTreeMap<u32, u32>,
+    #[default(DEFAULT_RANGES)]
     max_ranges: usize,
 }
 

@@ -22,7 +22,7 @@ use crate::ground::Ground;
 use crate::journal::GroundChangeWhat as What;
 use crate::tile::{ComponentKind, HeightsPool, PostSet, Tile};
 use changes::Changes;
-use forgotten::ForgottenIds;
+pub(crate) use forgotten::ForgottenIds;
 pub(crate) use held::HeldBack;
 use ledger::Ledger;
 use marks::{Owner, Place, Role};
@@ -228,9 +228,16 @@ impl History {
         }
     }
 
+    /// Whether a step with this id would continue a stroke that has not ended.
+    pub fn may_go_on(&self, id: u32) -> bool {
+        self.strokes
+            .get(&id)
+            .map_or_else(|| self.forgotten.contains(id), |stroke| stroke.is_open && !stroke.is_undone())
+    }
+
     /// Drops a stroke. If more steps would have joined it, they cannot be undone either.
-    fn forget(&mut self, id: u32) {
-        let may_go_on = self.strokes.get(&id).is_some_and(|stroke| stroke.is_open && !stroke.is_undone());
+    pub fn forget(&mut self, id: u32) {
+        let may_go_on = self.may_go_on(id);
         self.discard(id);
         if may_go_on {
             self.forgotten.insert(id);
