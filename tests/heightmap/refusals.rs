@@ -11,8 +11,8 @@ use super::writers::*;
 #[test]
 fn one_coloured_pixel_makes_a_colour_picture() {
     let mut pixels = vec![90; 4 * 3 * 3];
-    pixels[(2 * 4 + 3) * 3 + 1] = 91;
-    let cause = "photo.png: it is a colour picture, with red 90, green 91 and blue 90 at (3, 2)";
+    pixels[(2 * 4 + 3) * 3 + 1] = 92;
+    let cause = "photo.png: it is a colour picture, with red 90, green 92 and blue 90 at (3, 2)";
     assert_refused(load("photo.png", png8([4, 3], &pixels), defaults()), Status::Unsupported, cause);
 }
 
@@ -96,11 +96,7 @@ fn an_absurd_size_is_refused_from_the_header_alone() {
 fn a_file_that_is_no_heightmap_is_called_what_it_is() {
     assert_refused(load("a.r16", [], defaults()), Status::Corrupt, "empty");
     assert_refused(load("a.png", "<html>", defaults()), Status::Corrupt, "does not start as a .png");
-    assert_refused(
-        load("a.jpg", [0xff, 0xd8, 0xff, 0xe0], defaults()),
-        Status::Unsupported,
-        "not a PNG, TIFF or EXR",
-    );
+    assert_refused(load("a.gif", "GIF89a", defaults()), Status::Unsupported, "not a PNG, TIFF");
     assert_refused(load("a.hgt.zip", b"PK\x03\x04", defaults()), Status::Unsupported, "unpack it");
     assert_refused(
         load("a.r16", "version https://git-lfs.github.com/spec/v1", defaults()),

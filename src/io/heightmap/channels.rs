@@ -1,6 +1,6 @@
 //! Takes one value from each pixel of a picture.
 
-use super::raster::RasterHeader;
+use super::raster::{RasterHeader, SampleType};
 use crate::support::abi_types::byte_enum;
 use crate::support::error::{Result, ensure, error};
 
@@ -31,6 +31,7 @@ pub(super) struct Picker {
 
 /// The two ways to put one channel in RGB, and whether each has held so far.
 struct Monochrome {
+    is_float: bool,
     is_grey: bool,
     is_red: bool,
     rows_seen: usize,
@@ -49,6 +50,7 @@ impl Picker {
     /// Takes the grey or the red, and refuses any other picture with `advice`.
     fn monochrome(header: &RasterHeader, advice: &'static str) -> Self {
         let monochrome = (header.channels >= 3).then_some(Monochrome {
+            is_float: matches!(header.sample, SampleType::Float(_)),
             is_grey: true,
             is_red: true,
             rows_seen: 0,
@@ -97,7 +99,9 @@ impl Monochrome {
     fn check(&mut self, pixels: &[f64], channels: usize) -> Result<()> {
         for (x, pixel) in pixels.chunks_exact(channels).enumerate().filter(|(_, pixel)| !pixel[0].is_nan()) {
             let (red, green, blue) = (pixel[0], pixel[1], pixel[2]);
-            self.is_grey &= red == green && red == blue;
+            // Colour conversion and dithering leave grey a level off. A float's level is that of a half float.
+            let level = if self.is_float { red.abs().min(f32::MAX.into()) / 1024.0 } else { 1.0 };
+            self.is_grey &= [green, blue].iter().all(|&other| other == red || (other - red).abs() <= level);
             self.is_red &= green == 0.0 && blue == 0.0;
             ensure!(
                 self.is_grey || self.is_red,

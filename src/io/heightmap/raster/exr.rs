@@ -2,47 +2,72 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::ffi::CStr;
+use std::io::Seek;
 
 use exr::block::reader::{ChunksReader, Reader};
-use exr::meta::attribute::{ChannelList, SampleType as ExrSample};
+use exr::meta::attribute::SampleType as ExrSample;
 use exr::prelude::Vec2;
 
+use super::exr_channels::ChannelNames;
 use super::{Input, RasterFile, RasterHeader, Rows, SampleType, damaged, read_failed};
-use crate::io::heightmap::HeightmapFormat;
+use crate::io::heightmap::channels::Picker;
+use crate::io::heightmap::{HeightmapFormat, HeightmapImport};
 use crate::support::alloc::zeroed;
 use crate::support::error::{Error, Result, ensure, error};
 
-pub(super) fn open(input: Input) -> Result<RasterFile> {
-    let reader = exr::block::read(input, false).map_err(failure)?;
-    let part = reader.headers().first().ok_or_else(|| damaged("it has no image"))?;
-    ensure!(!part.deep, Unsupported, "it holds deep samples: save it flat");
-    let chosen = choose_channels(&part.channels)?;
-    let size = [part.layer_size.width(), part.layer_size.height()];
-    let header = RasterHeader::new(HeightmapFormat::Exr, size, chosen.len(), SampleType::Float(32));
-    Ok(RasterFile { header, decode: Box::new(move |rows| decode(reader, &chosen, rows)) })
-}
-
-/// The indices of the channels to read, in a picture's order.
-fn choose_channels(channels: &ChannelList) -> Result<Vec<usize>> {
-    let names: Vec<_> = channels.list.iter().map(|channel| channel.name.to_string()).collect();
-    // A renderer puts its layer's name first, as in `View.Combined.R`.
-    let find = |wanted: &str| {
-        let in_a_layer = || names.iter().position(|name| name.rsplit('.').next() == Some(wanted));
-        names.iter().position(|name| name == wanted).or_else(in_a_layer)
-    };
-    let colours = match (find("R"), find("G"), find("B"), find("Y")) {
-        _ if names.len() == 1 => return Ok(vec![0]),
-        (Some(red), Some(green), Some(blue), _) => vec![red, green, blue],
-        (Some(grey), None, None, _) | (None, None, None, Some(grey)) if find("RY").is_none() => vec![grey],
-        _ => {
-            return Err(error!(
-                Unsupported,
-                "its channels are {}: save one channel, or RGB",
-                names.join(", ")
-            ));
+/// `import` is `None` for a mask or a layer.
+pub(super) fn open(mut input: Input, import: Option<&HeightmapImport>) -> Result<RasterFile> {
+    let (names, size) = describe(&mut input)?;
+    let header_of =
+        |chosen: &[usize]| RasterHeader::new(HeightmapFormat::Exr, size, chosen.len(), SampleType::Float(32));
+    let wanted = import.map(channel_name).transpose()?.unwrap_or_default();
+    let chosen = match (names.as_picture(), names.by_name(import.is_some()), import) {
+        _ if !wanted.is_empty() => names.asked_for(wanted)?,
+        // A grey picture comes before a named channel, as it did for the worlds that saves were made on.
+        (Some(picture), Some(named), Some(import)) if picture != named && picture.len() >= 3 => {
+            let header = header_of(&picture);
+            header.check_size(import.max_samples, input.get_ref().metadata().map_err(read_failed)?.len())?;
+            if is_monochrome(&mut input, &header, &picture) { picture } else { named }
+        }
+        (Some(chosen), ..) | (None, Some(chosen), _) => chosen,
+        (None, None, _) => {
+            let advice =
+                if import.is_some() { "name the one with heights" } else { "save one channel, or RGB" };
+            return Err(error!(Unsupported, "its channels are {}: {advice}", names.0.join(", ")));
         }
     };
-    Ok(colours.into_iter().chain(find("A")).collect())
+    let mut header = header_of(&chosen);
+    if wanted.is_empty() && chosen.len() < names.0.len() {
+        let (all, taken) = (names.0.join(", "), names.list(&chosen));
+        header.assumptions.push(format!("Of the channels {all}, the heights were taken from {taken}."));
+    }
+    Ok(RasterFile { header, decode: Box::new(move |rows| decode(&mut input, &chosen, rows)) })
+}
+
+fn start(input: &mut Input) -> Result<Reader<&mut Input>> {
+    input.rewind().map_err(read_failed)?;
+    exr::block::read(input, false).map_err(failure)
+}
+
+fn describe(input: &mut Input) -> Result<(ChannelNames, [usize; 2])> {
+    let reader = start(input)?;
+    let part = reader.headers().first().ok_or_else(|| damaged("it has no image"))?;
+    ensure!(!part.deep, Unsupported, "it holds deep samples: save it flat");
+    let names = part.channels.list.iter().map(|channel| channel.name.to_string());
+    Ok((ChannelNames(names.collect()), [part.layer_size.width(), part.layer_size.height()]))
+}
+
+fn channel_name(import: &HeightmapImport) -> Result<&str> {
+    let name = CStr::from_bytes_until_nul(bytemuck::cast_slice(&import.channel)).ok();
+    name.and_then(|name| name.to_str().ok())
+        .ok_or_else(|| error!(InvalidArgument, "Channel is not UTF-8 that ends in a NUL"))
+}
+
+fn is_monochrome(input: &mut Input, header: &RasterHeader, chosen: &[usize]) -> bool {
+    let mut picker = Picker::of_heights(header);
+    let mut check = |pixels: &mut [f64]| picker.pick(pixels, None::<fn(f64, f64) -> f64>).map(drop);
+    decode(input, chosen, &mut Rows::new(header, &mut check)).is_ok()
 }
 
 /// The rows of one row of blocks.
@@ -52,7 +77,8 @@ struct Band {
 }
 
 /// Blocks may be stored in any order, so a band waits until it is complete and those above it have gone.
-fn decode(reader: Reader<Input>, chosen: &[usize], rows: &mut Rows<'_>) -> Result<()> {
+fn decode(input: &mut Input, chosen: &[usize], rows: &mut Rows<'_>) -> Result<()> {
+    let reader = start(input)?;
     let RasterHeader { width, channels, .. } = *rows.header;
     let stored = reader.headers()[0].channels.clone();
     let chunks = reader.filter_chunks(false, |_, _, block| block.layer == 0 && block.level == Vec2(0, 0));

@@ -1,14 +1,20 @@
 //! Opens a file of any format as rows of samples.
 
 mod exr;
+mod exr_channels;
 mod geotiff;
+mod picture;
 mod placement;
 mod png;
 mod raw;
+mod rgb_heights;
 mod rows;
 mod samples;
 mod tiff;
+mod tiff_codecs;
 mod tiff_decoder;
+mod tile_seams;
+mod tile_set;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
@@ -18,6 +24,7 @@ pub(super) use self::png::{RANGE_KEYWORD, SPACING_KEYWORD};
 pub(super) use placement::{GeoTransform, MapUnits};
 use rows::Rows;
 pub(super) use samples::SampleType;
+use tile_set::TileSet;
 
 use super::{HeightmapFormat, HeightmapImport, HeightmapRawLayout, HeightmapScale};
 use crate::grid::GROUND_CLASSES;
@@ -52,6 +59,8 @@ pub(super) struct RasterHeader {
     pub map_units: MapUnits,
     /// What had to be assumed, each as a sentence for the user.
     pub assumptions: Vec<String>,
+    /// How many bytes of samples one byte of the file can hold.
+    max_compression: u64,
 }
 
 impl RasterHeader {
@@ -76,6 +85,7 @@ impl RasterHeader {
             transform: None,
             map_units: MapUnits::Unstated,
             assumptions: Vec::new(),
+            max_compression: MAX_COMPRESSION,
         }
     }
 
@@ -102,7 +112,7 @@ impl RasterHeader {
         );
         ensure!(
             (self.row_bytes() * height) as u64
-                <= ALWAYS_PLAUSIBLE_BYTES.max(file_bytes.saturating_mul(MAX_COMPRESSION)),
+                <= ALWAYS_PLAUSIBLE_BYTES.max(file_bytes.saturating_mul(self.max_compression)),
             Corrupt,
             "its header claims {width} x {height} samples, which its {file_bytes} bytes cannot hold"
         );
@@ -119,8 +129,9 @@ pub(super) struct Source {
     /// Whether a palette's colours only stand for the indices, which are then the samples.
     pub holds_classes: bool,
     /// `None` for a mask or a layer.
-    #[allow(dead_code)]
     pub import: Option<HeightmapImport>,
+    /// Whether a name like `island_x0_y0.png` stands for its whole set of tiles.
+    pub joins_tiles: bool,
 }
 
 type Input = BufReader<File>;
@@ -135,22 +146,45 @@ pub(super) struct RasterFile {
 
 impl Source {
     pub fn of_heights(path: &Path, options: &HeightmapImport) -> Self {
-        Self { import: Some(*options), ..Self::of_weights(path, options.raw, options.max_samples, false) }
+        Self {
+            import: Some(*options),
+            joins_tiles: !options.keep_samples.get(),
+            ..Self::of_weights(path, options.raw, options.max_samples, false)
+        }
     }
 
     pub fn of_weights(path: &Path, raw: HeightmapRawLayout, max_samples: u64, holds_classes: bool) -> Self {
-        Self { path: path.into(), raw, max_samples, holds_classes, import: None }
+        Self { path: path.into(), raw, max_samples, holds_classes, import: None, joins_tiles: false }
     }
 
     pub fn open(&self) -> Result<RasterFile> {
+        match &self.import {
+            Some(import) => rgb_heights::open(self, import.encoding),
+            None => self.open_pixels(),
+        }
+    }
+
+    /// The file, or the set of tiles that it is in.
+    fn open_pixels(&self) -> Result<RasterFile> {
+        match if self.joins_tiles { TileSet::around(self)? } else { None } {
+            Some(set) => set.open(self),
+            None => self.open_file(),
+        }
+    }
+
+    fn open_file(&self) -> Result<RasterFile> {
+        let classes = self.holds_classes.then_some(GROUND_CLASSES);
         let failed = failed_to("read", &self.path);
         let mut input = BufReader::with_capacity(1 << 16, File::open(&self.path).map_err(failed)?);
         let file_bytes = input.get_ref().metadata().map_err(failed)?.len();
         let format = self.format(input.fill_buf().map_err(failed)?);
         let raster = format.and_then(|format| match format {
-            HeightmapFormat::Png => png::open(input, self.holds_classes.then_some(GROUND_CLASSES)),
+            HeightmapFormat::Png => png::open(input, classes),
             HeightmapFormat::Tiff => tiff::open(input),
-            HeightmapFormat::Exr => exr::open(input),
+            HeightmapFormat::Exr => exr::open(input, self.import.as_ref()),
+            HeightmapFormat::Bmp => picture::open_bmp(input, classes),
+            HeightmapFormat::Jpeg => picture::open_jpeg(input),
+            HeightmapFormat::Tga => picture::open_tga(input),
             _ => raw::open(input, file_bytes, &extension_of(&self.path), &self.raw),
         });
         let checked =
@@ -177,10 +211,17 @@ impl Source {
                 Err(error!(Unsupported, "it is a Git LFS pointer: fetch the real file with `git lfs pull`"))
             }
             (_, "r16" | "raw" | "r32" | "hgt") => Ok(HeightmapFormat::Raw),
-            (_, extension @ ("png" | "tif" | "tiff" | "exr")) => {
+            // After the raw files, whose first samples may well look like signatures this short.
+            ([b'B', b'M', ..], _) => Ok(HeightmapFormat::Bmp),
+            ([0xff, 0xd8, 0xff, ..], _) => Ok(HeightmapFormat::Jpeg),
+            (_, "tga") => Ok(HeightmapFormat::Tga),
+            (_, extension @ ("png" | "tif" | "tiff" | "exr" | "bmp" | "jpg" | "jpeg")) => {
                 Err(error!(Corrupt, "it does not start as a .{extension} file does"))
             }
-            _ => Err(error!(Unsupported, "it is not a PNG, TIFF or EXR, nor named .r16, .raw, .r32 or .hgt")),
+            _ => Err(error!(
+                Unsupported,
+                "it is not a PNG, TIFF, EXR, BMP or JPEG, nor named .tga, .r16, .raw, .r32 or .hgt"
+            )),
         }
     }
 }

@@ -39,12 +39,13 @@ fn start<R: std::io::BufRead + Seek>(input: R, expand: bool) -> Result<Reader<R>
 }
 
 fn wants_palette_applied(info: &Info<'_>, classes: Option<u8>) -> bool {
-    // Optimisers turn a grey class map into such a palette, in any order.
-    let holds_classes = |classes| {
-        let entries = info.palette.as_deref().unwrap_or_default().as_chunks().0;
-        entries.iter().all(|&[red, green, blue]| red == green && red == blue && red < classes)
-    };
-    info.color_type == ColorType::Indexed && classes.is_none_or(holds_classes)
+    let palette = info.palette.as_deref().unwrap_or_default().as_chunks().0;
+    info.color_type == ColorType::Indexed && classes.is_none_or(|classes| are_greys_below(palette, classes))
+}
+
+/// Optimisers turn a grey class map into such a palette, in any order.
+pub(super) fn are_greys_below(palette: &[[u8; 3]], limit: u8) -> bool {
+    palette.iter().all(|&[red, green, blue]| red == green && red == blue && red < limit)
 }
 
 fn numbers<const N: usize>(info: &Info<'_>, keyword: &str) -> Option<[f64; N]> {

@@ -39,6 +39,13 @@ impl<'a> Rows<'a> {
         Ok(())
     }
 
+    /// Takes one row that is already wide.
+    pub fn push_samples(&mut self, samples: impl Iterator<Item = f64>) -> Result<()> {
+        self.widened.iter_mut().zip(samples).for_each(|(out, sample)| *out = sample);
+        self.taken += 1;
+        (self.sink)(&mut self.widened)
+    }
+
     /// Takes a block that may be the whole image, and shrinks it as the sink's own memory grows.
     pub fn drain(&mut self, block: &mut Vec<u8>) -> Result<()> {
         if block.len() <= 2 * RELEASE_BYTES {

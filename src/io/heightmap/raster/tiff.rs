@@ -4,6 +4,7 @@ use tiff::ColorType;
 use tiff::decoder::{ChunkType, Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 
+use super::tiff_codecs::{self, Codec};
 use super::tiff_decoder::{Tiff, failure, first_of};
 use super::{Input, RasterFile, RasterHeader, Rows, SampleType, geotiff};
 use crate::io::heightmap::HeightmapFormat;
@@ -56,24 +57,29 @@ pub(super) fn open(input: Input) -> Result<RasterFile> {
     let mut header =
         RasterHeader::new(HeightmapFormat::Tiff, [width as usize, height as usize], channels, sample);
     geotiff::describe(&mut tiff, &mut header)?;
-    Ok(RasterFile { header, decode: Box::new(|rows| decode(tiff, rows)) })
+    let planes = if first_of(&mut tiff, Tag::PlanarConfiguration)? == Some(2) { channels } else { 1 };
+    let codec = Codec::of(&mut tiff, &header, planes)?;
+    if codec.is_some() {
+        header.max_compression = tiff_codecs::MAX_COMPRESSION;
+    }
+    Ok(RasterFile { header, decode: Box::new(move |rows| decode(tiff, codec, planes, rows)) })
 }
 
 /// Gathers each row of strips or tiles into a band of whole rows.
-fn decode(mut tiff: Tiff, rows: &mut Rows<'_>) -> Result<()> {
+fn decode(mut tiff: Tiff, codec: Option<Codec>, planes: usize, rows: &mut Rows<'_>) -> Result<()> {
     let header @ &RasterHeader { width, height, channels, sample, .. } = rows.header;
     let [chunk_width, chunk_height] = <[u32; 2]>::from(tiff.chunk_dimensions()).map(|side| side as usize);
     let (across, down) = (width.div_ceil(chunk_width), height.div_ceil(chunk_height));
-    let planes = if first_of(&mut tiff, Tag::PlanarConfiguration)? == Some(2) { channels } else { 1 };
     let lengths =
         if tiff.get_chunk_type() == ChunkType::Tile { Tag::TileByteCounts } else { Tag::StripByteCounts };
     let lengths = tiff.get_tag_u64_vec(lengths).map_err(failure)?;
 
     let (mut band, mut chunk) = (Vec::new(), DecodingResult::U8(Vec::new()));
     let chunk_row_bytes = sample.bytes_for(chunk_width * channels / planes);
+    let is_whole_band = chunk_width == width && planes == 1;
     for band_index in 0..down {
         let band_rows = chunk_height.min(height - band_index * chunk_height);
-        resize(&mut band, band_rows * header.row_bytes())?;
+        let band_bytes = band_rows * header.row_bytes();
         rows.gaps.clear();
         for (plane, column) in (0..planes).flat_map(|plane| (0..across).map(move |column| (plane, column))) {
             let index = (plane * down + band_index) * across + column;
@@ -84,13 +90,23 @@ fn decode(mut tiff: Tiff, rows: &mut Rows<'_>) -> Result<()> {
                     rows.gaps.push(columns.clone());
                 }
                 chunk = DecodingResult::U8(zeroed(band_rows * chunk_row_bytes)?);
-            } else if chunk_width == width && planes == 1 {
+            } else if let Some(codec) = &codec {
+                let decoded = codec.read(&mut tiff, index, lengths[index], band_rows)?;
+                if is_whole_band {
+                    band = decoded;
+                    continue;
+                }
+                chunk = DecodingResult::U8(decoded);
+            } else if is_whole_band {
+                resize(&mut band, band_bytes)?;
                 tiff.read_chunk_bytes(index as u32, &mut band).map_err(failure)?;
                 continue;
             } else {
                 // With its padding, so that it is one read: row by row, tiff 0.11 fails on sound LZW tiles.
                 tiff.read_chunk_to_buffer(&mut chunk, index as u32, chunk_row_bytes).map_err(failure)?;
             }
+            // Only now, so that a false size is found out before memory is taken for it.
+            resize(&mut band, band_bytes)?;
             let start = sample.bytes_for(columns.start * channels + plane);
             let used = sample.bytes_for(columns.len() * channels / planes);
             let decoded = chunk.as_buffer(0);

@@ -7,6 +7,8 @@ use tiff::{TiffError, TiffUnsupportedError};
 use super::{Input, damaged, read_failed};
 use crate::support::error::{Error, Result, error};
 
+pub(super) const CONVERT: &str = "convert it with `gdal_translate -co COMPRESS=DEFLATE in.tif out.tif`";
+
 pub(super) type Tiff = Decoder<Input>;
 
 pub(super) fn first_of(tiff: &mut Tiff, tag: Tag) -> Result<Option<u16>> {
@@ -18,11 +20,10 @@ pub(super) fn failure(cause: TiffError) -> Error {
         TiffError::IoError(cause) => read_failed(cause),
         TiffError::UnsupportedError(TiffUnsupportedError::UnsupportedCompressionMethod(method)) => {
             let method = match method {
-                CompressionMethod::Unknown(34887) => "LERC".to_owned(),
                 CompressionMethod::Unknown(34925) => "LZMA".to_owned(),
                 _ => format!("{method:?}"),
             };
-            error!(Unsupported, "its compression is {method}: save it with Deflate, LZW, PackBits or none")
+            error!(Unsupported, "its compression is {method}: {CONVERT}")
         }
         TiffError::UnsupportedError(cause) => error!(Unsupported, "save it as grey with no palette: {cause}"),
         TiffError::LimitsExceeded => {
