@@ -5,7 +5,6 @@
 use std::path::{Path, PathBuf};
 
 use orrery_terrain_core::io::heightmap::*;
-use orrery_terrain_core::support::error::TerrainStatus;
 
 use super::support::*;
 
@@ -81,10 +80,11 @@ fn untagged_voids_can_be_read_as_stored() {
 
 #[test]
 #[ignore = "needs ORRERY_TEST_DATA"]
-fn terrain_rgb_is_a_colour_picture() {
-    let folder = data_folder();
-    let outcome = load_path(&folder.join("heightmaps/fuji_terrain_rgb.png"), defaults());
-    assert_refused(outcome, TerrainStatus::Unsupported, "colour picture");
+fn real_terrain_rgb_and_terrarium_tiles_are_recognised() {
+    for (name, range) in [("fuji_terrain_rgb", [13.7, 3751.0]), ("terrarium", [715.168, 2488.953])] {
+        let info = load_path(&data_folder().join(format!("heightmaps/{name}.png")), defaults()).unwrap().info;
+        assert_eq!([info.min_metres, info.max_metres], range);
+    }
 }
 
 #[test]

@@ -130,3 +130,23 @@ pub fn with_each_header(size: [usize; 2], samples: &[u16]) -> [(&'static str, Ve
         ("map.exr", exr(size, &[("Y", &floats(samples))], Encoding::SMALL_LOSSLESS)),
     ]
 }
+
+/// A little-endian TIFF of one strip, which is `stored` as it stands. `tags` add to or replace those of 16-bit grey.
+pub fn tiff_of_strip([width, height]: [usize; 2], stored: &[u8], tags: &[(Tag, &[u16])]) -> Vec<u8> {
+    let mut bytes = Cursor::new(Vec::new());
+    let mut encoder = TiffEncoder::new(&mut bytes).unwrap();
+    let mut directory = encoder.image_directory().unwrap();
+    let offset = directory.write_data(stored).unwrap() as usize;
+    let numbers = [
+        (Tag::ImageWidth, width),
+        (Tag::ImageLength, height),
+        (Tag::RowsPerStrip, height),
+        (Tag::StripOffsets, offset),
+        (Tag::StripByteCounts, stored.len()),
+    ];
+    numbers.into_iter().for_each(|(tag, value)| directory.write_tag(tag, value as u32).unwrap());
+    let grey: [(Tag, &[u16]); 2] = [(Tag::BitsPerSample, &[16]), (Tag::PhotometricInterpretation, &[1])];
+    grey.iter().chain(tags).for_each(|&(tag, values)| directory.write_tag(tag, values).unwrap());
+    directory.finish().unwrap();
+    bytes.into_inner()
+}
