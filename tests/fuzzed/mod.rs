@@ -63,7 +63,8 @@ fn try_out(target: Target, cases: u32) {
 }
 
 macro_rules! try_out {
-    ($($target:ident: $cases:literal,)+) => {$(
+    ($($(#[$condition:meta])? $target:ident: $cases:literal,)+) => {$(
+        $(#[$condition])?
         #[test]
         fn $target() {
             try_out(targets::$target::TARGET, $cases);
@@ -80,4 +81,6 @@ try_out! {
     pack: 100,
     record_file: 200,
     calls: 150,
+    #[cfg(feature = "heightmap")]
+    heightmap: 2000,
 }

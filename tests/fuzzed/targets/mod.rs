@@ -3,6 +3,8 @@
 pub mod calls;
 pub mod command;
 mod framing;
+#[cfg(feature = "heightmap")]
+pub mod heightmap;
 pub mod join;
 mod oracle;
 pub mod pack;

@@ -1,0 +1,2 @@
+#![no_main]
+orrery_terrain_fuzz::fuzz!(heightmap);
