@@ -85,6 +85,34 @@ TEST_F(Heightmap, EditedGroundComesBackFromEachExport) {
     }
 }
 
+TEST_F(Heightmap, ARectangleOfAStreamedWorldIsExportedFlippedWithItsOwnScale) {
+    FTerrainWorld Resident = AuthoredWorld(600, 512);
+    FArchive Archive(Resident);
+    FTerrainWorld Streamed = Archive.Open();
+    FHeightmapExport Export;
+    Export.Posts = {250, 255, 9, 258};
+    Export.bFlipRows = true;
+    FHeightmapExported Written;
+    const std::string Path = PathOf("part.r16");
+    ASSERT_EQ(ExportHeightmap(Resident.Query(), Path.c_str(), Export, Written), kOk) << LastTerrainError();
+    const FBytes Samples = ReadFile(Path), Sidecar = ReadFile(PathOf("part.json"));
+    ASSERT_EQ(ExportHeightmap(Streamed.Query(), Path.c_str(), Export, Written), kOk) << LastTerrainError();
+    EXPECT_TRUE(ReadFile(Path) == Samples && ReadFile(PathOf("part.json")) == Sidecar);
+
+    ASSERT_EQ(ImportHeightmap(Path.c_str(), Options, World), kOk) << LastTerrainError();
+    const std::vector<int32_t> Part = AllPosts(World), Whole = AllPosts(Resident);
+    ASSERT_EQ(Part.size(), size_t{9} * 258);
+    for (size_t Post = 0; Post < Part.size(); ++Post) {
+        ASSERT_NEAR(Part[Post], Whole[(512 - Post / 9) * 601 + 250 + Post % 9], Written.StepMetres * 500);
+    }
+
+    Export.Posts.Height = 259;
+    EXPECT_EQ(ExportHeightmap(Resident.Query(), Path.c_str(), Export, Written), ETerrainStatus::OutOfRange);
+    EXPECT_EQ(ExportHeightmap(Resident.Query(), Path.c_str(), Written, {}), kOk);
+    EXPECT_EQ(ExportHeightmap(Resident.Query(), Path.c_str(), Written, HeightmapRange(-900, 900)), kOk);
+    EXPECT_EQ(Written.Scale.HighMetres, 900);
+}
+
 TEST_F(Heightmap, LayersComeFromFilesAndArraysAndAreNoEdit) {
     const std::string Map = WriteRaw("map.r16", std::vector<uint16_t>(9)),
                       Holes = WriteRaw("holes.r16", {0, 65535, 0, 0});

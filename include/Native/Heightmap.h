@@ -270,6 +270,18 @@ struct FHeightmapLayers {
     FTerrainBaseLayers Arrays = {};
 };
 
+/// Which posts to write, and how.
+struct FHeightmapExport {
+    /// The scale of 16-bit samples. An automatic one is fitted to the posts that are written.
+    FHeightmapScale Scale = {};
+    /// The posts to write, at least 2 x 2. If it is all zeros, every post.
+    FGroundRect Posts = {};
+    /// Writes the row with the greatest Y first, for an engine whose north is +Y.
+    bool bFlipRows = false;
+    /// Unused.
+    uint8_t Padding[7] = {};
+};
+
 /// What was written, and what to type into another tool to get the same ground.
 struct FHeightmapExported {
     /// The scale to import it with. Unity's Terrain Height is `HighMetres - LowMetres`, and its Y is `LowMetres`.
@@ -310,7 +322,7 @@ ETerrainStatus orrery_heightmap_import_abi2(const char *Utf8Path,
 /// `ExportHeightmap`.
 ETerrainStatus orrery_heightmap_export_abi2(const OrrerySnapshot *Snapshot,
                                             const char *Utf8Path,
-                                            const FHeightmapScale *Scale,
+                                            const FHeightmapExport *Options,
                                             FTerrainProgress Progress,
                                             void *Context,
                                             FHeightmapExported *Out);

@@ -3,6 +3,7 @@
 use orrery_terrain_core::grid::{HOLE_CLASS, TerrainGrid};
 use orrery_terrain_core::ground::{Base, BaseLayers};
 use orrery_terrain_core::io::heightmap::*;
+use orrery_terrain_core::query::{GroundRect, Snapshot};
 use orrery_terrain_core::stream::{Pack, PackWriter};
 use orrery_terrain_core::support::error::{Result, TerrainStatus};
 use orrery_terrain_core::world::World;
@@ -112,4 +113,71 @@ fn a_streamed_world_is_drawn_as_one_in_memory() {
         std::fs::read(&picture.path).unwrap()
     });
     assert!(drawn == expected);
+}
+
+/// Ground of 512 x 128 posts, which has the length of a square as a raw file.
+fn oblong() -> (Vec<i32>, std::sync::Arc<Snapshot>) {
+    let heights_mm = table([512, 128], |x, y| (700_000 + x * 31 + y * y + x * y % 7) as i32);
+    let grid = TerrainGrid { spacing_mm: 333, ..TerrainGrid::with_cells(511, 127) };
+    let snapshot = snapshot_of(Base::from_heights(grid, &heights_mm).unwrap());
+    (heights_mm, snapshot)
+}
+
+#[test]
+fn each_format_comes_back_under_default_options_whole_cut_and_flipped() {
+    let (heights_mm, snapshot) = oblong();
+    let posts = GroundRect { x: 250, y: 100, width: 262, height: 28 };
+    let flipped = table([262, 28], |x, y| heights_mm[(127 - y) * 512 + 250 + x]);
+    let part = HeightmapExport { posts, flip_rows: true.into(), ..Default::default() };
+    for name in ["a.png", "a.r16", "a.RAW", "a.tif"] {
+        let scratch = file(name, []);
+        for (options, expected, width) in [(Default::default(), &heights_mm, 512), (part, &flipped, 262)] {
+            export(&snapshot, &scratch.path, &options, &mut |_, _| true).unwrap();
+            for options in [defaults(), super::grids::kept()] {
+                let back = load_path(&scratch.path, options).unwrap();
+                assert_eq!((back.info.width, back.info.spacing_mm), (width, 333), "{name}");
+                assert!(back.heights_mm() == *expected, "{name}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_rectangle_must_have_a_cell_and_lie_on_the_map() {
+    let ((_, snapshot), scratch) = (oblong(), file("a.png", []));
+    for ([x, y], [width, height], status, cause) in [
+        ([3, 3], [0, 0], TerrainStatus::InvalidArgument, "make no cell"),
+        ([0, 0], [9, 1], TerrainStatus::InvalidArgument, "make no cell"),
+        ([-1, 0], [9, 9], TerrainStatus::OutOfRange, "outside the map's 512 x 128"),
+        ([0, 120], [9, 9], TerrainStatus::OutOfRange, "outside"),
+        ([i32::MAX, 0], [u32::MAX, 9], TerrainStatus::OutOfRange, "outside"),
+    ] {
+        let options = HeightmapExport { posts: GroundRect { x, y, width, height }, ..Default::default() };
+        assert_refused(export(&snapshot, &scratch.path, &options, &mut |_, _| true), status, cause);
+    }
+}
+
+#[test]
+fn an_export_destroys_no_other_json() {
+    let ((heights_mm, snapshot), json) = (oblong(), file("a.json", r#"{"width": 7, "spawn": 1}"#));
+    let named = |name| json.path.with_file_name(name);
+    let write = |name, posts| {
+        export(&snapshot, &named(name), &HeightmapExport { posts, ..Default::default() }, &mut |_, _| true)
+    };
+    let read = |name| load_path(&named(name), defaults()).unwrap().heights_mm();
+    let (all, corner) = (GroundRect::default(), GroundRect { x: 0, y: 0, width: 3, height: 2 });
+
+    write("a.r16", all).unwrap();
+    assert_eq!(std::fs::read_to_string(&json.path).unwrap(), r#"{"width": 7, "spawn": 1}"#);
+    assert!(read("a.r16") == heights_mm);
+    std::fs::write(named("a.raw.json"), "notes").unwrap();
+    assert_refused(write("a.raw", all), TerrainStatus::Io, "hold something else");
+    assert!(!named("a.raw").exists());
+
+    // A sidecar keeps its other keys, and is not taken over by a second file of the same stem.
+    std::fs::write(named("b.json"), r#"{"width": 1, "height": 1, "bbp": 8, "spawn": 1}"#).unwrap();
+    write("b.r16", all).unwrap();
+    write("b.raw", corner).unwrap();
+    assert!(std::fs::read_to_string(named("b.json")).unwrap().contains("spawn"));
+    assert!(read("b.r16") == heights_mm && read("b.raw").len() == 6);
 }

@@ -4,11 +4,14 @@
 mod export;
 mod formats;
 mod geotiff;
+mod grids;
 mod layers;
 mod masks;
 mod pictures;
+mod raw;
 mod real_files;
 mod refusals;
+mod srtm;
 mod support;
 mod tiff_codecs;
 mod tile_sets;

@@ -97,7 +97,7 @@ fn a_file_that_is_no_heightmap_is_called_what_it_is() {
     assert_refused(load("a.r16", [], defaults()), Status::Corrupt, "empty");
     assert_refused(load("a.png", "<html>", defaults()), Status::Corrupt, "does not start as a .png");
     assert_refused(load("a.gif", "GIF89a", defaults()), Status::Unsupported, "not a PNG, TIFF");
-    assert_refused(load("a.hgt.zip", b"PK\x03\x04", defaults()), Status::Unsupported, "unpack it");
+    assert_refused(load("a.hgt.zip", b"PK\x03\x04", defaults()), Status::Corrupt, "unpack it");
     assert_refused(
         load("a.r16", "version https://git-lfs.github.com/spec/v1", defaults()),
         Status::Unsupported,

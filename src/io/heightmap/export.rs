@@ -12,6 +12,7 @@ use super::meter::Progress;
 use super::posts::{PostRows, encoding_failed, write_png};
 use super::raster::{RANGE_KEYWORD, SPACING_KEYWORD, extension_of};
 use super::scale::{ScaleLine, UNREAL_MIDDLE, UNREAL_SAMPLES_PER_UNIT};
+use super::sidecar::replace_with_sidecar;
 use crate::query::{GroundRect, Snapshot};
 use crate::support::abi_types::Bool;
 use crate::support::error::{Result, ensure, error};
@@ -106,7 +107,7 @@ pub fn export(
         let pixel = (png::ColorType::Grayscale, png::BitDepth::Sixteen);
         write_png(path, [width, height], pixel, &notes, |out| write_samples(out, true))?;
     } else {
-        replace(path, |out| write_samples(out, false))?;
+        replace_with_sidecar(path, [width, height], &scale, spacing_metres, |out| write_samples(out, false))?;
     }
     Ok(HeightmapExported {
         scale,
@@ -122,7 +123,7 @@ pub fn export(
 pub enum ExportFormat {
     /// 16-bit grey PNG.
     Png,
-    /// Little-endian 16-bit samples with no header.
+    /// Little-endian 16-bit samples with no header, and a `.json` beside them.
     R16,
     /// 32-bit float TIFF, in metres.
     FloatTiff,
@@ -186,6 +187,9 @@ fn write_tiff(
     let tags = image.encoder();
     tags.write_tag(Tag::ModelPixelScaleTag, &[spacing_metres, spacing_metres, 0.0][..]).map_err(failed)?;
     tags.write_tag(Tag::ModelTiepointTag, &[0.0f64; 6][..]).map_err(failed)?;
+    // No place on Earth, but a unit: after the heading, samples stand for areas, and both axes and heights are metres.
+    let keys: [[u16; 4]; 4] = [[1, 1, 0, 3], [1025, 0, 1, 1], [3076, 0, 1, 9001], [4099, 0, 1, 9001]];
+    tags.write_tag(Tag::GeoKeyDirectoryTag, keys.as_flattened()).map_err(failed)?;
     // With a nodata value named, no reader takes a real height for a void.
     tags.write_tag(Tag::GdalNodata, "nan").map_err(failed)?;
     let mut metres = Vec::new();

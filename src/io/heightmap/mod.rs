@@ -18,6 +18,7 @@ mod posts;
 mod raster;
 mod relief;
 mod scale;
+mod sidecar;
 mod stats;
 mod voids;
 mod weights;

@@ -1,5 +1,8 @@
 //! Opens a file of any format as rows of samples.
 
+mod archive;
+mod asc;
+mod dted;
 mod exr;
 mod exr_channels;
 mod geotiff;
@@ -10,6 +13,7 @@ mod raw;
 mod rgb_heights;
 mod rows;
 mod samples;
+mod text;
 mod tiff;
 mod tiff_codecs;
 mod tiff_decoder;
@@ -24,6 +28,7 @@ pub(super) use self::png::{RANGE_KEYWORD, SPACING_KEYWORD};
 pub(super) use placement::{GeoTransform, MapUnits};
 use rows::Rows;
 pub(super) use samples::SampleType;
+pub(super) use text::{read_header_text, sibling};
 use tile_set::TileSet;
 
 use super::{HeightmapFormat, HeightmapImport, HeightmapRawLayout, HeightmapScale};
@@ -185,7 +190,11 @@ impl Source {
             HeightmapFormat::Bmp => picture::open_bmp(input, classes),
             HeightmapFormat::Jpeg => picture::open_jpeg(input),
             HeightmapFormat::Tga => picture::open_tga(input),
-            _ => raw::open(input, file_bytes, &extension_of(&self.path), &self.raw),
+            HeightmapFormat::Asc => asc::open(input, file_bytes, self),
+            HeightmapFormat::Bil => raw::open_grid(input, file_bytes, self),
+            HeightmapFormat::Dted => dted::open(input, file_bytes),
+            HeightmapFormat::Hgt if extension_of(&self.path) != "hgt" => archive::open(input, self),
+            _ => raw::open(input, file_bytes, self),
         });
         let checked =
             |raster: RasterFile| raster.header.check_size(self.max_samples, file_bytes).map(|()| raster);
@@ -204,13 +213,14 @@ impl Source {
             ([0x89, b'P', b'N', b'G', ..], _) => Ok(HeightmapFormat::Png),
             ([b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..], _) => Ok(HeightmapFormat::Tiff),
             ([0x76, 0x2f, 0x31, 0x01, ..], _) => Ok(HeightmapFormat::Exr),
-            ([b'P', b'K', 3, 4, ..] | [0x1f, 0x8b, 8, 0 | 8, ..], "zip" | "gz") => {
-                Err(error!(Unsupported, "it is an archive: unpack it first"))
-            }
+            ([b'P', b'K', 3, 4, ..] | [0x1f, 0x8b, 8, ..], "zip" | "gz") => Ok(HeightmapFormat::Hgt),
             _ if start.starts_with(b"version https://git-lfs") => {
                 Err(error!(Unsupported, "it is a Git LFS pointer: fetch the real file with `git lfs pull`"))
             }
-            (_, "r16" | "raw" | "r32" | "hgt") => Ok(HeightmapFormat::Raw),
+            (_, "r8" | "r16" | "raw" | "r32" | "hgt") => Ok(HeightmapFormat::Raw),
+            (_, "bil" | "bip" | "bsq" | "flt") => Ok(HeightmapFormat::Bil),
+            ([b'U', b'H', b'L', b'1', ..], _) | (_, "dt0" | "dt1" | "dt2") => Ok(HeightmapFormat::Dted),
+            (_, extension) if extension == "asc" || asc::is_start_of_one(start) => Ok(HeightmapFormat::Asc),
             // After the raw files, whose first samples may well look like signatures this short.
             ([b'B', b'M', ..], _) => Ok(HeightmapFormat::Bmp),
             ([0xff, 0xd8, 0xff, ..], _) => Ok(HeightmapFormat::Jpeg),
@@ -220,7 +230,8 @@ impl Source {
             }
             _ => Err(error!(
                 Unsupported,
-                "it is not a PNG, TIFF, EXR, BMP or JPEG, nor named .tga, .r16, .raw, .r32 or .hgt"
+                "it is not a PNG, TIFF, EXR, BMP, JPEG, DTED or ASCII grid, \
+                 nor named .tga, .r8, .r16, .raw, .r32, .hgt, .bil or .flt"
             )),
         }
     }
