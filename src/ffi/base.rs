@@ -1,5 +1,7 @@
 //! Worlds whose base has classes, holes and paint as well as heights.
 
+use std::borrow::Cow;
+
 use super::boundary::{array, required, status};
 use super::world::{base_of_heights, create_world};
 use crate::grid::PAINT_LAYERS;
@@ -27,19 +29,32 @@ impl TerrainBaseLayers {
     /// # Safety
     /// Each array that is not null has the length that the grid of `layers` calls for.
     pub(super) unsafe fn add_to(&self, layers: &mut BaseLayers) -> Result<()> {
-        let [cells_x, cells_y] = layers.cells();
+        // SAFETY: promised by the caller.
+        unsafe { self.fit_to(layers, layers.cells(), |values, _| Ok(values.into())) }
+    }
+
+    /// Adds each array as `fit` returns it, which is also told whether it is one of posts.
+    ///
+    /// # Safety
+    /// Each array that is not null has the length that a grid of these cells calls for.
+    pub(super) unsafe fn fit_to(
+        &self,
+        layers: &mut BaseLayers,
+        [cells_x, cells_y]: [usize; 2],
+        fit: impl Fn(&[u8], bool) -> Result<Cow<'_, [u8]>>,
+    ) -> Result<()> {
         // SAFETY: promised by the caller.
         let given =
             |first: *const u8, count, name| (!first.is_null()).then(|| unsafe { array(first, count, name) });
         if let Some(classes) = given(self.classes, cells_x * cells_y, "Classes") {
-            layers.set_classes(classes?)?;
+            layers.set_classes(&fit(classes?, false)?)?;
         }
         if let Some(holes) = given(self.holes, cells_x * cells_y, "Holes") {
-            layers.cut_holes(holes?)?;
+            layers.cut_holes(&fit(holes?, false)?)?;
         }
         for (layer, first) in (0..).zip(self.paint) {
             if let Some(weights) = given(first, (cells_x + 1) * (cells_y + 1), "Paint") {
-                layers.set_paint(layer, weights?)?;
+                layers.set_paint(layer, &fit(weights?, true)?)?;
             }
         }
         Ok(())

@@ -33,7 +33,8 @@ pub struct HeightmapLayers {
     pub files: *const HeightmapLayerFile,
     /// How many.
     pub file_count: usize,
-    /// Layers in memory, sized for a grid with one post for each of the heightmap's samples.
+    /// Layers in memory, sized for a grid with one post for each of the heightmap's samples, in the file's order.
+    /// They are cropped, resampled and turned with it.
     pub arrays: TerrainBaseLayers,
 }
 
@@ -79,7 +80,11 @@ pub unsafe extern "C" fn orrery_heightmap_import_abi2(
         let mut found = HeightmapInfo::default();
         create_world(world_options, out, || {
             // SAFETY: the caller's arrays.
-            let author = |authored: &mut _| unsafe { layers.arrays.add_to(authored) };
+            let author = |authored: &mut _, fit: heightmap::ArrayFit| unsafe {
+                layers
+                    .arrays
+                    .fit_to(authored, fit.file_cells(), |values, of_posts| fit.apply(values, of_posts))
+            };
             let (base, info) = heightmap::import_with_layers(path, options, &files, author, &mut progress)?;
             found = info;
             Ok(base)

@@ -9,7 +9,8 @@ use tiff::tags::Tag;
 use super::support::*;
 use super::writers::*;
 
-/// The height of sample 100 and the spacing, in millimetres, of a file with pixels of `pixel` map units.
+/// The height of sample 100 and the spacing, in millimetres, of a file with pixels of `pixel` map units whose
+/// samples are kept.
 fn height_and_spacing(pixel: f64, keys: &[[u16; 2]], text: Option<(Tag, &str)>) -> (i32, u32) {
     let bytes = tiff_with::<Gray16>([2, 2], &[100; 4], Default::default(), |tags| {
         let entries = keys.iter().flat_map(|&[key, value]| [key, 0, 1, value]);
@@ -18,12 +19,12 @@ fn height_and_spacing(pixel: f64, keys: &[[u16; 2]], text: Option<(Tag, &str)>) 
         tags.write_tag(Tag::ModelPixelScaleTag, &[pixel, pixel, 0.0][..]).unwrap();
         text.into_iter().for_each(|(tag, text)| tags.write_tag(tag, text).unwrap());
     });
-    let imported = load("a.tif", bytes, defaults()).unwrap();
+    let imported = load("a.tif", bytes, HeightmapImport { keep_samples: true.into(), ..defaults() }).unwrap();
     (imported.heights_mm()[0], imported.snapshot.grid().spacing_mm)
 }
 
 #[test]
-fn units_come_from_the_keys_or_the_name_of_the_system() {
+fn kept_samples_have_the_units_that_old_saves_were_made_with() {
     assert_eq!(height_and_spacing(30.0, &[[1024, 1]], None), (100_000, 30_000));
     assert_eq!(height_and_spacing(0.001, &[[1024, 2]], None), (100_000, 111_195));
     assert_eq!(height_and_spacing(10.0, &[[3076, 9002]], None), (30_480, 3048));

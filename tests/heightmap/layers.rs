@@ -20,7 +20,7 @@ fn load_with(layers: &[(Vec<u8>, HeightmapLayer)]) -> Result<Imported> {
         last_report = (done, total);
         true
     };
-    let imported = import_with_layers(&heightmap.path, &defaults(), &files, |_| Ok(()), &mut progress)?;
+    let imported = import_with_layers(&heightmap.path, &defaults(), &files, |_, _| Ok(()), &mut progress)?;
     assert_eq!(last_report.0, last_report.1);
     Ok(Imported::new(imported))
 }

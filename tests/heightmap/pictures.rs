@@ -64,7 +64,9 @@ fn a_bmp_s_palette_indices_are_classes() {
     let layer = HeightmapLayer { kind: HeightmapLayerKind::Classes, ..Default::default() };
     let map = file("a.png", png16([71, 46], &[0; 71 * 46]));
     let imported =
-        import_with_layers(&map.path, &defaults(), &[(&classes.path, layer)], |_| Ok(()), &mut |_, _| true);
+        import_with_layers(&map.path, &defaults(), &[(&classes.path, layer)], |_, _| Ok(()), &mut |_, _| {
+            true
+        });
     assert_eq!(Imported::new(imported.unwrap()).classes(), indices);
 }
 

@@ -1,69 +1,30 @@
-//! Reads a heightmap as rows of millimetres, for any sink.
+//! Reads a heightmap as rows of posts, for any sink.
 
 use std::path::Path;
 
+use super::assumptions::Assumptions;
 use super::channels::Picker;
+use super::layout::{Layout, is_frozen};
 use super::meter::{Meter, Progress};
-use super::millimetres::{Scaler, usual_scale};
-use super::raster::{RasterFile, RasterHeader, Source};
+use super::millimetres::{ScaleGuess, Scaler};
+use super::raster::{RasterFile, Source, read_georeference};
+use super::resample::Resampler;
 use super::stats::{SampleStats, VoidMarks};
-use super::voids::VoidFiller;
-use super::{HeightmapFormat, HeightmapImport, HeightmapNoData, HeightmapScale};
+use super::true_size::height_scale;
+use super::voids::{PostRow, VoidFiller};
+use super::{HeightmapFormat, HeightmapImport, HeightmapInfo, HeightmapNoData, HeightmapScale};
 use crate::grid::TerrainGrid;
-use crate::support::abi_types::Bool;
 use crate::support::error::{Result, ensure, error};
-
-/// What a heightmap file holds.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(C)]
-pub struct HeightmapInfo {
-    /// The min sample, in the file's own values, voids left out. NaN if all are voids.
-    pub min_sample: f64,
-    /// The max sample.
-    pub max_sample: f64,
-    /// The height of the lowest post under `Scale`.
-    pub min_metres: f64,
-    /// The height of the highest post.
-    pub max_metres: f64,
-    /// The scale that was asked for or, failing that, the one that the file implies.
-    pub scale: HeightmapScale,
-    /// How many samples have no data.
-    pub voids: u64,
-    /// Samples in a row.
-    pub width: u32,
-    /// Rows.
-    pub height: u32,
-    /// The cells along X of the world that an import makes.
-    pub cells_x: u32,
-    /// Its cells along Y.
-    pub cells_y: u32,
-    /// The distance between its posts.
-    pub spacing_mm: u32,
-    /// The kind of file.
-    pub format: HeightmapFormat,
-    /// The size of one sample.
-    pub bits: u8,
-    /// Whether neither the caller nor the file gave a scale, so that the usual one for its samples was taken.
-    pub scale_assumed: Bool,
-    /// Whether neither the caller nor the file gave a spacing, or the file gave one in no unit.
-    pub spacing_assumed: Bool,
-    /// Whether anything else had to be assumed, such as the unit of height. `orrery-terrain info` says what.
-    pub more_assumed: Bool,
-    /// Whether the posts are interpolated between the samples.
-    pub resampled: Bool,
-    /// Whether the file's last row is at Y = 0.
-    pub rows_reversed: Bool,
-    /// Whether the file's last column is at X = 0.
-    pub columns_reversed: Bool,
-    /// Unused.
-    pub padding: [u8; 4],
-}
 
 /// A heightmap whose header has been read and checked.
 pub struct HeightmapFile {
     source: Source,
     raster: RasterFile,
     options: HeightmapImport,
+    pub(super) layout: Layout,
+    /// The caller's scale, or else the file's.
+    stated: Option<HeightmapScale>,
+    assumed: Assumptions,
 }
 
 impl HeightmapFile {
@@ -71,31 +32,41 @@ impl HeightmapFile {
     pub fn open(path: &Path, options: &HeightmapImport) -> Result<Self> {
         options.validate()?;
         let source = Source::of_heights(path, options);
-        let raster = source.open()?;
+        let mut raster = source.open()?;
         if raster.header.has_unread_mask && options.no_data == HeightmapNoData::FromFile {
             let advice = "save it with a nodata value, or say which sample marks them";
             return Err(source.blame(error!(Unsupported, "its voids are in a mask band: {advice}")));
         }
-        Ok(Self { raster, source, options: *options })
+        let header = &mut raster.header;
+        let mut assumed = Assumptions::default();
+        std::mem::take(&mut header.assumptions).into_iter().for_each(|sentence| assumed.add(sentence));
+        let mut plan = || {
+            let is_frozen = is_frozen(header.format, options);
+            if !is_frozen {
+                read_georeference(path, header)?;
+            }
+            let layout = Layout::new(header, options, &mut assumed)?;
+            let stated = match header.format {
+                _ if !options.scale.is_automatic() => Some(options.scale),
+                HeightmapFormat::Hgt => Some(HeightmapScale::units(1.0, 0.0)),
+                _ if is_frozen => header.scale,
+                _ => height_scale(header, &mut assumed),
+            };
+            stated.as_ref().map_or(Ok(()), HeightmapScale::validate).map(|()| (layout, stated))
+        };
+        let (layout, stated) = plan().map_err(|failure| source.blame(failure))?;
+        Ok(Self { raster, source, options: *options, layout, stated, assumed })
     }
 
-    /// The grid that has one post for each sample.
+    /// The grid of the world that an import makes.
     pub fn grid(&self) -> Result<TerrainGrid> {
-        let RasterHeader { width, height, .. } = self.raster.header;
-        if width.min(height) < 2 {
-            return Err(self
-                .source
-                .blame(error!(BadGrid, "{width} x {height} samples make no cell: a map needs 2 x 2")));
-        }
-        let HeightmapImport { origin_x_mm, origin_y_mm, .. } = self.options;
-        let cells = TerrainGrid::with_cells(width as u32 - 1, height as u32 - 1);
-        Ok(TerrainGrid { origin_x_mm, origin_y_mm, spacing_mm: self.spacing_mm(), ..cells })
+        self.layout.grid(&self.options).map_err(|failure| self.source.blame(failure))
     }
 
     /// What had to be assumed, each as a sentence for the user. A guessed scale is not among them, since that is
     /// known only once the samples are read: see `HeightmapInfo::scale_assumed`.
     pub fn assumptions(&self) -> &[String] {
-        &self.raster.header.assumptions
+        &self.assumed.sentences
     }
 
     /// Reads the whole file to describe it.
@@ -103,124 +74,162 @@ impl HeightmapFile {
         self.read_samples(progress, |_| Ok(()))
     }
 
-    /// Hands `sink` each row in the file's own values, with NaN for a void.
+    /// Hands `sink` each row that is taken, in the file's order and its own values, with NaN for a void.
     pub fn read_samples(
         self,
         progress: Progress<'_>,
         mut sink: impl FnMut(&[f64]) -> Result<()>,
     ) -> Result<HeightmapInfo> {
         let mut meter = Meter::new(progress, self.raster.header.height);
-        let (header, spacing_mm, stated) =
-            (self.raster.header.clone(), self.spacing_mm(), self.stated_scale()?);
-        let stats =
-            scan(self.raster, &self.options, |samples, _| sink(samples).and_then(|()| meter.count_row()));
-        let stats = stats.map_err(|failure| self.source.blame(failure))?;
-        Ok(describe(&header, spacing_mm, stated, stats))
+        let (mut guess, info) = (self.scale_guess(), self.info_from_header());
+        let stats = scan(self.raster, &self.options, &self.layout, |whole_row, taken| {
+            guess.see(whole_row);
+            taken.map_or(Ok(()), |(samples, _)| sink(samples))?;
+            meter.count_row()
+        });
+        Ok(with_samples(info, &guess, stats.map_err(|failure| self.source.blame(failure))?))
     }
 
-    /// Hands `sink` each row of heights in millimetres with its voids filled, and which of its posts were voids.
-    /// That second slice is empty for a row that had none.
+    /// Hands `sink` each row of posts from Y = 0 up: their heights in millimetres with voids filled, and which of them
+    /// were voids. That second slice may be empty for a row that had none. If the file starts at the other end, every
+    /// row is held until the last is read.
     pub fn read_heights(
         self,
         progress: Progress<'_>,
         sink: impl FnMut(&[i32], &[bool]) -> Result<()>,
     ) -> Result<HeightmapInfo> {
         let mut meter = Meter::new(progress, self.rows_to_read());
-        self.read_metered(&mut meter, sink)
+        self.read_upwards(&mut meter, sink)
     }
 
+    /// The file's rows, and the world's too if they are made from them.
     pub(super) fn rows_to_read(&self) -> usize {
-        self.raster.header.height
+        self.raster.header.height + if self.layout.is_resampled() { self.layout.axes[1].cells + 1 } else { 0 }
     }
 
-    pub(super) fn read_metered(
+    pub(super) fn read_upwards(
         self,
         meter: &mut Meter<'_>,
         mut sink: impl FnMut(&[i32], &[bool]) -> Result<()>,
     ) -> Result<HeightmapInfo> {
-        let (header, spacing_mm, stated) =
-            (self.raster.header.clone(), self.spacing_mm(), self.stated_scale()?);
-        let (mut scaler, mut filler) = (Scaler::new(header.sample, stated), VoidFiller::default());
-        let stats = scan(self.raster, &self.options, |samples, row| {
-            scaler.push(samples, row, &mut |heights_mm, has_voids| {
-                filler.push(heights_mm, has_voids, meter, &mut sink)
-            })?;
+        if !self.layout.axes[1].is_reversed() {
+            return self.read_in_file_order(meter, sink);
+        }
+        let mut held = Vec::new();
+        let info = self.read_in_file_order(meter, |heights_mm, was_void| {
+            PostRow::copy_of(heights_mm, was_void).map(|row| held.push(row))
+        })?;
+        held.into_iter().rev().try_for_each(|row| sink(&row.heights_mm, &row.was_void)).map(|()| info)
+    }
+
+    /// The same rows, starting at whichever end the file does.
+    pub(super) fn read_in_file_order(
+        self,
+        meter: &mut Meter<'_>,
+        mut sink: impl FnMut(&[i32], &[bool]) -> Result<()>,
+    ) -> Result<HeightmapInfo> {
+        let mut resampler = None;
+        if self.layout.is_resampled() {
+            self.grid()?;
+            resampler = Some(Resampler::new(&self.layout)?);
+        }
+        let mut give = |heights_mm: &[i32], was_void: &[bool], meter: &mut Meter<'_>| match &mut resampler {
+            Some(resampler) => resampler.push(heights_mm, was_void, &mut |heights_mm, was_void| {
+                sink(heights_mm, was_void).and_then(|()| meter.count_row())
+            }),
+            None => sink(heights_mm, was_void),
+        };
+        let (mut scaler, info) = (Scaler::new(self.scale_guess()), self.info_from_header());
+        let mut filler = VoidFiller::new(self.layout.axes[1].stored_backwards);
+        let stats = scan(self.raster, &self.options, &self.layout, |whole_row, taken| {
+            scaler.guess.see(whole_row);
+            if let Some((samples, row)) = taken {
+                scaler.push(samples, row, &mut |heights_mm, has_voids| {
+                    filler.push(heights_mm, has_voids, meter, &mut give)
+                })?;
+            }
             meter.count_row()
         });
         let stats = stats.and_then(|stats| {
             ensure!(stats.has_samples(), Unsupported, "all {} of its samples are voids", stats.voids);
             scaler
-                .flush(&mut |heights_mm, has_voids| filler.push(heights_mm, has_voids, meter, &mut sink))?;
-            filler.flush(meter, &mut sink).map(|()| stats)
+                .flush(&mut |heights_mm, has_voids| filler.push(heights_mm, has_voids, meter, &mut give))?;
+            filler.flush(meter, &mut give).map(|()| stats)
         });
-        Ok(describe(&header, spacing_mm, stated, stats.map_err(|failure| self.source.blame(failure))?))
+        Ok(with_samples(info, &scaler.guess, stats.map_err(|failure| self.source.blame(failure))?))
     }
 
-    fn spacing_mm(&self) -> u32 {
-        let from_file = self.raster.header.spacing_metres.map(|metres| (metres * 1000.0).round() as u32);
-        let mut known = [Some(self.options.spacing_mm), from_file].into_iter().flatten();
-        known.find(|&spacing_mm| spacing_mm != 0).unwrap_or(TerrainGrid::default().spacing_mm)
+    fn scale_guess(&self) -> ScaleGuess {
+        ScaleGuess::new(
+            self.raster.header.sample,
+            self.stated,
+            is_frozen(self.raster.header.format, &self.options),
+        )
     }
 
-    fn stated_scale(&self) -> Result<Option<HeightmapScale>> {
-        let header = &self.raster.header;
-        let stated = match header.format {
-            _ if !self.options.scale.is_automatic() => Some(self.options.scale),
-            HeightmapFormat::Hgt => Some(HeightmapScale::units(1.0, 0.0)),
-            _ => header.scale,
-        };
-        if let Some(scale) = &stated {
-            scale.validate().map_err(|failure| self.source.blame(failure))?;
+    fn info_from_header(&self) -> HeightmapInfo {
+        let (header, [columns, rows]) = (&self.raster.header, self.layout.axes);
+        HeightmapInfo {
+            width: header.width as u32,
+            height: header.height as u32,
+            cells_x: columns.cells as u32,
+            cells_y: rows.cells as u32,
+            spacing_mm: self.layout.spacing_mm,
+            format: header.format,
+            bits: header.sample.bits(),
+            scale_assumed: self.stated.is_none().into(),
+            spacing_assumed: self.assumed.has_spacing.into(),
+            more_assumed: self.assumed.has_more.into(),
+            resampled: self.layout.is_resampled().into(),
+            rows_reversed: rows.is_reversed().into(),
+            columns_reversed: columns.is_reversed().into(),
+            ..Default::default()
         }
-        Ok(stated)
     }
 }
 
-/// Hands `sink` each row of single samples with NaN for voids, and that row's statistics. Returns the whole file's.
+/// Hands `sink` the statistics of each row of the file and, if the row is taken, the samples taken and theirs. Samples
+/// run from the west, with NaN for voids. Returns the statistics of all that are taken.
 fn scan(
     raster: RasterFile,
     options: &HeightmapImport,
-    mut sink: impl FnMut(&[f64], SampleStats) -> Result<()>,
+    layout: &Layout,
+    mut sink: impl FnMut(SampleStats, Option<(&[f64], SampleStats)>) -> Result<()>,
 ) -> Result<SampleStats> {
     let mut picker = Picker::of_heights(&raster.header);
     let (marks, mut total) = (VoidMarks::of(&raster.header, options), SampleStats::EMPTY);
     let void_if_clear = |sample, alpha| if alpha == 0.0 { f64::NAN } else { sample };
     let uses_alpha = raster.header.alpha_marks_voids && options.no_data != HeightmapNoData::Never;
+    let ([columns, rows], mut rows_read) = (layout.axes, 0);
     raster.read(|pixels| {
         let samples = picker.pick(pixels, uses_alpha.then_some(void_if_clear))?;
         marks.apply(samples);
-        let row = SampleStats::of(samples);
+        let whole_row = SampleStats::of(samples);
+        rows_read += 1;
+        if !rows.in_file().contains(&(rows_read - 1)) {
+            return sink(whole_row, None);
+        }
+        let samples = &mut samples[columns.in_file()];
+        if columns.stored_backwards {
+            samples.reverse();
+        }
+        let row = if columns.samples == columns.file_samples { whole_row } else { SampleStats::of(samples) };
         total = total.union(row);
-        sink(samples, row)
+        sink(whole_row, Some((samples, row)))
     })?;
     Ok(total)
 }
 
-fn describe(
-    header: &RasterHeader,
-    spacing_mm: u32,
-    stated: Option<HeightmapScale>,
-    stats: SampleStats,
-) -> HeightmapInfo {
-    let scale = stated.unwrap_or_else(|| usual_scale(header.sample, stats));
+fn with_samples(info: HeightmapInfo, guess: &ScaleGuess, stats: SampleStats) -> HeightmapInfo {
     let samples = if stats.has_samples() { [stats.min, stats.max] } else { [f64::NAN; 2] };
-    let metres =
-        samples.map(|sample| scale.line(header.sample.white()).height_mm(sample).round_ties_even() / 1000.0);
+    let metres = samples.map(|sample| guess.line().height_mm(sample).round_ties_even() / 1000.0);
     HeightmapInfo {
         min_sample: samples[0],
         max_sample: samples[1],
         min_metres: metres[0].min(metres[1]),
         max_metres: metres[0].max(metres[1]),
-        scale,
+        scale: guess.scale(),
         voids: stats.voids,
-        width: header.width as u32,
-        height: header.height as u32,
-        spacing_mm,
-        format: header.format,
-        bits: header.sample.bits(),
-        scale_assumed: stated.is_none().into(),
-        cells_x: header.width as u32 - 1,
-        cells_y: header.height as u32 - 1,
-        ..Default::default()
+        ..info
     }
 }

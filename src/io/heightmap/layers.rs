@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use super::fit::Fitter;
+use super::layout::{Axis, Layout};
 use super::meter::Meter;
-use super::raster::Source;
+use super::raster::{Source, read_georeference};
 use super::weights::WeightFile;
-use super::{HeightmapChannel, HeightmapRawLayout};
+use super::{HeightmapChannel, HeightmapImport, HeightmapRawLayout};
 use crate::ground::{BaseLayers, bad_class};
 use crate::support::abi_types::{Bool, byte_enum};
 use crate::support::error::{Result, ensure};
@@ -24,7 +25,8 @@ byte_enum! {
     }
 }
 
-/// How to read a picture that has one sample for each of the map's posts, or for each of its cells.
+/// How to read a picture that has one sample for each of the heightmap's, or for each of the world's posts, or one
+/// fewer each way. It is cropped, resampled and turned with the heightmap.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct HeightmapLayer {
@@ -55,35 +57,64 @@ impl LayerFile {
     pub fn open(
         path: &Path,
         layer: &HeightmapLayer,
-        max_samples: u64,
+        options: &HeightmapImport,
+        layout: &Layout,
         layers: &mut BaseLayers,
     ) -> Result<Self> {
         let holds_classes = layer.kind == HeightmapLayerKind::Classes;
-        let file =
-            WeightFile::open(Source::of_weights(path, layer.raw, max_samples, holds_classes), layer.channel)?;
-        let fitter = Self::register(layer, [file.header().width, file.header().height], layers);
+        let file = WeightFile::open(
+            Source::of_weights(path, layer.raw, options.max_samples, holds_classes),
+            layer.channel,
+        )?;
+        let mut header = file.header().clone();
+        let mut backwards = layout.axes.map(|axis| axis.stored_backwards);
+        if !options.keep_samples.get() {
+            read_georeference(path, &mut header).map_err(|failure| file.source.blame(failure))?;
+            backwards = header.transform.map_or(backwards, |transform| transform.runs_backwards());
+        }
+        let fitter = Self::register(layer, [header.width, header.height], backwards, layout, layers);
         Ok(Self { fitter: fitter.map_err(|failure| file.source.blame(failure))?, file, layer: *layer })
     }
 
-    fn register(layer: &HeightmapLayer, size: [usize; 2], layers: &mut BaseLayers) -> Result<Fitter> {
-        let cells = layers.cells();
-        let posts = cells.map(|cells| cells + 1);
+    fn register(
+        layer: &HeightmapLayer,
+        size: [usize; 2],
+        backwards: [bool; 2],
+        layout: &Layout,
+        layers: &mut BaseLayers,
+    ) -> Result<Fitter> {
+        let fits = |posts: [usize; 2]| size == posts || size == posts.map(|posts| posts - 1);
+        let (samples, posts) =
+            (layout.axes.map(|axis| axis.file_samples), layout.axes.map(|axis| axis.cells + 1));
         ensure!(
-            layer.stretch.get() || size == posts || size == cells,
+            layer.stretch.get() || fits(samples) || fits(posts),
             InvalidArgument,
-            "it has {} x {} samples, but the map has {} x {} posts: resize it, or ask for it to be stretched",
+            "it has {} x {} samples, but the map has {} x {} posts, from a file of {} x {}: resize it, or ask for it \
+             to be stretched",
             size[0],
             size[1],
             posts[0],
-            posts[1]
+            posts[1],
+            samples[0],
+            samples[1]
         );
+        // A picture covers the whole file, unless only the world has its size.
+        let covers_world = !fits(samples) && fits(posts);
+        let axes = [0, 1].map(|axis| {
+            let of_file = Axis { stored_backwards: backwards[axis], ..layout.axes[axis] };
+            if covers_world {
+                Axis { file_samples: posts[axis], first: 0, samples: posts[axis], ..of_file }
+            } else {
+                of_file
+            }
+        });
         ensure!(layer.kind.is_known(), InvalidArgument, "its kind is the unknown {:?}", layer.kind);
         match layer.kind {
             HeightmapLayerKind::Paint => {
-                layers.start_paint(layer.paint_layer).map(|()| Fitter::to_posts(posts, size))
+                layers.start_paint(layer.paint_layer).map(|()| Fitter::to_posts(axes, size))
             }
-            HeightmapLayerKind::Classes => layers.start_classes().map(|()| Fitter::to_cells(cells, size)),
-            _ => Ok(Fitter::to_cells(cells, size)),
+            HeightmapLayerKind::Classes => layers.start_classes().map(|()| Fitter::to_cells(axes, size)),
+            _ => Ok(Fitter::to_cells(axes, size)),
         }
     }
 

@@ -15,20 +15,59 @@ const LIMIT_MM: f64 = MAX_HEIGHT_MM as f64;
 /// Ground at the limit may come back from a 16-bit export this far past it, and then saturates.
 const SLACK_MM: f64 = 1000.0;
 
-/// For a file with no scale. A picture gets that of a new Unreal landscape; samples that no picture has are metres.
-pub(super) fn usual_scale(sample: SampleType, stats: SampleStats) -> HeightmapScale {
-    let is_picture = match sample {
-        SampleType::Float(_) => stats.is_within_black_and_white(),
-        _ => sample.spans_black_to_white(),
-    };
-    if is_picture { HeightmapScale::unreal(100.0, 0.0) } else { HeightmapScale::units(1.0, 0.0) }
+/// Floats within this range are a picture. Sharpening and erosion leave one well past black and white, and a map in
+/// metres that is this flat is rare.
+const PICTURE_RANGE: [f64; 2] = [-0.5, 2.0];
+
+/// The stated scale or, failing that, the one that the file's samples imply so far.
+pub(super) struct ScaleGuess {
+    sample: SampleType,
+    stated: Option<HeightmapScale>,
+    /// Keeps to the narrow range of a picture that saves may depend on.
+    is_frozen: bool,
+    seen: SampleStats,
+}
+
+impl ScaleGuess {
+    pub fn new(sample: SampleType, stated: Option<HeightmapScale>, is_frozen: bool) -> Self {
+        Self { sample, stated, is_frozen, seen: SampleStats::EMPTY }
+    }
+
+    pub fn see(&mut self, row: SampleStats) {
+        self.seen = self.seen.union(row);
+    }
+
+    /// A picture gets the scale of a new Unreal landscape; samples that no picture has are metres.
+    pub fn scale(&self) -> HeightmapScale {
+        let usual = if self.is_picture() {
+            HeightmapScale::unreal(100.0, 0.0)
+        } else {
+            HeightmapScale::units(1.0, 0.0)
+        };
+        self.stated.unwrap_or(usual)
+    }
+
+    pub fn line(&self) -> ScaleLine {
+        self.scale().line(self.sample.white())
+    }
+
+    fn is_picture(&self) -> bool {
+        match self.sample {
+            SampleType::Float(_) if self.is_frozen => self.seen.is_within_black_and_white(),
+            SampleType::Float(_) => self.seen.min >= PICTURE_RANGE[0] && self.seen.max <= PICTURE_RANGE[1],
+            _ => self.sample.spans_black_to_white(),
+        }
+    }
+
+    fn may_change(&self) -> bool {
+        self.stated.is_none() && matches!(self.sample, SampleType::Float(_)) && self.is_picture()
+    }
 }
 
 /// Hands a sink each row of heights with `VOID` in its voids, and whether it has any.
 pub(super) struct Scaler {
-    sample: SampleType,
-    stated: Option<HeightmapScale>,
-    seen: SampleStats,
+    /// It must have seen each row before `push` does.
+    pub guess: ScaleGuess,
     /// Floats with no scale wait here for as long as they could be either a picture or metres.
     undecided: Vec<Vec<f32>>,
     heights_mm: Vec<i32>,
@@ -36,15 +75,8 @@ pub(super) struct Scaler {
 }
 
 impl Scaler {
-    pub fn new(sample: SampleType, stated: Option<HeightmapScale>) -> Self {
-        Self {
-            sample,
-            stated,
-            seen: SampleStats::EMPTY,
-            undecided: Vec::new(),
-            heights_mm: Vec::new(),
-            rows_given: 0,
-        }
+    pub fn new(guess: ScaleGuess) -> Self {
+        Self { guess, undecided: Vec::new(), heights_mm: Vec::new(), rows_given: 0 }
     }
 
     pub fn push(
@@ -53,11 +85,7 @@ impl Scaler {
         row: SampleStats,
         sink: &mut impl FnMut(&[i32], bool) -> Result<()>,
     ) -> Result<()> {
-        self.seen = self.seen.union(row);
-        if self.stated.is_none()
-            && matches!(self.sample, SampleType::Float(_))
-            && self.seen.is_within_black_and_white()
-        {
+        if self.guess.may_change() {
             let mut kept = Vec::new();
             kept.try_reserve_exact(samples.len())?;
             kept.extend(samples.iter().map(|&sample| sample as f32));
@@ -82,8 +110,7 @@ impl Scaler {
         row: SampleStats,
         sink: &mut impl FnMut(&[i32], bool) -> Result<()>,
     ) -> Result<()> {
-        let line =
-            self.stated.unwrap_or_else(|| usual_scale(self.sample, self.seen)).line(self.sample.white());
+        let line = self.guess.line();
         check_range(samples, row, line, self.rows_given)?;
         self.heights_mm.resize(samples.len(), 0);
         vectorized!(scale_row(samples, line, &mut self.heights_mm));

@@ -119,7 +119,7 @@ pub struct HeightmapRawLayout {
     pub padding: [u8; 2],
 }
 
-/// How to read a heightmap. Sample (column, row) becomes post (X, Y).
+/// How to read a heightmap. X runs east from the west edge, and Y south from the north edge.
 #[derive(Clone, Copy, Debug, SmartDefault)]
 #[repr(C)]
 pub struct HeightmapImport {
@@ -127,14 +127,15 @@ pub struct HeightmapImport {
     pub scale: HeightmapScale,
     /// The sample that marks a void, when `NoData` is `Value`.
     pub no_data_value: f64,
-    /// A file with more samples than this is refused before it is decoded.
+    /// A file with more samples than this, or that would make more posts, is refused before it is decoded.
     #[default(DEFAULT_MAX_HEIGHTMAP_SAMPLES)]
     pub max_samples: u64,
-    /// World X of the first column.
+    /// World X of the first post.
     pub origin_x_mm: i32,
-    /// World Y of the first row.
+    /// World Y of the first post.
     pub origin_y_mm: i32,
-    /// Distance between posts. 0 takes the file's distance between rows, or one metre if it has none.
+    /// Distance between posts. A georeferenced map is resampled to it, and any other has a post for each sample. 0
+    /// takes the shorter side of the file's cells, or one metre if it does not say.
     pub spacing_mm: u32,
     /// For `.r16`, `.raw`, `.r32` and `.hgt`.
     pub raw: HeightmapRawLayout,

@@ -13,37 +13,49 @@ pub(super) const VOID: i32 = i32::MIN;
 /// Enough to soften the streaks that interpolating along rows and columns leaves.
 const SMOOTHING_PASSES: usize = 4;
 
-struct HeldRow {
-    heights_mm: Vec<i32>,
+pub(super) struct PostRow {
+    pub heights_mm: Vec<i32>,
     /// Empty if the row had no voids.
-    was_void: Vec<bool>,
+    pub was_void: Vec<bool>,
 }
 
-#[derive(Default)]
+impl PostRow {
+    pub fn copy_of(heights_mm: &[i32], was_void: &[bool]) -> Result<Self> {
+        let mut row = Self { heights_mm: Vec::new(), was_void: was_void.to_vec() };
+        row.heights_mm.try_reserve_exact(heights_mm.len())?;
+        row.heights_mm.extend_from_slice(heights_mm);
+        Ok(row)
+    }
+}
+
 pub(super) struct VoidFiller {
+    /// Voids are always filled from the north, so that a file gives the same ground whichever way it is stored.
+    south_first: bool,
     /// The last row that had no voids. The sink has had it.
     last_complete: Vec<i32>,
-    held: Vec<HeldRow>,
+    held: Vec<PostRow>,
 }
 
 impl VoidFiller {
+    pub fn new(south_first: bool) -> Self {
+        Self { south_first, last_complete: Vec::new(), held: Vec::new() }
+    }
+
     pub fn push(
         &mut self,
         heights_mm: &[i32],
         has_voids: bool,
         meter: &mut Meter<'_>,
-        sink: &mut impl FnMut(&[i32], &[bool]) -> Result<()>,
+        sink: &mut impl FnMut(&[i32], &[bool], &mut Meter<'_>) -> Result<()>,
     ) -> Result<()> {
         if has_voids || !self.held.is_empty() {
-            let mut row = HeldRow { heights_mm: Vec::new(), was_void: Vec::new() };
-            row.heights_mm.try_reserve_exact(heights_mm.len())?;
-            row.heights_mm.extend_from_slice(heights_mm);
+            let mut row = PostRow::copy_of(heights_mm, &[])?;
             if has_voids {
                 row.was_void.extend(heights_mm.iter().map(|&height| height == VOID));
             }
             self.held.push(row);
         } else {
-            sink(heights_mm, &[])?;
+            sink(heights_mm, &[], meter)?;
         }
         if !has_voids {
             self.flush(meter, sink)?;
@@ -56,7 +68,7 @@ impl VoidFiller {
     pub fn flush(
         &mut self,
         meter: &mut Meter<'_>,
-        sink: &mut impl FnMut(&[i32], &[bool]) -> Result<()>,
+        sink: &mut impl FnMut(&[i32], &[bool], &mut Meter<'_>) -> Result<()>,
     ) -> Result<()> {
         if self.held.is_empty() {
             return Ok(());
@@ -65,8 +77,11 @@ impl VoidFiller {
         if already_sent == 1 {
             self.held.insert(
                 0,
-                HeldRow { heights_mm: std::mem::take(&mut self.last_complete), was_void: Vec::new() },
+                PostRow { heights_mm: std::mem::take(&mut self.last_complete), was_void: Vec::new() },
             );
+        }
+        if self.south_first {
+            self.held.reverse();
         }
         // A post whose whole row and column are void is reached by the second pass.
         while interpolate(&mut self.held) {
@@ -76,7 +91,10 @@ impl VoidFiller {
             meter.report()?;
             smooth(&mut self.held);
         }
-        self.held.drain(..).skip(already_sent).try_for_each(|row| sink(&row.heights_mm, &row.was_void))
+        if self.south_first {
+            self.held.reverse();
+        }
+        self.held.drain(..).skip(already_sent).try_for_each(|row| sink(&row.heights_mm, &row.was_void, meter))
     }
 }
 
@@ -112,7 +130,7 @@ impl VoidSpan {
 }
 
 /// Gives each void the mean of the nearest heights in its row and column. Returns whether any had none.
-fn interpolate(rows: &mut [HeldRow]) -> bool {
+fn interpolate(rows: &mut [PostRow]) -> bool {
     let width = rows[0].heights_mm.len();
     let nearness: Vec<_> = (0..=width.max(rows.len())).map(|distance| 1.0 / distance as f64).collect();
     let mut columns = vec![VoidSpan::default(); width];
@@ -142,10 +160,10 @@ fn interpolate(rows: &mut [HeldRow]) -> bool {
 }
 
 /// Moves each filled post to the mean of its four neighbours. At the map's rim it stands in for the missing one.
-fn smooth(rows: &mut [HeldRow]) {
+fn smooth(rows: &mut [PostRow]) {
     let mut before = Vec::new();
     for y in 0..rows.len() {
-        let (above, [HeldRow { heights_mm, was_void }, below @ ..]) = rows.split_at_mut(y) else { break };
+        let (above, [PostRow { heights_mm, was_void }, below @ ..]) = rows.split_at_mut(y) else { break };
         if was_void.is_empty() {
             continue;
         }

@@ -3,12 +3,17 @@
 mod archive;
 mod asc;
 mod dted;
+mod epsg;
 mod exr;
 mod exr_channels;
+mod geokeys;
+mod georeference;
 mod geotiff;
 mod picture;
 mod placement;
 mod png;
+mod prj;
+mod projection;
 mod raw;
 mod rgb_heights;
 mod rows;
@@ -25,7 +30,9 @@ use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 pub(super) use self::png::{RANGE_KEYWORD, SPACING_KEYWORD};
-pub(super) use placement::{GeoTransform, MapUnits};
+pub(super) use georeference::read_georeference;
+pub(super) use placement::{GeoTransform, MapUnits, Stated};
+pub(super) use projection::{Method, Projection};
 use rows::Rows;
 pub(super) use samples::SampleType;
 pub(super) use text::{read_header_text, sibling};
