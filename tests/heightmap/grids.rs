@@ -196,6 +196,31 @@ fn dted_is_turned_north_up_and_its_signs_and_voids_are_read() {
     assert_refused(load("a.dt1", &bytes, kept()), Status::Corrupt, "column 1 fails its checksum");
 }
 
+/// Asserts the size of the ground from west to east and from north to south, to within 1%.
+#[track_caller]
+pub fn assert_spans(imported: &Imported, metres: [f64; 2]) {
+    let grid = imported.snapshot.grid();
+    let found =
+        [grid.cells_x, grid.cells_y].map(|cells| f64::from(cells) * f64::from(grid.spacing_mm) / 1000.0);
+    assert!((0..2).all(|axis| (found[axis] / metres[axis] - 1.0).abs() < 0.01), "{found:?}");
+}
+
+#[test]
+fn each_header_gives_the_true_size_at_60_degrees_north() {
+    let fine = HeightmapImport { spacing_mm: 500, ..defaults() };
+    // Three arc-seconds there are 46.5 m of longitude and 92.8 m of latitude.
+    assert_spans(&load("a.dt1", dted([[1, 2], [3, 4], [5, 6]]), fine).unwrap(), [186.0, 92.8]);
+    let asc = "ncols 3\nnrows 2\nxllcenter 6\nyllcenter 60\ncellsize 0.000833333\n1 2 3 4 5 6";
+    assert_spans(&load("a.asc", asc, fine).unwrap(), [93.0, 92.8]);
+    let mercator = "map info = {Mercator_1SP, 1, 1, 0, 8399738, 100, 100, WGS-84, units=Meters}\n\
+        coordinate system string = {PROJCS[\"WGS_1984_Web_Mercator_Auxiliary_Sphere\",GEOGCS[\"GCS_WGS_1984\",\
+        DATUM[\"D_WGS_1984\",SPHEROID[\"WGS_1984\",6378137.0,298.257223563]],UNIT[\"Degree\",0.0174532925199433]],\
+        PROJECTION[\"Mercator_Auxiliary_Sphere\"],UNIT[\"Meter\",1.0]]}";
+    let hdr = ENVI.split("map info").next().unwrap().to_owned() + mercator;
+    let files: [(&str, &[u8]); 2] = [("a.raw", &little_endian(&STORED)), ("a.hdr", hdr.as_bytes())];
+    assert_spans(&load_among(&files, fine).unwrap(), [100.0, 50.0]);
+}
+
 #[test]
 fn a_damaged_grid_or_header_loads_or_is_refused_by_name() {
     assert_survives_mutation(&[("a.asc", ASC.as_bytes())], 0);

@@ -9,7 +9,7 @@ use orrery_terrain_core::support::error::TerrainStatus as Status;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::grids::{assert_survives_mutation, kept};
+use super::grids::{assert_spans, assert_survives_mutation, kept};
 use super::support::*;
 use super::writers::big_endian;
 
@@ -49,6 +49,19 @@ fn a_packed_tile_is_the_same_ground_as_the_tile() {
             (imported.snapshot.grid(), imported.heights_mm()),
             (expected.snapshot.grid(), expected.heights_mm())
         );
+    }
+}
+
+#[test]
+fn a_tile_s_name_gives_its_width_or_it_says_what_it_assumed() {
+    let options = HeightmapImport { spacing_mm: 200_000, ..defaults() };
+    for (name, width) in [("N60W007.hgt", 54_950.0), ("copy of s01e179 (2).HGT", 111_320.0)] {
+        assert_spans(&load(name, big_endian(&samples()), options).unwrap(), [width, 111_000.0]);
+    }
+    for name in ["alps.hgt", "N95E000.hgt"] {
+        let tile = HeightmapFile::open(&file(name, big_endian(&samples())).path, &defaults()).unwrap();
+        assert!(tile.assumptions().iter().any(|sentence| sentence.contains("does not give its latitude")));
+        assert_eq!(tile.grid().unwrap().spacing_mm, 9_266_250);
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Layout;
 use crate::io::heightmap::raster::text::{Keywords, number, read_header_text, sibling};
-use crate::io::heightmap::raster::{GeoTransform, MapUnits, RasterHeader, SampleType, extension_of};
+use crate::io::heightmap::raster::{GeoTransform, MapUnits, RasterHeader, SampleType, extension_of, prj};
 use crate::io::heightmap::{HeightmapFormat, HeightmapScale};
 use crate::support::error::{Result, ensure, error};
 
@@ -132,7 +132,7 @@ fn envi(keywords: &Keywords) -> Result<Layout> {
     let mut header = RasterHeader::new(HeightmapFormat::Bil, size, 1, sample);
     header.no_data = keywords.number(&["data ignore value"])?;
     if let Some(map_info) = keywords.text(&["map info"]) {
-        place_by_map_info(map_info, &mut header)?;
+        place_by_map_info(map_info, keywords.text(&["coordinate system string"]), &mut header)?;
     }
     let (gain, offset) = (keywords.number(&["data gain values"])?, keywords.number(&["data offset values"])?);
     if header.transform.is_some() || gain.is_some() || offset.is_some() {
@@ -147,7 +147,7 @@ fn envi(keywords: &Keywords) -> Result<Layout> {
 }
 
 /// The projection, a sample counted from 1, its coordinates, the cell size, and then options.
-fn place_by_map_info(map_info: &str, header: &mut RasterHeader) -> Result<()> {
+fn place_by_map_info(map_info: &str, system: Option<&str>, header: &mut RasterHeader) -> Result<()> {
     let fields: Vec<_> = map_info.split(',').map(str::trim).collect();
     let numbers: Vec<_> =
         fields.iter().skip(1).map_while(|field| number(field).filter(|at| at.is_finite())).collect();
@@ -171,6 +171,10 @@ fn place_by_map_info(map_info: &str, header: &mut RasterHeader) -> Result<()> {
     };
     let corner = [x - (column - 1.0) * dx, y + (row - 1.0) * dy];
     header.transform = Some(GeoTransform { corner, column_step: [dx, 0.0], row_step: [0.0, -dy] });
+    if let Some(reference) = system.and_then(prj::parse) {
+        header.map_units = MapUnits::Described(Box::new(reference));
+        return Ok(());
+    }
     header.map_units = match (fields[0], option("units")) {
         ("geographic lat/lon", None) | (_, Some("degrees")) => MapUnits::Degrees,
         (name, _) if name.contains("mercator") && !name.contains("transverse") => MapUnits::Unstated,

@@ -1,9 +1,7 @@
 //! SRTM's tiles, whose name is their place: `N42E001` has its south-west post at 42 degrees north, 1 east.
 
+use crate::io::heightmap::raster::geotiff::METRES_PER_DEGREE;
 use crate::io::heightmap::raster::{GeoTransform, MapUnits, RasterHeader};
-
-/// Along a meridian, on a sphere of the Earth's mean radius. The bases of old saves depend on this very number.
-const METRES_PER_DEGREE: f64 = 111_195.0;
 
 /// Tiles beyond 50 degrees of latitude may have half the columns.
 pub(super) fn narrow_size(file_bytes: u64) -> Option<[usize; 2]> {

@@ -63,7 +63,10 @@ impl Layout {
             return Ok(None);
         }
         let as_raw = |mut layout: Self| {
-            layout.header.format = HeightmapFormat::Raw;
+            // With a place on a map it is a grid in all but name, whose samples count a unit.
+            if layout.header.transform.is_none() {
+                layout.header.format = HeightmapFormat::Raw;
+            }
             layout
         };
         Ok(Self::from_hdr(source, file_bytes)?.map(as_raw))
