@@ -172,6 +172,7 @@ TEST_F(Heightmap, AnSrtmTileReportsItsVoidsAndCanMakeThemHoles) {
     EXPECT_EQ(Info.Voids, 7652U);
     EXPECT_EQ(Info.MaxMetres, 3100);
 
+    Options.bKeepSamples = true;
     Options.Spacing_mm = 1000;
     Options.Voids = EHeightmapVoids::Holes;
     ASSERT_EQ(ImportHeightmap(Path.c_str(), Options, World), ETerrainStatus::Ok);
