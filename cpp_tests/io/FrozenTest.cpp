@@ -2,6 +2,7 @@
 #include "../frozen/Matches.h"
 #include "StorageSupport.h"
 
+#include "Native/Heightmap.h"
 #include "Native/SculptReplication.h"
 
 #include <map>
@@ -24,6 +25,19 @@ struct Frozen : testing::Test {
         }
     }
 };
+
+TEST_F(Frozen, ASaveOfAnImportedMapOpensOnKeptSamplesAndOtherwiseSaysHow) {
+    const auto Tile = Folder / "21e30c1/N60E010.hgt", Save = Folder / "21e30c1/N60E010.save";
+    FTerrainWorld TrueSize, Kept;
+    ASSERT_EQ(ImportHeightmap(Tile.c_str(), {}, TrueSize), kOk) << LastTerrainError();
+    EXPECT_EQ(TrueSize.Load(Save.c_str()), ETerrainStatus::OtherBase);
+    EXPECT_TRUE(LastErrorHas("bKeepSamples"));
+
+    ASSERT_EQ(ImportHeightmap(Tile.c_str(), {.bKeepSamples = true}, Kept), kOk) << LastTerrainError();
+    ASSERT_EQ(Kept.Load(Save.c_str()), kOk) << LastTerrainError();
+    EXPECT_EQ(PostAt(Kept, 0, 0), 195'000);
+    EXPECT_EQ(Kept.StateHash(), 0x4E8B847C341092DEU);
+}
 
 TEST_F(Frozen, APackOfFormatOneGivesItsGroundAtEveryLevel) {
     EXPECT_EQ(Packed.StateHash(), Recorded.at("base_hash"));

@@ -185,3 +185,36 @@ fn render_draws_a_save_on_top_and_refuses_one_from_other_ground() {
     assert!(String::from_utf8_lossy(&refused.stderr).contains("made on other ground"), "{refused:?}");
     assert!(!refused.status.success() && !folder.0.path().join("other.png").exists());
 }
+
+#[test]
+fn a_map_in_degrees_gets_its_true_size_unless_its_samples_are_kept() {
+    let folder = Folder::holding("N60E010.hgt", (0..65 * 65i16).map(i16::to_be_bytes));
+    let report = |options: &str| {
+        folder.fields(&format!("info --json N60E010.hgt{options}"), "width cells_x cells_y resampled")
+    };
+    // At 60.5 degrees, a degree is 54.95 km across and 111.42 km down.
+    assert_eq!(report(""), json!([65, 64, 130, true]));
+    assert_eq!(report(" --spacing 100"), json!([65, 550, 1114, true]));
+    assert_eq!(report(" --keep-samples"), json!([65, 64, 64, false]));
+    assert_eq!(report(" --keep-samples --rect 1,2,11,21"), json!([65, 10, 20, false]));
+}
+
+#[test]
+fn every_command_says_what_it_assumed() {
+    let folder = Folder::holding("a.r16", (0..33 * 33u16).map(u16::to_le_bytes));
+    for line in
+        ["info a.r16", "info --json a.r16", "render a.r16 a.png", "convert a.r16 a.tif", "bake a.r16 a.pack"]
+    {
+        let Output { stdout, stderr, .. } = folder.run(line);
+        let said = String::from_utf8([stdout, stderr].concat()).unwrap();
+        assert!(said.contains("taken as 1 m") && said.contains("has no scale"), "{line}: {said}");
+    }
+    assert_eq!(folder.fields("info --json a.r16 --spacing 2 --scale units:1", "assumed"), json!([[]]));
+}
+
+#[test]
+fn convert_flips_rows_and_writes_a_rectangle() {
+    let folder = Folder::holding("a.r16", (0..16u16).map(u16::to_le_bytes));
+    folder.succeed("convert a.r16 b.r16 --flip-rows --output-rect 1,0,2,2");
+    assert_eq!(folder.read("b.r16"), [13u16, 14, 9, 10].map(u16::to_le_bytes).concat());
+}
