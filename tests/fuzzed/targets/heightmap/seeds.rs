@@ -4,6 +4,14 @@ use super::input_of;
 
 const DEGREES: &[u8] = br#"GEOGCS["GCS_WGS_1984",DATUM["D_WGS_1984",SPHEROID["WGS_1984",6378137.0,298.257223563]],PRIMEM["Greenwich",0.0],UNIT["Degree",0.0174532925199433]]"#;
 const FEET: &[u8] = br#"PROJCS["Plane",GEOGCS["NAD83",DATUM["NAD83",SPHEROID["GRS 1980",6378137,298.257222101]],UNIT["degree",0.0174532925199433]],PROJECTION["Transverse_Mercator"],PARAMETER["scale_factor",0.9999],UNIT["US survey foot",0.304800609601219]]"#;
+const ASC: &[u8] =
+    b"ncols 4\nnrows 3\nxllcorner 10\nyllcenter 50\ncellsize 1e-3\nNODATA_value -9999\n1 2 3 4\n5 -9999 7 8.5\n9 10 11 12\n";
+const BIL_HEADER: &[u8] = b"BYTEORDER I\nLAYOUT BIL\nNROWS 3\nNCOLS 4\nNBANDS 1\nNBITS 16\nBANDROWBYTES 8\nTOTALROWBYTES 8\n\
+    SKIPBYTES 0\nPIXELTYPE SIGNEDINT\nULXMAP 500\nULYMAP 900\nXDIM 10\nYDIM 15\nNODATA 503\n";
+const FLT_HEADER: &[u8] = b"ncols 4\nnrows 3\nxllcorner 0\nyllcorner 0\ncellsize 30\nbyteorder LSBFIRST\n";
+/// 3 x 3 samples of 258.
+const GZIPPED_HGT: &[u8] =
+    b"\x1f\x8b\x08\x00\x00\x00\x00\x00\x02\x03\x63\x64\x62\x44\x83\x00\x54\x59\xb1\x03\x12\x00\x00\x00";
 
 pub fn all() -> Vec<Vec<u8>> {
     let mut seeds = Vec::from_iter(tiffs().map(|tiff| input_of(&[("a.tif", &tiff)])));
@@ -24,6 +32,13 @@ pub fn all() -> Vec<Vec<u8>> {
         input_of(&[("a.tif", &plain), ("a.tfw", b"0.001\n0\n0\n-0.001\n10.5\n45.5\n"), ("a.prj", DEGREES)]),
         input_of(&[("a.tga", &grey(0, 0)), ("a.wld", b"30\n0\n0\n20\n5000\n7000\n"), ("a.prj", FEET)]),
         input_of(&[("a.r16", &samples[..18])]),
+        input_of(&[("a.r16", &samples), ("a.json", br#"{"width": 4, "height": 3, "bbp": 16}"#)]),
+        input_of(&[("a.asc", ASC), ("a.prj", DEGREES)]),
+        input_of(&[("a.bil", &samples), ("a.hdr", BIL_HEADER), ("a.prj", FEET)]),
+        input_of(&[("a.flt", &7.5f32.to_le_bytes().repeat(12)), ("a.hdr", FLT_HEADER)]),
+        input_of(&[("a.dt0", &dted())]),
+        input_of(&[("N42E001.hgt", &[1, 2].repeat(9))]),
+        input_of(&[("N42E001.hgt.gz", GZIPPED_HGT)]),
     ]);
     seeds
 }
@@ -40,6 +55,15 @@ fn bmp() -> Vec<u8> {
     const ONE_PLANE_OF_8_BITS: u32 = 0x0008_0001;
     let header = words(&[74, 0, 62, 40, 4, 3, ONE_PLANE_OF_8_BITS, 0, 12, 0, 0, 2, 0]);
     [b"BM", &header[..], &[0, 0, 0, 0, 90, 90, 90, 0], &[0, 1, 1].repeat(4)].concat()
+}
+
+fn dted() -> Vec<u8> {
+    let mut bytes = format!("{:47}{:3381}", "UHL10100000E0450000N03000300", "00040003").into_bytes();
+    for x in 0..4 {
+        let column = [0xaa, 0, 0, x, 0, x, 0, 0, 1, x, 0x80, 5, 0xff, 0xff];
+        bytes.extend(column.into_iter().chain(column.map(u32::from).iter().sum::<u32>().to_be_bytes()));
+    }
+    bytes
 }
 
 fn words(values: &[u32]) -> Vec<u8> {
