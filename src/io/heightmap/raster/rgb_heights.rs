@@ -1,6 +1,7 @@
 //! Terrain-RGB and Terrarium, in which web maps spread one height over a pixel's red, green and blue.
 
-use super::{RasterFile, RasterHeader, Rows, SampleType, Source};
+use super::placement::{Reference, Stated};
+use super::{MapUnits, RasterFile, RasterHeader, Rows, SampleType, Source};
 use crate::io::heightmap::{HeightmapEncoding, HeightmapFormat, HeightmapScale};
 use crate::support::error::{Result, TerrainStatus, ensure, error};
 
@@ -68,7 +69,7 @@ fn decoded(picture: RasterFile, code: Code) -> Result<RasterFile> {
         code.name
     );
     let channels = picture.header.channels;
-    let header = RasterHeader {
+    let mut header = RasterHeader {
         channels: 1,
         sample: SampleType::Float(64),
         no_data: None,
@@ -76,6 +77,10 @@ fn decoded(picture: RasterFile, code: Code) -> Result<RasterFile> {
         scale: Some(HeightmapScale::units(1.0, 0.0)),
         ..picture.header.clone()
     };
+    if let MapUnits::Described(reference) = &mut header.map_units {
+        let across = reference.across.clone();
+        **reference = Reference { across, height_unit: Stated::Known(1.0), ..Default::default() };
+    }
     let decode = move |rows: &mut Rows<'_>| {
         picture.read(|pixels| {
             let pixels = pixels.chunks_exact(channels);

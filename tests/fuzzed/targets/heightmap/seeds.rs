@@ -6,7 +6,8 @@ const DEGREES: &[u8] = br#"GEOGCS["GCS_WGS_1984",DATUM["D_WGS_1984",SPHEROID["WG
 const FEET: &[u8] = br#"PROJCS["Plane",GEOGCS["NAD83",DATUM["NAD83",SPHEROID["GRS 1980",6378137,298.257222101]],UNIT["degree",0.0174532925199433]],PROJECTION["Transverse_Mercator"],PARAMETER["scale_factor",0.9999],UNIT["US survey foot",0.304800609601219]]"#;
 const ASC: &[u8] =
     b"ncols 4\nnrows 3\nxllcorner 10\nyllcenter 50\ncellsize 1e-3\nNODATA_value -9999\n1 2 3 4\n5 -9999 7 8.5\n9 10 11 12\n";
-const BIL_HEADER: &[u8] = b"BYTEORDER I\nLAYOUT BIL\nNROWS 3\nNCOLS 4\nNBANDS 1\nNBITS 16\nBANDROWBYTES 8\nTOTALROWBYTES 8\n\
+const BIL_HEADER: &[u8] =
+    b"BYTEORDER I\nLAYOUT BIL\nNROWS 3\nNCOLS 4\nNBANDS 1\nNBITS 16\nBANDROWBYTES 8\nTOTALROWBYTES 8\n\
     SKIPBYTES 0\nPIXELTYPE SIGNEDINT\nULXMAP 500\nULYMAP 900\nXDIM 10\nYDIM 15\nNODATA 503\n";
 const FLT_HEADER: &[u8] = b"ncols 4\nnrows 3\nxllcorner 0\nyllcorner 0\ncellsize 30\nbyteorder LSBFIRST\n";
 /// 3 x 3 samples of 258.
