@@ -79,6 +79,30 @@ enum class EHeightmapEncoding : uint8_t {
     Terrarium = 3,
 };
 
+/// What a picture says about the ground.
+enum class EHeightmapLayerKind : uint8_t {
+    /// The weight of one paint layer, from black for none to white for full.
+    Paint = 0,
+    /// Each sample, or palette index, is a cell's ground class.
+    Classes = 1,
+    /// A cell is a hole where the picture is at least half white.
+    Holes = 2,
+};
+
+/// Where in a picture a mask or a layer is.
+enum class EHeightmapChannel : uint8_t {
+    /// Its grey, or its red if that is all it has, times its alpha. Its alpha alone if it is all black.
+    Automatic = 0,
+    /// Red, or grey.
+    Red = 1,
+    /// Green, or grey.
+    Green = 2,
+    /// Blue, or grey.
+    Blue = 3,
+    /// Alpha.
+    Alpha = 4,
+};
+
 /// A kind of file.
 enum class EHeightmapFormat : uint8_t {
     /// PNG.
@@ -103,30 +127,6 @@ enum class EHeightmapFormat : uint8_t {
     Jpeg = 9,
     /// TGA.
     Tga = 10,
-};
-
-/// What a picture says about the ground.
-enum class EHeightmapLayerKind : uint8_t {
-    /// The weight of one paint layer, from black for none to white for full.
-    Paint = 0,
-    /// Each sample, or palette index, is a cell's ground class.
-    Classes = 1,
-    /// A cell is a hole where the picture is at least half white.
-    Holes = 2,
-};
-
-/// Where in a picture a mask or a layer is.
-enum class EHeightmapChannel : uint8_t {
-    /// Its grey, or its red if that is all it has, times its alpha. Its alpha alone if it is all black.
-    Automatic = 0,
-    /// Red, or grey.
-    Red = 1,
-    /// Green, or grey.
-    Green = 2,
-    /// Blue, or grey.
-    Blue = 3,
-    /// Alpha.
-    Alpha = 4,
 };
 
 /// The linear mapping from a file's samples to heights.
@@ -155,19 +155,20 @@ struct FHeightmapRawLayout {
     uint8_t Padding[2] = {};
 };
 
-/// How to read a heightmap. Sample (column, row) becomes post (X, Y).
+/// How to read a heightmap. X runs east from the west edge, and Y south from the north edge.
 struct FHeightmapImport {
     /// How samples become heights.
     FHeightmapScale Scale = {};
     /// The sample that marks a void, when `NoData` is `Value`.
     double NoDataValue = 0;
-    /// A file with more samples than this is refused before it is decoded.
+    /// A file with more samples than this, or that would make more posts, is refused before it is decoded.
     uint64_t MaxSamples = kDefaultMaxHeightmapSamples;
-    /// World X of the first column.
+    /// World X of the first post.
     int32_t OriginX_mm = 0;
-    /// World Y of the first row.
+    /// World Y of the first post.
     int32_t OriginY_mm = 0;
-    /// Distance between posts. 0 takes the file's distance between rows, or one metre if it has none.
+    /// Distance between posts. A georeferenced map is resampled to it, and any other has a post for each sample. 0
+    /// takes the shorter side of the file's cells, or one metre if it does not say.
     uint32_t Spacing_mm = 0;
     /// For `.r16`, `.raw`, `.r32` and `.hgt`.
     FHeightmapRawLayout Raw = {};
@@ -190,51 +191,8 @@ struct FHeightmapImport {
     char Channel[32] = {};
 };
 
-/// What a heightmap file holds.
-struct FHeightmapInfo {
-    /// The min sample, in the file's own values, voids left out. NaN if all are voids.
-    double MinSample = 0;
-    /// The max sample.
-    double MaxSample = 0;
-    /// The height of the lowest post under `Scale`.
-    double MinMetres = 0;
-    /// The height of the highest post.
-    double MaxMetres = 0;
-    /// The scale that was asked for or, failing that, the one that the file implies.
-    FHeightmapScale Scale = {};
-    /// How many samples have no data.
-    uint64_t Voids = 0;
-    /// Samples in a row.
-    uint32_t Width = 0;
-    /// Rows.
-    uint32_t Height = 0;
-    /// The cells along X of the world that an import makes.
-    uint32_t CellsX = 0;
-    /// Its cells along Y.
-    uint32_t CellsY = 0;
-    /// The distance between its posts.
-    uint32_t Spacing_mm = 0;
-    /// The kind of file.
-    EHeightmapFormat Format = {};
-    /// The size of one sample.
-    uint8_t Bits = 0;
-    /// Whether neither the caller nor the file gave a scale, so that the usual one for its samples was taken.
-    bool bScaleAssumed = false;
-    /// Whether neither the caller nor the file gave a spacing, or the file gave one in no unit.
-    bool bSpacingAssumed = false;
-    /// Whether anything else had to be assumed, such as the unit of height. `orrery-terrain info` says what.
-    bool bMoreAssumed = false;
-    /// Whether the posts are interpolated between the samples.
-    bool bResampled = false;
-    /// Whether the file's last row is at Y = 0.
-    bool bRowsReversed = false;
-    /// Whether the file's last column is at X = 0.
-    bool bColumnsReversed = false;
-    /// Unused.
-    uint8_t Padding[4] = {};
-};
-
-/// How to read a picture that has one sample for each of the map's posts, or for each of its cells.
+/// How to read a picture that has one sample for each of the heightmap's, or for each of the world's posts, or one
+/// fewer each way. It is cropped, resampled and turned with the heightmap.
 struct FHeightmapLayer {
     /// For a file with no header.
     FHeightmapRawLayout Raw = {};
@@ -266,7 +224,8 @@ struct FHeightmapLayers {
     const FHeightmapLayerFile *Files = nullptr;
     /// How many.
     size_t FileCount = 0;
-    /// Layers in memory, sized for a grid with one post for each of the heightmap's samples.
+    /// Layers in memory, sized for a grid with one post for each of the heightmap's samples, in the file's order.
+    /// They are cropped, resampled and turned with it.
     FTerrainBaseLayers Arrays = {};
 };
 
@@ -307,7 +266,7 @@ ETerrainStatus orrery_heightmap_info_abi2(const char *Utf8Path,
                                           const FHeightmapImport *Options,
                                           FTerrainProgress Progress,
                                           void *Context,
-                                          FHeightmapInfo *Out);
+                                          HeightmapInfo *Out);
 
 /// `ImportHeightmap`.
 ETerrainStatus orrery_heightmap_import_abi2(const char *Utf8Path,
@@ -317,7 +276,7 @@ ETerrainStatus orrery_heightmap_import_abi2(const char *Utf8Path,
                                             FTerrainProgress Progress,
                                             void *Context,
                                             const OrreryWorld **Out,
-                                            FHeightmapInfo *OutInfo);
+                                            HeightmapInfo *OutInfo);
 
 /// `ExportHeightmap`.
 ETerrainStatus orrery_heightmap_export_abi2(const OrrerySnapshot *Snapshot,

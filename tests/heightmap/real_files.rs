@@ -62,7 +62,9 @@ fn every_file_gives_the_samples_that_other_readers_find() {
         for (found, expected) in found.zip(figures.split(' ').map(|word| word.parse::<f64>().unwrap())) {
             assert!((found - expected).abs() <= expected.abs() * 1e-12, "{name}: {found} is not {expected}");
         }
-        let imported = load_path(&folder.join(name), defaults()).unwrap();
+        let imported =
+            load_path(&folder.join(name), HeightmapImport { keep_samples: true.into(), ..defaults() })
+                .unwrap();
         let highest_mm = imported.heights_mm().into_iter().max().unwrap();
         assert_eq!(f64::from(highest_mm) / 1000.0, info.max_metres, "{name}");
     }
@@ -95,7 +97,7 @@ fn the_voids_of_an_srtm_tile_are_filled_within_their_rims() {
     let metres = samples_of(&path, &defaults()).0;
     let known_mm: Vec<_> =
         metres.iter().map(|metres| (!metres.is_nan()).then_some(*metres as i32 * 1000)).collect();
-    let imported = load_path(&path, defaults()).unwrap();
+    let imported = load_path(&path, HeightmapImport { keep_samples: true.into(), ..defaults() }).unwrap();
     assert_eq!(
         (imported.info.voids, known_mm.iter().position(Option::is_none)),
         (7652, Some(92 * 1201 + 114))
