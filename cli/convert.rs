@@ -55,7 +55,8 @@ impl Convert {
 fn scale_to_keep(info: &HeightmapInfo, format: ExportFormat) -> Option<HeightmapScale> {
     let HeightmapScale { low_metres, high_metres, kind, .. } = info.scale;
     let fits = info.min_metres >= low_metres - 0.0005 && info.max_metres <= high_metres + 0.0005;
-    (format != ExportFormat::FloatTiff && kind == HeightmapScaleKind::Range && fits).then_some(info.scale)
+    (format != ExportFormat::FloatTiff && kind == HeightmapScaleKind::Range && fits && !info.resampled.get())
+        .then_some(info.scale)
 }
 
 fn to_json(written: &HeightmapExported) -> Value {

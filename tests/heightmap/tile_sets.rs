@@ -99,3 +99,15 @@ fn a_set_with_a_gap_a_misfit_or_too_many_samples_is_refused() {
     std::fs::rename(&other, folder.path().join("map_x4000000000_y4000000000.png")).unwrap();
     assert_refused(load_path(&path, defaults()), Status::Io, "lacks the tile map_x3_y0");
 }
+
+#[test]
+fn a_weightmap_s_tiles_are_laid_as_the_heightmap_s_are() {
+    let cut = Cut { from_bottom: true, ..SHARED };
+    let (folder, path) = written(cut, slope);
+    // One spot, so that its own seams show nothing.
+    let spot = |x, y| u16::from((x, y) == (5, 4));
+    let rock = cut.write(folder.path(), "rock", |x, y| spot(x, y) * u16::MAX);
+    let layer = HeightmapLayer { paint_layer: 1, ..Default::default() };
+    let imported = import_with_layers(&path, &defaults(), &[(&rock, layer)], |_, _| Ok(()), &mut |_, _| true);
+    assert_eq!(Imported::new(imported.unwrap()).paint(1), table(cut.size(), |x, y| spot(x, y) as u8 * 255));
+}

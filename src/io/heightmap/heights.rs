@@ -19,7 +19,7 @@ use crate::support::error::{Result, ensure, error};
 /// A heightmap whose header has been read and checked.
 pub struct HeightmapFile {
     source: Source,
-    raster: RasterFile,
+    pub(super) raster: RasterFile,
     options: HeightmapImport,
     pub(super) layout: Layout,
     /// The caller's scale, or else the file's.

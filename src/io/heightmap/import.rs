@@ -31,8 +31,9 @@ pub fn import_with_layers(
     let layout = heightmap.layout;
     author(&mut layers, ArrayFit(layout))?;
     // Every header is checked before any long work starts.
-    let open =
-        |(path, layer): &(&Path, HeightmapLayer)| LayerFile::open(path, layer, options, &layout, &mut layers);
+    let open = |(path, layer): &(&Path, HeightmapLayer)| {
+        LayerFile::open(path, layer, options, &heightmap.raster.header, &layout, &mut layers)
+    };
     let files: Vec<_> = files.iter().map(open).collect::<Result<_>>()?;
     let rows = heightmap.rows_to_read() + files.iter().map(LayerFile::rows_to_read).sum::<usize>();
     let mut meter = Meter::new(progress, rows);

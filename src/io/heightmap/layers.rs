@@ -5,7 +5,7 @@ use std::path::Path;
 use super::fit::Fitter;
 use super::layout::{Axis, Layout};
 use super::meter::Meter;
-use super::raster::{Source, read_georeference};
+use super::raster::{RasterHeader, Source, read_georeference};
 use super::weights::WeightFile;
 use super::{HeightmapChannel, HeightmapImport, HeightmapRawLayout};
 use crate::ground::{BaseLayers, bad_class};
@@ -58,12 +58,13 @@ impl LayerFile {
         path: &Path,
         layer: &HeightmapLayer,
         options: &HeightmapImport,
+        map: &RasterHeader,
         layout: &Layout,
         layers: &mut BaseLayers,
     ) -> Result<Self> {
         let holds_classes = layer.kind == HeightmapLayerKind::Classes;
         let file = WeightFile::open(
-            Source::of_weights(path, layer.raw, options.max_samples, holds_classes),
+            Source::of_weights(path, layer.raw, options.max_samples, holds_classes).over(map, options),
             layer.channel,
         )?;
         let mut header = file.header().clone();

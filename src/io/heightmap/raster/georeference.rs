@@ -1,19 +1,14 @@
 //! The world file and the `.prj` beside a raster of any format.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::placement::{GeoTransform, MapUnits, Stated};
-use super::{RasterHeader, extension_of, prj};
+use super::{RasterHeader, extension_of, prj, read_header_text, sibling, text};
 use crate::support::error::{Result, error};
-use crate::support::fs::failed_to;
-
-/// Either file is a few lines, so one that goes on past this is something else.
-const MAX_BYTES: u64 = 64 << 10;
 
 /// Fills in what the raster at `path` does not say for itself.
 pub(in crate::io::heightmap) fn read_georeference(path: &Path, header: &mut RasterHeader) -> Result<()> {
+    let path = header.tiles.as_ref().map_or(path, |tiles| &tiles.first);
     let unpacked = path.with_extension("");
     let path = if matches!(extension_of(path).as_str(), "gz" | "zip") { &unpacked } else { path };
     if header.transform.is_none()
@@ -45,21 +40,14 @@ fn world_extensions(extension: &str) -> Vec<String> {
 }
 
 fn read_first(path: &Path, extensions: &[String]) -> Result<Option<(PathBuf, String)>> {
-    let spellings = extensions.iter().flat_map(|lower| [lower.clone(), lower.to_ascii_uppercase()]);
-    let mut files = spellings.map(|extension| path.with_extension(extension));
-    let Some(file) = files.find(|file| file.is_file()) else { return Ok(None) };
-    let mut bytes = Vec::new();
-    File::open(&file)
-        .and_then(|input| input.take(MAX_BYTES).read_to_end(&mut bytes))
-        .map_err(failed_to("read", &file))?;
-    Ok(Some((file, String::from_utf8_lossy(&bytes).into_owned())))
+    let file = extensions.iter().find_map(|extension| sibling(path, extension));
+    file.map(|file| read_header_text(&file).map(|text| (file, text))).transpose()
 }
 
 /// The two steps, then the centre of the first sample. Some locales write a decimal comma.
 fn parse_world_file(text: &str) -> Option<GeoTransform> {
-    let number = |word: &str| word.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite());
-    let words = text.trim_start_matches('\u{feff}').split_whitespace();
-    let numbers: Vec<f64> = words.take(6).map(number).collect::<Option<_>>()?;
+    let number = |word| text::number(word).filter(|number| number.is_finite());
+    let numbers: Vec<f64> = text.split_whitespace().take(6).map(number).collect::<Option<_>>()?;
     let &[column_step, row_step, centre] = numbers.as_chunks().0 else { return None };
     Some(GeoTransform { corner: centre, column_step, row_step }.starting_at([-0.5; 2]))
 }

@@ -36,7 +36,7 @@ pub(super) use projection::{Method, Projection};
 use rows::Rows;
 pub(super) use samples::SampleType;
 pub(super) use text::{read_header_text, sibling};
-use tile_set::TileSet;
+use tile_set::{TileLayout, TileSet};
 
 use super::{HeightmapFormat, HeightmapImport, HeightmapRawLayout, HeightmapScale};
 use crate::grid::GROUND_CLASSES;
@@ -73,6 +73,8 @@ pub(super) struct RasterHeader {
     pub assumptions: Vec<String>,
     /// How many bytes of samples one byte of the file can hold.
     max_compression: u64,
+    /// `None` for a single file.
+    tiles: Option<TileLayout>,
 }
 
 impl RasterHeader {
@@ -98,6 +100,7 @@ impl RasterHeader {
             map_units: MapUnits::Unstated,
             assumptions: Vec::new(),
             max_compression: MAX_COMPRESSION,
+            tiles: None,
         }
     }
 
@@ -143,7 +146,9 @@ pub(super) struct Source {
     /// `None` for a mask or a layer.
     pub import: Option<HeightmapImport>,
     /// Whether a name like `island_x0_y0.png` stands for its whole set of tiles.
-    pub joins_tiles: bool,
+    joins_tiles: bool,
+    /// How the heightmap's tiles lie, for a layer, whose own seams may be blank.
+    tiles_of_map: Option<TileLayout>,
 }
 
 type Input = BufReader<File>;
@@ -166,7 +171,20 @@ impl Source {
     }
 
     pub fn of_weights(path: &Path, raw: HeightmapRawLayout, max_samples: u64, holds_classes: bool) -> Self {
-        Self { path: path.into(), raw, max_samples, holds_classes, import: None, joins_tiles: false }
+        Self {
+            path: path.into(),
+            raw,
+            max_samples,
+            holds_classes,
+            import: None,
+            joins_tiles: false,
+            tiles_of_map: None,
+        }
+    }
+
+    /// The same file as a layer of `map`, so that a set of tiles is joined as the map's is.
+    pub fn over(self, map: &RasterHeader, options: &HeightmapImport) -> Self {
+        Self { joins_tiles: !options.keep_samples.get(), tiles_of_map: map.tiles.clone(), ..self }
     }
 
     pub fn open(&self) -> Result<RasterFile> {

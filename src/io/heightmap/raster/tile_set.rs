@@ -31,6 +31,16 @@ impl<'a> TileName<'a> {
     }
 }
 
+/// How the tiles of a set were joined.
+#[derive(Clone, Debug)]
+pub(super) struct TileLayout {
+    /// The tile with the first sample, whose world file therefore places the set.
+    pub first: PathBuf,
+    tile_width: usize,
+    share_borders: bool,
+    from_bottom: bool,
+}
+
 struct Tile {
     source: Source,
     header: RasterHeader,
@@ -69,19 +79,29 @@ impl TileSet {
     }
 
     pub fn open(mut self, source: &Source) -> Result<RasterFile> {
-        let seams = self.survey_seams()?;
-        if seams.rows_run_upward() {
+        let tile_width = self.rows[0][0].header.width;
+        let (share_borders, from_bottom) = match &source.tiles_of_map {
+            Some(map) if map.tile_width == tile_width => (map.share_borders, map.from_bottom),
+            // One sample for each cell.
+            Some(map) if map.tile_width == tile_width + 1 => (false, map.from_bottom),
+            map => {
+                let seams = self.survey_seams()?;
+                let from_bottom = map.as_ref().map_or(seams.rows_run_upward(), |map| map.from_bottom);
+                (seams.share_borders(&self.rows[0][0].header), from_bottom)
+            }
+        };
+        if from_bottom {
             self.rows.reverse();
         }
-        let share_borders = seams.share_borders(&self.rows[0][0].header);
-        let mut header = self.header(share_borders);
+        let (mut header, first) = (self.header(share_borders), self.rows[0][0].source.path.clone());
+        header.tiles = Some(TileLayout { first, tile_width, share_borders, from_bottom });
         header.check_size(source.max_samples, u64::MAX).map_err(|failure| source.blame(failure))?;
         header.assumptions.push(format!(
             "{} x {} tiles were joined, taken to {} and to be numbered from the {}.",
             self.rows[0].len(),
             self.rows.len(),
             if share_borders { "share their border samples" } else { "share no samples" },
-            if seams.rows_run_upward() { "bottom" } else { "top" }
+            if from_bottom { "bottom" } else { "top" }
         ));
         let decode = move |rows: &mut Rows<'_>| match rows.header.sample {
             SampleType::Float(..=32) | SampleType::Unsigned(..=16) | SampleType::Signed(..=16) => {
