@@ -62,6 +62,34 @@ TEST(TileQueue, HandsOutEachTileOnceAndAgainOnlyForAChangeThatItWatches) {
     EXPECT_EQ(Take(Collision, World).size(), 6U);
 }
 
+TEST(TileQueue, AMarginMakesTheNeighboursOfAChangeStale) {
+    FTerrainWorld World = MakeWorld(GridOf(128, 32));
+    FGroundTileQueue Queue = MakeQueue({.What = EWhat::GroundClass, .MarginCells = 4});
+    Take(Queue, World);
+    Apply(World, SetClass(30, 16, 1, kHoleClass));
+    EXPECT_EQ(Take(Queue, World), (FTiles{{0, 0}, {1, 0}}));
+}
+
+TEST(TileQueue, AJobSaysWhetherAnEditOrStreamingMadeItStale) {
+    FArchive Archive{AuthoredWorld(600, 300)};
+    FTerrainWorld World = Archive.Open();
+    FGroundTileQueue Queue = MakeQueue({.ReachMetres = 1});
+    const auto EditedAndStreamed = [&] {
+        Take(Queue, World, {{48, 48}}, 0);
+        FGroundTileJob Job;
+        EXPECT_TRUE(Queue.Next(Job));
+        return std::pair(Job.bEdited, Job.bStreamed);
+    };
+    EXPECT_EQ(EditedAndStreamed(), std::pair(false, false));
+    StreamTo(World, {48, 48}, 64);
+    EXPECT_EQ(EditedAndStreamed(), std::pair(false, true));
+    Apply(World, Raise(48, 48, 4, 100));
+    EXPECT_EQ(EditedAndStreamed(), std::pair(true, false));
+    Apply(World, Raise(48, 48, 4, 100));
+    StreamNothing(World);
+    EXPECT_EQ(EditedAndStreamed(), std::pair(true, true));
+}
+
 TEST(TileQueue, AJobEndsWhereTheMapDoes) {
     const FTerrainWorld World = MakeWorld({-10'000, 4'000, 500, 100, 70});
     FGroundTileQueue Queue = MakeQueue({.ReachMetres = 1, .Level = 1});

@@ -26,8 +26,8 @@ struct FGroundTileQueueOptions {
     uint8_t Level = 0;
     /// The changes that make a tile stale. `None` means all of them.
     EGroundChangeWhat What = EGroundChangeWhat::Heights;
-    /// Unused.
-    uint8_t Padding[2] = {};
+    /// How many cells past its border a tile's build reads, as a navmesh's does. A change there makes it stale too.
+    uint16_t MarginCells = 0;
 };
 
 /// A tile to build, or to build again.
@@ -44,8 +44,12 @@ struct FGroundTileJob {
     FWorldXY Max = {};
     /// What may have changed since it was last handed out. The first time, it has every bit that the queue watches.
     EGroundChangeWhat What = {};
+    /// Whether an edit, a load or a join is among the reasons. Neither this nor the next is set by coming into reach.
+    bool bEdited = false;
+    /// Whether ground that streamed in or out is among them.
+    bool bStreamed = false;
     /// Unused.
-    uint8_t Padding[7] = {};
+    uint8_t Padding[5] = {};
 };
 
 extern "C" {

@@ -6,10 +6,11 @@ mod stale;
 use smart_default::SmartDefault;
 
 use super::{GroundRect, Snapshot, cells_of, posts_of};
-use crate::grid::{TerrainGrid, TileRange, TileXY, WorldXY};
-use crate::journal::{FAR_LEVELS, GroundChange, GroundChangeWhat, GroundCursor, GroundFilter};
+use crate::grid::{EDIT_TILE_CELLS, TerrainGrid, TileRange, TileXY, WorldXY};
+use crate::journal::{ChangeCause, FAR_LEVELS, GroundChange, GroundChangeWhat, GroundCursor, GroundFilter};
+use crate::support::abi_types::Bool;
 use crate::support::error::{Result, ensure};
-use stale::StaleTiles;
+use stale::{StaleTiles, Staleness};
 
 /// The max number of tiles in reach of one queue. A tile counts once for each point that reaches it.
 pub const MAX_QUEUED_TILES: u64 = 262_144;
@@ -29,8 +30,8 @@ pub struct GroundTileQueueOptions {
     /// The changes that make a tile stale. `None` means all of them.
     #[default(GroundChangeWhat::Heights)]
     pub what: GroundChangeWhat,
-    /// Unused.
-    pub padding: [u8; 2],
+    /// How many cells past its border a tile's build reads, as a navmesh's does. A change there makes it stale too.
+    pub margin_cells: u16,
 }
 
 /// A tile to build, or to build again.
@@ -49,8 +50,12 @@ pub struct GroundTileJob {
     pub max: WorldXY,
     /// What may have changed since it was last handed out. The first time, it has every bit that the queue watches.
     pub what: GroundChangeWhat,
+    /// Whether an edit, a load or a join is among the reasons. Neither this nor the next is set by coming into reach.
+    pub edited: Bool,
+    /// Whether ground that streamed in or out is among them.
+    pub streamed: Bool,
     /// Unused.
-    pub padding: [u8; 7],
+    pub padding: [u8; 5],
 }
 
 /// One reader's stale tiles. It holds no snapshot, so it never keeps old ground alive.
@@ -88,7 +93,7 @@ impl TileQueue {
 
     /// Takes the most urgent stale tile.
     pub fn next_job(&mut self) -> Option<GroundTileJob> {
-        let (tile, what) = self.tiles.next_stale()?;
+        let (tile, Staleness { what, edited, streamed }) = self.tiles.next_stale()?;
         let (grid, level) = (&self.grid, self.options.level);
         let first = TileXY::new(tile.x << level, tile.y << level);
         let edit_tiles =
@@ -108,6 +113,8 @@ impl TileQueue {
             min,
             max,
             what,
+            edited: edited.into(),
+            streamed: streamed.into(),
             padding: [0; _],
         })
     }
@@ -124,10 +131,16 @@ impl TileQueue {
 
     fn read_journal(&mut self, ground: &Snapshot) {
         let (wanted, level) = (self.options.what, u32::from(self.options.level));
-        let mut mark = |edit_tiles, what: GroundChangeWhat| {
-            if what.intersects(wanted) {
-                self.tiles
-                    .mark(ground.far_tiles_over(edit_tiles, level), GroundChangeWhat(what.0 & wanted.0));
+        let margin = u32::from(self.options.margin_cells).div_ceil(EDIT_TILE_CELLS) as i32;
+        // With no cause, it may have been either.
+        let mut mark = |edit_tiles: TileRange, what: GroundChangeWhat, cause: Option<ChangeCause>| {
+            if what.intersects(wanted) && !edit_tiles.is_empty() {
+                let is_streaming = matches!(cause, Some(ChangeCause::Stream | ChangeCause::Residency));
+                let streamed = is_streaming || (cause.is_none() && ground.is_streamed());
+                let change =
+                    Staleness { what: GroundChangeWhat(what.0 & wanted.0), edited: !is_streaming, streamed };
+                let reached = edit_tiles.grown(margin).intersection(ground.grid().tiles());
+                self.tiles.mark(ground.far_tiles_over(reached, level), change);
             }
         };
         // A publish's far entries say more exactly where heights moved, and at which levels. So its first entry's
@@ -135,22 +148,28 @@ impl TileQueue {
         let mut held_back: Option<GroundChange> = None;
         let mut entries = [GroundChange::default(); 32];
         loop {
+            // The first read is always a reset, and finds every tile stale already.
+            let is_first = self.cursor == GroundCursor::default();
             let read = ground.journal().changes_since(&mut self.cursor, &mut entries);
-            if read.reset.get() {
-                mark(ground.grid().tiles(), wanted);
+            if read.reset.get() && !is_first {
+                mark(ground.grid().tiles(), wanted, None);
             }
             for entry in &entries[..read.count] {
                 if let Some(first) = held_back.take_if(|first| first.revision != entry.revision) {
-                    mark(first.edit_tiles, GroundChangeWhat::Heights);
+                    mark(first.edit_tiles, GroundChangeWhat::Heights, Some(first.cause));
                 }
                 if entry.levels == 0 {
-                    mark(entry.edit_tiles, GroundChangeWhat(entry.what.0 & !GroundChangeWhat::Heights.0));
+                    mark(
+                        entry.edit_tiles,
+                        GroundChangeWhat(entry.what.0 & !GroundChangeWhat::Heights.0),
+                        Some(entry.cause),
+                    );
                     held_back =
                         held_back.or(entry.what.intersects(GroundChangeWhat::Heights).then_some(*entry));
                 } else {
                     held_back = None;
                     if entry.levels >> level & 1 != 0 {
-                        mark(entry.edit_tiles, GroundChangeWhat::Heights);
+                        mark(entry.edit_tiles, GroundChangeWhat::Heights, Some(entry.cause));
                     }
                 }
             }
@@ -159,7 +178,7 @@ impl TileQueue {
             }
         }
         if let Some(first) = held_back {
-            mark(first.edit_tiles, GroundChangeWhat::Heights);
+            mark(first.edit_tiles, GroundChangeWhat::Heights, Some(first.cause));
         }
     }
 }

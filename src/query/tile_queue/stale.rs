@@ -12,8 +12,16 @@ use super::reach::Reach;
 use crate::grid::{TileRange, TileXY};
 use crate::journal::GroundChangeWhat;
 
+/// What has changed in a tile, and why.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Staleness {
+    pub what: GroundChangeWhat,
+    pub edited: bool,
+    pub streamed: bool,
+}
+
 struct Held {
-    stale: GroundChangeWhat,
+    stale: Staleness,
     stale_since: u64,
     was_handed_out: bool,
 }
@@ -55,7 +63,11 @@ impl StaleTiles {
                 self.held.entry(tile).or_insert_with(|| {
                     stale.push(tile);
                     let was_handed_out = self.dropped.remove(&tile);
-                    Held { stale: everything, stale_since: self.now, was_handed_out }
+                    Held {
+                        stale: Staleness { what: everything, ..Staleness::default() },
+                        stale_since: self.now,
+                        was_handed_out,
+                    }
                 });
             }
             for tile in outside(old.kept, new.kept) {
@@ -71,13 +83,15 @@ impl StaleTiles {
     }
 
     /// Makes those of `tiles` that are held stale.
-    pub fn mark(&mut self, tiles: TileRange, what: GroundChangeWhat) {
+    pub fn mark(&mut self, tiles: TileRange, change: Staleness) {
         let mut mark = |tile: TileXY, held: &mut Held| {
-            if held.stale == GroundChangeWhat::None {
+            if held.stale.what == GroundChangeWhat::None {
                 held.stale_since = self.now;
                 self.due.push(due(tile, self.now, &self.reaches));
             }
-            held.stale |= what;
+            held.stale.what |= change.what;
+            held.stale.edited |= change.edited;
+            held.stale.streamed |= change.streamed;
         };
         if tiles.count() < self.held.len() as u64 {
             for tile in tiles.iter() {
@@ -93,7 +107,7 @@ impl StaleTiles {
         }
     }
 
-    pub fn next_stale(&mut self) -> Option<(TileXY, GroundChangeWhat)> {
+    pub fn next_stale(&mut self) -> Option<(TileXY, Staleness)> {
         let Reverse((_, tile)) = self.due.pop()?;
         let held = self.held.get_mut(&tile)?;
         held.was_handed_out = true;
