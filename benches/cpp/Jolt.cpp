@@ -10,8 +10,15 @@
 #include <Jolt/Core/Factory.h>
 #include <Jolt/Core/TempAllocator.h>
 #include <Jolt/Physics/Collision/CastResult.h>
+#include <Jolt/Physics/Collision/CollideShape.h>
+#include <Jolt/Physics/Collision/CollisionCollectorImpl.h>
+#include <Jolt/Physics/Collision/CollisionDispatch.h>
 #include <Jolt/Physics/Collision/RayCast.h>
+#include <Jolt/Physics/Collision/Shape/BoxShape.h>
+#include <Jolt/Physics/Collision/Shape/CapsuleShape.h>
 #include <Jolt/Physics/Collision/Shape/HeightFieldShape.h>
+#include <Jolt/Physics/Collision/Shape/SphereShape.h>
+#include <Jolt/Physics/Collision/ShapeCast.h>
 #include <Jolt/RegisterTypes.h>
 
 #include <algorithm>
@@ -51,7 +58,54 @@ bool Cast(const JPH::HeightFieldShape& Shape, const JPH::RayCast& Ray) {
     return Shape.CastRay(Ray, JPH::SubShapeIDCreator(), Hit);
 }
 
+JPH::Ref<JPH::Shape> ToJolt(const FGroundShape& Shape) {
+    switch (Shape.Kind) {
+    case EGroundShapeKind::Sphere:
+        return new JPH::SphereShape(float(Shape.Radius));
+    case EGroundShapeKind::Capsule:
+        return new JPH::CapsuleShape(float(Shape.Half.Z), float(Shape.Radius));
+    default:
+        return new JPH::BoxShape(ToJolt(Shape.Half.X, Shape.Half.Y, Shape.Half.Z), 0.01F);
+    }
+}
+
+/// Times `Ask(Field, Cast)` on each cast in turn, and lists its answers.
+template <typename TAsk>
+FSide TimedCasts(const FGround& Ground, const std::vector<FShapeCast>& Ours, std::vector<double>& Out, TAsk Ask) {
+    const auto Field = MakeShape(Ground);
+    const auto Shape = ToJolt(Ours.front().Shape);
+    std::vector<JPH::ShapeCast> Casts;
+    for (const auto& [Own, Ray] : Ours) {
+        const auto [X, Y, Z, W] = Own.Rotation;
+        const JPH::RayCast Path = ToJolt(std::vector{Ray}).front();
+        const JPH::Quat Turn{float(-X), float(-Z), float(-Y), float(W)};
+        Casts.emplace_back(Shape, JPH::Vec3::sOne(), JPH::Mat44::sRotationTranslation(Turn, Path.mOrigin),
+                           Path.mDirection);
+        Out.push_back(Ask(*Field, Casts.back()));
+    }
+    return Timed([Field, Shape, Casts, Ask](uint64_t Index) { Keep(Ask(*Field, Casts[Index & (Casts.size() - 1)])); });
+}
+
 } // namespace
+
+FSide JoltSweeps(const FGround& Ground, const std::vector<FShapeCast>& Casts, std::vector<double>& OutMetres) {
+    return TimedCasts(Ground, Casts, OutMetres, [](const JPH::Shape& Field, const JPH::ShapeCast& Cast) {
+        JPH::ClosestHitCollisionCollector<JPH::CastShapeCollector> Nearest;
+        JPH::CollisionDispatch::sCastShapeVsShapeLocalSpace(Cast, {}, &Field, JPH::Vec3::sOne(), {},
+                                                            JPH::Mat44::sIdentity(), {}, {}, Nearest);
+        return Cast.mDirection.Length() * (Nearest.HadHit() ? Nearest.mHit.mFraction : 1);
+    });
+}
+
+FSide JoltContacts(const FGround& Ground, const std::vector<FShapeCast>& Casts, std::vector<double>& OutMetres) {
+    return TimedCasts(Ground, Casts, OutMetres, [](const JPH::Shape& Field, const JPH::ShapeCast& Cast) {
+        JPH::ClosestHitCollisionCollector<JPH::CollideShapeCollector> Deepest;
+        JPH::CollisionDispatch::sCollideShapeVsShape(Cast.mShape, &Field, JPH::Vec3::sOne(), JPH::Vec3::sOne(),
+                                                     Cast.mCenterOfMassStart, JPH::Mat44::sIdentity(), {}, {}, {},
+                                                     Deepest);
+        return Deepest.HadHit() ? Deepest.mHit.mPenetrationDepth : 0;
+    });
+}
 
 FSide JoltHeights(const FGround& Ground, const std::vector<FWorldXY>& Places) {
     return Timed([Shape = MakeShape(Ground), Places](uint64_t Index) {
@@ -93,6 +147,8 @@ FSide JoltEdits(const FGround& Ground, const std::vector<FSculptCommand>& Steps,
 
 #else
 
+FSide JoltSweeps(const FGround&, const std::vector<FShapeCast>&, std::vector<double>&) { return {}; }
+FSide JoltContacts(const FGround&, const std::vector<FShapeCast>&, std::vector<double>&) { return {}; }
 FSide JoltHeights(const FGround&, const std::vector<FWorldXY>&) { return {}; }
 FSide JoltRays(const FGround&, const std::vector<FGroundRay>&, size_t&) { return {}; }
 FSide JoltEdits(const FGround&, const std::vector<FSculptCommand>&, const std::vector<FGroundRay>&) { return {}; }

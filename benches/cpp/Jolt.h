@@ -14,3 +14,15 @@ FSide JoltRays(const FGround& Ground, const std::vector<FGroundRay>& Rays, size_
 
 /// For each step in turn: the tuned loop on a float array, `SetHeights` from that array, and the step's ray.
 FSide JoltEdits(const FGround& Ground, const std::vector<FSculptCommand>& Steps, const std::vector<FGroundRay>& Rays);
+
+/// A shape and its path. All in one list are the same but for a box's rotation, and a capsule is upright.
+struct FShapeCast {
+    FGroundShape Shape;
+    FGroundRay Ray;
+};
+
+/// The nearest hit of each cast in turn. `OutMetres` gets how far each travels.
+FSide JoltSweeps(const FGround& Ground, const std::vector<FShapeCast>& Casts, std::vector<double>& OutMetres);
+
+/// The deepest contact of each shape where it starts. `OutMetres` gets the depths.
+FSide JoltContacts(const FGround& Ground, const std::vector<FShapeCast>& Casts, std::vector<double>& OutMetres);

@@ -78,7 +78,10 @@ public:
     FFeature Road{.Id = 3, .HalfX_mm = 2000, .Kind = EFeatureKind::Path, .Points = RoadPoints, .PointCount = 2};
     FDrapeOptions Drape;
     FWorldXY Place{20, 20}, Further{30, 30};
-    FWorldXYZ Above{20, 20, 50}, Beside{30, 30, 50};
+    FWorldXYZ Above{20, 20, 50}, Beside{30, 30, 50}, Below{20, 20, -50};
+    FGroundShape Shape = GroundBox({1, 2, 1});
+    FHostFrame Frame;
+    FHostBox Box{{5, 5, -99}, {9, 9, 99}};
     FGroundRay Ray{Above, {0.1, 0, -1}};
     FGroundRect Rect{1, 2, 30, 20};
     FTileRange Tiles{{0, 0}, {1, 1}};

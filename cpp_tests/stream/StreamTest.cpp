@@ -380,6 +380,9 @@ TEST_F(Stream, QueriesAgreeAndLeaveNoCrackWhereLevelsMeet) {
             ASSERT_TRUE(Query.Raycast({Border - 9.3, Y, 50}, {1, 0.2, -5}, 1000, Hit));
             ASSERT_TRUE(Query.HeightAt({Hit.Position.X, Hit.Position.Y}, West));
             ASSERT_NEAR(Hit.Position.Z, West, 1e-3);
+            FGroundHit Swept;
+            ASSERT_TRUE(Query.SweepSphere({Border - 9.3, Y, 50}, {1, 0.2, -5}, 1000, 0, Swept));
+            ASSERT_NEAR(Swept.Distance, Hit.Distance, 1e-5);
         }
     }
 }

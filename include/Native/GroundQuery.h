@@ -18,6 +18,9 @@ struct OrrerySnapshot;
 /// Heights stay within this many millimetres of 0, and saturate there.
 constexpr const int32_t kMaxHeight_mm = 50000000;
 
+/// The limit on a shape's radius and half-sizes, in metres.
+constexpr const uint32_t kMaxShapeMetres = 1000000;
+
 /// What decides the height of one end of a draped path.
 enum class EDrapeEnd : uint8_t {
     /// It meets the ground, or the plate or road that is there.
@@ -26,6 +29,24 @@ enum class EDrapeEnd : uint8_t {
     Kept = 1,
     /// It is cut or filled like the rest of the path.
     Free = 2,
+};
+
+/// Which of a host's axes points up.
+enum class EHostUp : uint8_t {
+    /// As in Unreal and Blender.
+    Z = 0,
+    /// As in Jolt, Godot and Unity.
+    Y = 1,
+};
+
+/// A kind of convex shape.
+enum class EGroundShapeKind : uint8_t {
+    /// Everything within `Radius` of the centre.
+    Sphere = 0,
+    /// Everything within `Radius` of the line from the centre less `Half` to the centre plus `Half`.
+    Capsule = 1,
+    /// A box that reaches `Half` each way along its own axes, turned by `Rotation`.
+    Box = 2,
 };
 
 /// An edit tile that differs between two snapshots. A post on a border counts for the tiles on both sides.
@@ -124,6 +145,72 @@ struct FGroundHit {
     FWorldXYZ Normal = {};
     /// Metres from the ray's origin.
     double Distance = 0;
+};
+
+/// How a host counts positions. Its X is always the ground's X, and no frame mirrors the map.
+/// The default is the ground's own: metres, with Z up, and left-handed like Unreal.
+struct FHostFrame {
+    /// The point of the ground's own frame that the host calls 0. Floats are precise near it.
+    FWorldXYZ Origin = {};
+    /// 100 for centimetres.
+    double UnitsPerMetre = 1.0;
+    /// The axis that points up.
+    EHostUp Up = {};
+    /// With Z up, it makes the host's Y the ground's -Y. With Y up, it makes the host's Z the ground's +Y, and not -Y.
+    bool bRightHanded = false;
+    /// Unused.
+    uint8_t Padding[6] = {};
+};
+
+/// A box along a host's axes, in its units. Its sides may be infinite.
+struct FHostBox {
+    /// The least X, Y and Z.
+    double Min[3] = {};
+    /// The greatest.
+    double Max[3] = {};
+};
+
+/// One triangle of the ground, in a host's frame.
+struct FGroundTriangle {
+    /// X, Y and Z of A, B and C, in the order that makes (B - A) x (C - A) point up.
+    float Vertices[9] = {};
+    /// The cell's column.
+    uint32_t CellX = 0;
+    /// The cell's row.
+    uint32_t CellY = 0;
+    /// 0 for the triangle with post (CellX + 1, CellY), and 1 for the other.
+    uint8_t Half = 0;
+    /// The cell's class.
+    uint8_t Class = 0;
+    /// Bits 0, 1 and 2 are AB, BC and CA. An edge is real on a ridge of over 5 degrees, at a hole, and on the map's rim.
+    /// Nothing should catch on the others.
+    uint8_t RealEdges = 0;
+    /// Unused.
+    uint8_t Padding[1] = {};
+};
+
+/// A convex shape about its centre, in the ground's own axes and in metres.
+struct FGroundShape {
+    /// A sphere's or a capsule's.
+    double Radius = 0;
+    /// A capsule's or a box's.
+    FWorldXYZ Half = {};
+    /// A box's, as a quaternion of any length: X, Y, Z, W. All zeros is no turn.
+    double Rotation[4] = {};
+    /// Which of the fields above count.
+    EGroundShapeKind Kind = {};
+    /// Unused.
+    uint8_t Padding[7] = {};
+};
+
+/// A shape's deepest contact with the ground.
+struct FGroundContact {
+    /// The point of the ground that the shape touches once it has moved out, in metres.
+    FWorldXYZ Position = {};
+    /// The unit direction in which to move the shape.
+    FWorldXYZ Normal = {};
+    /// How far to move it, in metres.
+    double Depth = 0;
 };
 
 /// How far apart a copy's values go, counted in values and not in bytes.
@@ -281,6 +368,32 @@ ETerrainStatus orrery_query_raycasts(const OrrerySnapshot *Query,
 
 /// `FGroundQuery::HasLineOfSight`.
 bool orrery_query_has_line_of_sight(const OrrerySnapshot *Query, const FWorldXYZ *From, const FWorldXYZ *To);
+
+/// `FGroundQuery::TrianglesIn`.
+size_t orrery_query_triangles_in(const OrrerySnapshot *Query,
+                                 const FHostFrame *Frame,
+                                 const FHostBox *Bounds,
+                                 FGroundTriangle *Out,
+                                 size_t Capacity);
+
+/// `FGroundQuery::Sweep`.
+bool orrery_query_sweep(const OrrerySnapshot *Query,
+                        const FGroundShape *Shape,
+                        const FGroundRay *Ray,
+                        FGroundHit *Out,
+                        bool *OutStartsInside);
+
+/// `FGroundQuery::Contact`.
+bool orrery_query_contact(const OrrerySnapshot *Query,
+                          const FGroundShape *Shape,
+                          const FWorldXYZ *Centre,
+                          FGroundContact *Out);
+
+/// `ToHost`.
+ETerrainStatus orrery_frame_to_host(const FHostFrame *Frame, FWorldXYZ *Point);
+
+/// `ToGround`.
+ETerrainStatus orrery_frame_to_ground(const FHostFrame *Frame, FWorldXYZ *Point);
 
 /// `FGroundQuery::CopyHeights`.
 ETerrainStatus orrery_query_copy_heights(const OrrerySnapshot *Query,

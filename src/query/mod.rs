@@ -2,6 +2,7 @@
 
 mod batch;
 mod changes;
+mod collide;
 mod copy;
 mod drape;
 mod far;
@@ -17,6 +18,10 @@ mod tiles;
 mod triangle;
 
 pub use changes::GroundTileChange;
+pub use collide::{
+    GroundContact, GroundShape, GroundShapeKind, GroundSweep, GroundTriangle, HostBox, HostFrame, HostUp,
+    MAX_SHAPE_METRES,
+};
 pub use copy::heights::GroundHeightScale;
 pub use copy::normals::GroundNormal;
 pub use copy::raster::{GroundRect, GroundStrides, Raster};

@@ -8,7 +8,7 @@
 #include <vector>
 
 extern FTerrainWorld World;
-extern FGroundQuery Now, Before;
+extern FGroundQuery Ground, Now, Before;
 extern FGroundCursor Cursor;
 extern FGroundHit Hit;
 extern FGroundTiers Tiers;

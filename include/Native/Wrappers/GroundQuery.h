@@ -8,6 +8,27 @@
 /// A place or a height from a query, as commands and features take it: rounded, and saturated. NaN is `INT32_MIN`.
 inline int32_t ToMillimetres(double Metres) { return orrery_to_millimetres(Metres); }
 
+/// A sphere.
+inline FGroundShape GroundSphere(double Radius) { return {Radius, {}, {}, EGroundShapeKind::Sphere}; }
+
+/// A capsule whose round ends are centred `HalfAxis` before and after its centre.
+inline FGroundShape GroundCapsule(FWorldXYZ HalfAxis, double Radius) {
+    return {Radius, HalfAxis, {}, EGroundShapeKind::Capsule};
+}
+
+/// A box, turned by the quaternion (X, Y, Z, W).
+inline FGroundShape GroundBox(FWorldXYZ HalfSize, double X = 0, double Y = 0, double Z = 0, double W = 1) {
+    return {0, HalfSize, {X, Y, Z, W}, EGroundShapeKind::Box};
+}
+
+/// Changes a point of the ground's own frame into a host's.
+inline ETerrainStatus ToHost(const FHostFrame& Frame, FWorldXYZ& Point) { return orrery_frame_to_host(&Frame, &Point); }
+
+/// Changes a host's point into the ground's own frame.
+inline ETerrainStatus ToGround(const FHostFrame& Frame, FWorldXYZ& Point) {
+    return orrery_frame_to_ground(&Frame, &Point);
+}
+
 /// One snapshot of a world. It never changes, is cheap to copy, and may outlive its world. Any thread.
 class FGroundQuery {
 public:
@@ -112,6 +133,33 @@ public:
     /// Whether no ground lies between two points, ignoring a millimetre at each end. False if either is not finite.
     bool HasLineOfSight(FWorldXYZ From, FWorldXYZ To) const {
         return orrery_query_has_line_of_sight(Native(), &From, &To);
+    }
+
+    // Shapes, in metres, against the same triangles as rays. Holes have none.
+
+    /// Moves a shape's centre from `Origin` until the shape touches the ground. `Out.Distance` is the centre's travel.
+    /// A shape that starts inside the ground hits at 0 with its deepest contact, and sets `OutStartsInside`.
+    /// False for a miss, a bad shape, a direction of 0, and a NaN anywhere.
+    bool Sweep(const FGroundShape& Shape, FWorldXYZ Origin, FWorldXYZ Direction, double MaxDistance, FGroundHit& Out,
+               bool* OutStartsInside = nullptr) const {
+        const FGroundRay Ray{Origin, Direction, MaxDistance};
+        return orrery_query_sweep(Native(), &Shape, &Ray, &Out, OutStartsInside);
+    }
+
+    /// `Sweep` of a sphere.
+    bool SweepSphere(FWorldXYZ Origin, FWorldXYZ Direction, double MaxDistance, double Radius, FGroundHit& Out,
+                     bool* OutStartsInside = nullptr) const {
+        return Sweep(GroundSphere(Radius), Origin, Direction, MaxDistance, Out, OutStartsInside);
+    }
+
+    /// The deepest contact of a shape that is in the ground, or buried under it. False if it is clear or only touches.
+    bool Contact(const FGroundShape& Shape, FWorldXYZ Centre, FGroundContact& Out) const {
+        return orrery_query_contact(Native(), &Shape, &Centre, &Out);
+    }
+
+    /// Both triangles of each cell whose bounds touch `Box`. Returns how many there are, and writes those that fit.
+    size_t TrianglesIn(const FHostFrame& Frame, const FHostBox& Box, FGroundTriangle* Out, size_t Capacity) const {
+        return orrery_query_triangles_in(Native(), &Frame, &Box, Out, Capacity);
     }
 
     // Copies. The rectangle must lie on the map. Its first post or cell goes to `Out[0]`, and X runs fastest unless

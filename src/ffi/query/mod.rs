@@ -1,5 +1,6 @@
 //! Snapshots, and what they answer.
 
+pub mod collide;
 pub mod copy;
 pub mod drape;
 pub mod places;

@@ -100,7 +100,7 @@ impl Snapshot {
 
 /// `None` if the vector is 0 or not finite.
 #[inline(always)]
-fn unit_and_length(WorldXYZ { x, y, z }: WorldXYZ) -> Option<([f64; 3], f64)> {
+pub(super) fn unit_and_length(WorldXYZ { x, y, z }: WorldXYZ) -> Option<([f64; 3], f64)> {
     let squared = |[x, y, z]: [f64; 3]| x * x + y * y + z * z;
     let (mut parts, mut scale) = ([x, y, z], 1.0);
     if !(1e-200..1e200).contains(&squared(parts)) {

@@ -1,0 +1,95 @@
+//! Where a moving shape first touches the ground.
+
+use glam::DVec3;
+
+use super::SKIN;
+use super::face::Face;
+use super::shape::{Checked, Convex, GroundShape, Impact};
+use super::walk::{Probe, Span, walk};
+use crate::grid::WorldXY;
+use crate::query::ray::unit_and_length;
+use crate::query::{GroundHit, GroundRay, Snapshot};
+use crate::support::error::Result;
+
+/// The answer to a sweep.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct GroundSweep {
+    /// The point touched, the normal from the ground to the shape, and how far the centre travelled.
+    pub hit: GroundHit,
+    /// If set, the distance is 0, and the point and the normal are those of the deepest contact.
+    pub starts_inside: bool,
+}
+
+pub(super) enum Swept {
+    Clear,
+    Hit(GroundHit),
+    Inside,
+}
+
+impl Snapshot {
+    /// Moves a shape's centre along a ray. `None` if it touches nothing, or the ray is invalid.
+    pub fn sweep(&self, shape: &GroundShape, ray: &GroundRay) -> Result<Option<GroundSweep>> {
+        let (checked, origin) = (shape.checked()?, DVec3::from(ray.origin));
+        let is_valid = origin.is_finite() && ray.max_distance >= 0.0;
+        let Some((direction, _)) = unit_and_length(ray.direction).filter(|_| is_valid) else {
+            return Ok(None);
+        };
+        let swept = match &checked {
+            Checked::Round(round) => self.sweep_convex(round, origin, direction.into(), ray.max_distance),
+            Checked::Cuboid(cuboid) => self.sweep_convex(cuboid, origin, direction.into(), ray.max_distance),
+        };
+        Ok(match swept {
+            Swept::Clear => None,
+            Swept::Hit(hit) => Some(GroundSweep { hit, starts_inside: false }),
+            Swept::Inside => {
+                let (position, normal) = self
+                    .contact(shape, ray.origin)?
+                    .map_or((ray.origin, DVec3::Z.into()), |contact| (contact.position, contact.normal));
+                Some(GroundSweep { hit: GroundHit { position, normal, distance: 0.0 }, starts_inside: true })
+            }
+        })
+    }
+
+    pub(super) fn sweep_convex(
+        &self,
+        shape: &impl Convex,
+        origin: DVec3,
+        direction: DVec3,
+        length: f64,
+    ) -> Swept {
+        if self.is_under_ground(origin) {
+            return Swept::Inside;
+        }
+        let mut probe = Probe::new(self, origin, shape.extent(), direction);
+        let Some(Span { enter: skipped, leave }) = probe.over_map(self, length) else { return Swept::Clear };
+        // Counting from where the map begins keeps a sweep from afar precise.
+        probe.corner -= direction * skipped;
+        let (mut horizon, mut first) = (leave - skipped, None);
+        walk(self, &probe, Span { enter: 0.0, leave: horizon }, |cell, enter| {
+            for face in Face::both_of(&cell, &probe) {
+                match shape.impact(&face, direction, enter, horizon) {
+                    Some(Impact::At { travel, normal }) if travel <= horizon => {
+                        (horizon, first) = (travel, Some((face, normal)))
+                    }
+                    Some(Impact::Inside) => horizon = -1.0,
+                    _ => {}
+                }
+            }
+            horizon
+        });
+        match first {
+            _ if horizon < 0.0 => Swept::Inside,
+            None => Swept::Clear,
+            Some((face, normal)) => Swept::Hit(GroundHit {
+                position: (origin + direction * skipped + shape.touched(&face, direction * horizon)).into(),
+                normal: normal.into(),
+                distance: (skipped + horizon).min(length),
+            }),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_under_ground(&self, point: DVec3) -> bool {
+        self.height_at(WorldXY { x: point.x, y: point.y }).is_some_and(|height| height - point.z > SKIN)
+    }
+}
