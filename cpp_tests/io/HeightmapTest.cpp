@@ -127,6 +127,21 @@ TEST_F(Heightmap, LayersComeFromFilesAndArraysAndAreNoEdit) {
     EXPECT_EQ(World.Query().Revision(), 0U);
 }
 
+TEST_F(Heightmap, ArraysOfTheFilesSizeFollowAResampledAndFlippedMap) {
+    const std::string Path = PathOf("map.asc");
+    std::ofstream(Path) << "ncols 3 nrows 3 xllcorner 0 yllcorner 0 cellsize 10\n1 1 1\n2 2 2\n3 3 3\n";
+    const uint8_t Classes[] = {1, 2, 3, 4};
+    Options.Spacing_mm = 1000;
+    Options.bFlipRows = true;
+    ASSERT_EQ(ImportHeightmap(Path.c_str(), Options, {.Arrays = {.Classes = Classes}}, {}, World, &Info), kOk)
+        << LastTerrainError();
+    EXPECT_TRUE(Info.Width == 3 && Info.CellsX == 20 && Info.bResampled && Info.bRowsReversed);
+    EXPECT_EQ(PostAt(World, 7, 5), 2500);
+    uint8_t Middle[4] = {};
+    ASSERT_EQ(World.Query().CopyClasses({9, 9, 2, 2}, Middle), kOk);
+    EXPECT_EQ(std::vector<int>(Middle, Middle + 4), (std::vector{3, 4, 1, 2}));
+}
+
 TEST_F(Heightmap, ARefusedOrCancelledImportChangesNothing) {
     World = MakeWorld(GridOf(8, 8), Rough);
     const uint64_t Before = World.StateHash();
