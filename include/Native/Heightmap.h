@@ -79,30 +79,6 @@ enum class EHeightmapEncoding : uint8_t {
     Terrarium = 3,
 };
 
-/// What a picture says about the ground.
-enum class EHeightmapLayerKind : uint8_t {
-    /// The weight of one paint layer, from black for none to white for full.
-    Paint = 0,
-    /// Each sample, or palette index, is a cell's ground class.
-    Classes = 1,
-    /// A cell is a hole where the picture is at least half white.
-    Holes = 2,
-};
-
-/// Where in a picture a mask or a layer is.
-enum class EHeightmapChannel : uint8_t {
-    /// Its grey, or its red if that is all it has, times its alpha. Its alpha alone if it is all black.
-    Automatic = 0,
-    /// Red, or grey.
-    Red = 1,
-    /// Green, or grey.
-    Green = 2,
-    /// Blue, or grey.
-    Blue = 3,
-    /// Alpha.
-    Alpha = 4,
-};
-
 /// A kind of file.
 enum class EHeightmapFormat : uint8_t {
     /// PNG.
@@ -127,6 +103,30 @@ enum class EHeightmapFormat : uint8_t {
     Jpeg = 9,
     /// TGA.
     Tga = 10,
+};
+
+/// What a picture says about the ground.
+enum class EHeightmapLayerKind : uint8_t {
+    /// The weight of one paint layer, from black for none to white for full.
+    Paint = 0,
+    /// Each sample, or palette index, is a cell's ground class.
+    Classes = 1,
+    /// A cell is a hole where the picture is at least half white.
+    Holes = 2,
+};
+
+/// Where in a picture a mask or a layer is.
+enum class EHeightmapChannel : uint8_t {
+    /// Its grey, or its red if that is all it has, times its alpha. Its alpha alone if it is all black.
+    Automatic = 0,
+    /// Red, or grey.
+    Red = 1,
+    /// Green, or grey.
+    Green = 2,
+    /// Blue, or grey.
+    Blue = 3,
+    /// Alpha.
+    Alpha = 4,
 };
 
 /// The linear mapping from a file's samples to heights.
@@ -189,6 +189,50 @@ struct FHeightmapImport {
     FGroundRect SourceRect = {};
     /// The EXR channel that holds heights, as UTF-8 that ends in a NUL. If it is empty, one is chosen by its name.
     char Channel[32] = {};
+};
+
+/// What a heightmap file holds.
+struct FHeightmapInfo {
+    /// The min sample of those taken, in the file's own values, voids left out. NaN if all are voids.
+    double MinSample = 0;
+    /// The max sample.
+    double MaxSample = 0;
+    /// The height of the lowest sample under `Scale`. Resampled posts may pass it a little.
+    double MinMetres = 0;
+    /// The height of the highest sample.
+    double MaxMetres = 0;
+    /// The scale that was asked for or, failing that, the one that the file implies.
+    FHeightmapScale Scale = {};
+    /// How many of the samples taken have no data.
+    uint64_t Voids = 0;
+    /// Samples in a row of the file.
+    uint32_t Width = 0;
+    /// Rows in the file.
+    uint32_t Height = 0;
+    /// The cells along X of the world that an import makes.
+    uint32_t CellsX = 0;
+    /// Its cells along Y.
+    uint32_t CellsY = 0;
+    /// The distance between its posts.
+    uint32_t Spacing_mm = 0;
+    /// The kind of file.
+    EHeightmapFormat Format = {};
+    /// The size of one sample.
+    uint8_t Bits = 0;
+    /// Whether neither the caller nor the file gave a scale, so that the usual one for its samples was taken.
+    bool bScaleAssumed = false;
+    /// Whether neither the caller nor the file gave a spacing, or the file gave one in no unit.
+    bool bSpacingAssumed = false;
+    /// Whether anything else had to be assumed, such as the unit of height. `orrery-terrain info` says what.
+    bool bMoreAssumed = false;
+    /// Whether the posts are interpolated between the samples.
+    bool bResampled = false;
+    /// Whether the file's last row is at Y = 0.
+    bool bRowsReversed = false;
+    /// Whether the file's last column is at X = 0.
+    bool bColumnsReversed = false;
+    /// Unused.
+    uint8_t Padding[4] = {};
 };
 
 /// How to read a picture that has one sample for each of the heightmap's, or for each of the world's posts, or one
@@ -266,7 +310,7 @@ ETerrainStatus orrery_heightmap_info_abi2(const char *Utf8Path,
                                           const FHeightmapImport *Options,
                                           FTerrainProgress Progress,
                                           void *Context,
-                                          HeightmapInfo *Out);
+                                          FHeightmapInfo *Out);
 
 /// `ImportHeightmap`.
 ETerrainStatus orrery_heightmap_import_abi2(const char *Utf8Path,
@@ -276,7 +320,7 @@ ETerrainStatus orrery_heightmap_import_abi2(const char *Utf8Path,
                                             FTerrainProgress Progress,
                                             void *Context,
                                             const OrreryWorld **Out,
-                                            HeightmapInfo *OutInfo);
+                                            FHeightmapInfo *OutInfo);
 
 /// `ExportHeightmap`.
 ETerrainStatus orrery_heightmap_export_abi2(const OrrerySnapshot *Snapshot,

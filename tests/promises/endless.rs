@@ -58,8 +58,13 @@ impl EndlessGame {
         let (name, action) = match self.dice.u32(..10_000) {
             0..8500 => ("brush", self.brush()),
             8500..9300 => ("end stroke", self.end_stroke()),
-            9300..9700 => ("undo stroke", self.on_stroke(SculptKind::UndoStroke, 1)),
-            9700..9900 => ("redo stroke", self.on_stroke(SculptKind::RedoStroke, 1)),
+            // Later work has often superseded the stroke before the latest.
+            9300..9500 => ("undo stroke", self.on_stroke(SculptKind::UndoStroke, 1)),
+            9500..9700 => ("undo stroke", self.on_stroke(SculptKind::UndoStroke, 0)),
+            9700..9900 => {
+                player.perform(&self.on_stroke(SculptKind::UndoStroke, 0));
+                ("redo stroke", self.on_stroke(SculptKind::RedoStroke, 0))
+            }
             9900..9970 => return self.change_a_feature(player),
             9970..9990 => return self.commit_and_undo_a_feature(player),
             _ => ("stream", self.travel()),

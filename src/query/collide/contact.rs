@@ -3,8 +3,9 @@
 use glam::DVec3;
 
 use super::SKIN;
+use super::convex::{Convex, Push};
 use super::face::Face;
-use super::shape::{Checked, Convex, GroundShape, Push};
+use super::shape::{Checked, GroundShape};
 use super::sweep::Swept;
 use super::walk::{Probe, walk};
 use crate::grid::{WorldXY, WorldXYZ};

@@ -4,8 +4,8 @@ use arrayvec::ArrayVec;
 use glam::{DMat3, DQuat, DVec3};
 
 use super::SKIN;
+use super::convex::{Convex, Impact, Push};
 use super::face::Face;
-use super::shape::{Convex, Impact, Push};
 use crate::support::simd::{fast_max, fast_min};
 
 /// A thinner box could pass between two triangles while it only touched each.

@@ -4,6 +4,7 @@
 //! against one triangle. All of them count metres from the shape's centre, so precision is the same all over the map.
 
 mod contact;
+mod convex;
 mod cuboid;
 mod face;
 mod host_frame;

@@ -3,8 +3,8 @@
 use glam::DVec3;
 
 use super::SKIN;
+use super::convex::{Convex, Impact, Push};
 use super::face::{Face, unit_clamp};
-use super::shape::{Convex, Impact, Push};
 
 /// A gap of this many metres is closed.
 const TOUCH: f64 = 1e-9;

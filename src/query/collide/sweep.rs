@@ -3,8 +3,9 @@
 use glam::DVec3;
 
 use super::SKIN;
+use super::convex::{Convex, Impact};
 use super::face::Face;
-use super::shape::{Checked, Convex, GroundShape, Impact};
+use super::shape::{Checked, GroundShape};
 use super::walk::{Probe, Span, walk};
 use crate::grid::WorldXY;
 use crate::query::ray::unit_and_length;

@@ -14,11 +14,8 @@ fn seeds() -> Vec<Vec<u8>> {
     let stroke = |&brush: &BrushKind| {
         let step = stage::step(brush);
         let shaped = SculptCommand { angle: 9000, aspect: 100, hardness: 9, mask: stage::mask_id(), ..step };
-        let [undo, redo] = [SculptKind::UndoStroke, SculptKind::RedoStroke].map(|kind| SculptCommand {
-            kind,
-            stroke: 1,
-            ..step
-        });
+        let [undo, redo] =
+            [SculptKind::UndoStroke, SculptKind::RedoStroke].map(|kind| SculptCommand { kind, ..step });
         let commands = [stage::step(BrushKind::Raise), step, shaped, undo, redo];
         joined(&commands.map(|command| encode(&command).unwrap().to_vec()))
     };

@@ -7,6 +7,7 @@ mod doubts;
 mod hdr;
 mod hgt;
 mod layout;
+mod sidecars;
 
 use std::io::{BufRead, Seek, SeekFrom};
 
