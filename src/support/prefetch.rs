@@ -1,4 +1,4 @@
-//! Asks the CPU to start loading memory that a query is about to read.
+//! Asks the CPU to start loading memory that is about to be read.
 //!
 //! Rays and copies on a large map spend much of their time on cache misses that wait on one another, and this lets
 //! them overlap. A plain read would do the same, but nothing after it could retire until it had arrived.

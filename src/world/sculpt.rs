@@ -13,6 +13,7 @@ use crate::query::Snapshot;
 use crate::sculpt::Guards;
 use crate::sculpt::brush::{Canvas, Step};
 use crate::sculpt::history::{HeldBack, History};
+use crate::support::prefetch::prefetch;
 use crate::tile::{Component, ComponentKind, Tile};
 
 /// The most tiles under one brush step, whatever the limits: a square of 8,192 cells.
@@ -96,6 +97,10 @@ impl Sculpt<'_> {
             base: &snapshot.authored,
             clamp_allowances: &|at, allowed| guards.clamp_allowances(at, allowed),
         };
+        // Each new tile is compared with the base's, which is seldom in the cache.
+        for at in step.tiles().iter() {
+            prefetch(&snapshot.authored.tile(at).heights.posts()[step.likeliest_post(at)]);
+        }
         let mut held = HeldBack::default();
         step.run(&canvas, tools, |at, old, new, pool| {
             let wanted = self.limits.is_some().then(|| new.clone());

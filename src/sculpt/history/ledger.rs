@@ -90,7 +90,7 @@ impl Ledger {
         if mark.posts.is_empty() {
             return;
         }
-        for (_, earlier) in self.marks.latest_mut(place, 0, MERGE_DISTANCE).rev() {
+        for (_, earlier) in self.marks.latest_mut(place, mark.owner, MERGE_DISTANCE).rev() {
             if (earlier.owner, earlier.role) == (mark.owner, mark.role) {
                 return earlier.absorb(&mark);
             } else if !earlier.commutes_with(&mark) {

@@ -214,6 +214,10 @@ fn index_of(column: &Column, time: Time) -> usize {
 }
 
 fn position_of(column: &Column, time: Time) -> Option<usize> {
+    // Most searches are for a stroke that is being forgotten, and so is the oldest.
+    if column.front()?.0 == time {
+        return Some(0);
+    }
     column.binary_search_by_key(&time, |(each, _)| *each).ok()
 }
 
