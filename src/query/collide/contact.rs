@@ -4,7 +4,8 @@ use glam::DVec3;
 
 use super::SKIN;
 use super::convex::{Convex, Push};
-use super::face::Face;
+use super::face::Quad;
+use super::guess::likeliest_quad;
 use super::shape::{Checked, GroundShape};
 use super::sweep::Swept;
 use super::walk::{Probe, walk};
@@ -69,13 +70,13 @@ impl Snapshot {
     }
 
     fn deepest_push(&self, shape: &impl Convex, centre: DVec3) -> Option<Push> {
-        let (probe, mut deepest) = (Probe::new(self, centre, shape.extent(), DVec3::ZERO), None::<Push>);
-        walk(self, &probe, probe.over_map(self, 0.0)?, |cell, _| {
-            for face in Face::both_of(&cell, &probe) {
-                if let Some(push) = shape.push_deeper_than(&face, deepest.map_or(SKIN, |push| push.depth)) {
-                    deepest = Some(push);
-                }
-            }
+        let (probe, mut deepest) = (Probe::new(self, centre, shape.extent(), DVec3::ZERO), None);
+        let span = probe.over_map(self, 0.0)?;
+        if let Some(quad) = likeliest_quad(self, &probe, shape, DVec3::ZERO) {
+            deepen(&mut deepest, shape, &quad);
+        }
+        walk(self, &probe, span, |cell, _| {
+            deepen(&mut deepest, shape, &Quad::of(&cell, &probe));
             0.0
         });
         deepest
@@ -92,5 +93,22 @@ impl Snapshot {
         // From beyond the rim or inside a hole, the sweep may have passed under the ground.
         (!self.is_under_ground(centre + direction * contact.depth))
             .then(|| WayOut { contact, surface_normal: hit.normal.into() })
+    }
+}
+
+#[inline(always)]
+fn deepen(deepest: &mut Option<Push>, shape: &impl Convex, quad: &Quad) {
+    let depth = |deepest: &Option<Push>| deepest.map_or(SKIN, |push| push.depth);
+    // What the deepest push so far would clear cannot need a deeper one.
+    let is_cleared =
+        |Push { depth, normal, .. }| quad.furthest(normal) <= shape.support(-normal).dot(normal) + depth;
+    if !deepest.is_some_and(is_cleared)
+        && !shape.misses(quad.bounds(), DVec3::ZERO, DVec3::ZERO, depth(deepest))
+    {
+        for face in quad.faces() {
+            if let Some(push) = shape.push_deeper_than(&face, depth(deepest)) {
+                *deepest = Some(push);
+            }
+        }
     }
 }

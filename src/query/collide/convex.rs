@@ -25,6 +25,10 @@ pub(super) struct Push {
 pub(super) trait Convex {
     /// How far it reaches along each axis.
     fn extent(&self) -> DVec3;
+    /// Its furthest point along a unit direction.
+    fn support(&self, direction: DVec3) -> DVec3;
+    /// True only if, between two places, it never overlaps a box by more than `depth`. The box is as `Quad::bounds`.
+    fn misses(&self, bounds: [DVec3; 2], from: DVec3, to: DVec3, depth: f64) -> bool;
     /// The first touch from `enter` to `horizon`, moving along a unit direction.
     fn impact(&self, face: &Face, direction: DVec3, enter: f64, horizon: f64) -> Option<Impact>;
     /// The point of `face` that it touches when centred on `centre`.

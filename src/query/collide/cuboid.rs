@@ -70,6 +70,18 @@ impl Convex for Cuboid {
     }
 
     #[inline(always)]
+    fn support(&self, direction: DVec3) -> DVec3 {
+        self.to_ground * self.half.copysign(self.to_box * direction)
+    }
+
+    #[inline(always)]
+    fn misses(&self, [middle, half]: [DVec3; 2], from: DVec3, to: DVec3, depth: f64) -> bool {
+        let reach = self.to_box.abs() * half + self.half + (SKIN - depth);
+        let (first, last) = (self.to_box * (middle - from), self.to_box * (middle - to));
+        (first.min(last).cmpgt(reach) | first.max(last).cmplt(-reach)).any()
+    }
+
+    #[inline(always)]
     fn impact(&self, face: &Face, direction: DVec3, enter: f64, horizon: f64) -> Option<Impact> {
         let normal = self.to_box * face.normal;
         face.plane_reached(self.reach(normal), direction, enter, horizon)?;

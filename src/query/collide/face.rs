@@ -17,29 +17,53 @@ pub(super) struct Face {
     is_along_x: bool,
 }
 
-impl Face {
+/// A cell's four posts: its first, those along X and along Y, and its last.
+#[derive(Clone, Copy)]
+pub(super) struct Quad(pub [DVec3; 4]);
+
+impl Quad {
     #[inline(always)]
-    pub fn both_of(cell: &Cell<'_>, probe: &Probe) -> [Self; 2] {
+    pub fn of(cell: &Cell<'_>, probe: &Probe) -> Self {
         let post = |x: usize, y: usize| {
             let along = |axis: usize, step: usize| f64::from(cell.at[axis] + step as u32) * probe.spacing;
             DVec3::new(along(0, x), along(1, y), f64::from(cell.posts[y][x]) * 0.001) + probe.corner
         };
-        let (first, along_x, along_y, last) = (post(0, 0), post(1, 0), post(0, 1), post(1, 1));
-        let normal = |fall_x: f64, fall_y: f64| DVec3::new(fall_x, fall_y, probe.spacing).normalize();
-        [
-            Self {
-                corners: [first, along_x, last],
-                normal: normal(first.z - along_x.z, along_x.z - last.z),
-                is_along_x: true,
-            },
-            Self {
-                corners: [first, along_y, last],
-                normal: normal(along_y.z - last.z, first.z - along_y.z),
-                is_along_x: false,
-            },
-        ]
+        Self([post(0, 0), post(1, 0), post(0, 1), post(1, 1)])
     }
 
+    /// The middle and the half-size of its bounding box.
+    #[inline(always)]
+    pub fn bounds(&self) -> [DVec3; 2] {
+        let [first, a, b, last] = self.0;
+        let low = first.with_z(fast_min(fast_min(first.z, a.z), fast_min(b.z, last.z)));
+        let high = last.with_z(fast_max(fast_max(first.z, a.z), fast_max(b.z, last.z)));
+        [(low + high) * 0.5, (high - low) * 0.5]
+    }
+
+    /// How far along `direction` it reaches.
+    #[inline(always)]
+    pub fn furthest(&self, direction: DVec3) -> f64 {
+        let [a, b, c, d] = self.0;
+        fast_max(fast_max(a.dot(direction), b.dot(direction)), fast_max(c.dot(direction), d.dot(direction)))
+    }
+
+    #[inline(always)]
+    pub fn face(&self, is_along_x: bool) -> Face {
+        let [first, along_x, along_y, last] = self.0;
+        let side = if is_along_x { along_x } else { along_y };
+        let (before, after) = (first.z - side.z, side.z - last.z);
+        let (fall_x, fall_y) = if is_along_x { (before, after) } else { (after, before) };
+        let normal = DVec3::new(fall_x, fall_y, last.x - first.x).normalize();
+        Face { corners: [first, side, last], normal, is_along_x }
+    }
+
+    #[inline(always)]
+    pub fn faces(&self) -> [Face; 2] {
+        [self.face(true), self.face(false)]
+    }
+}
+
+impl Face {
     #[inline(always)]
     pub fn edges(&self) -> [[DVec3; 2]; 3] {
         let [first, side, last] = self.corners;

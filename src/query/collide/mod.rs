@@ -7,6 +7,7 @@ mod contact;
 mod convex;
 mod cuboid;
 mod face;
+mod guess;
 mod host_frame;
 mod round;
 mod shape;

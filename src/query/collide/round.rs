@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::SKIN;
 use super::convex::{Convex, Impact, Push};
 use super::face::{Face, unit_clamp};
+use crate::support::simd::fast_max;
 
 /// A gap of this many metres is closed.
 const TOUCH: f64 = 1e-9;
@@ -66,6 +67,19 @@ impl Convex for Round {
     #[inline(always)]
     fn extent(&self) -> DVec3 {
         self.half.abs() + self.radius
+    }
+
+    #[inline(always)]
+    fn support(&self, direction: DVec3) -> DVec3 {
+        direction * self.radius + self.half * self.half.dot(direction).signum()
+    }
+
+    /// The gap is convex in time, so if it is still closing at the end, it is least there.
+    #[inline(always)]
+    fn misses(&self, [middle, half]: [DVec3; 2], from: DVec3, to: DVec3, depth: f64) -> bool {
+        let (reach, offset) = (half + self.half.abs(), middle - to);
+        let gap = offset - offset.max(-reach).min(reach);
+        gap.length_squared() > fast_max(self.radius - depth, 0.0).powi(2) + SKIN && gap.dot(to - from) >= 0.0
     }
 
     /// Newton's method on the gap. The gap is convex in time, so no step passes the touch, and a face takes one.

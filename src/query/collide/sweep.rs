@@ -4,7 +4,8 @@ use glam::DVec3;
 
 use super::SKIN;
 use super::convex::{Convex, Impact};
-use super::face::Face;
+use super::face::{Face, Quad};
+use super::guess::likeliest_quad;
 use super::shape::{Checked, GroundShape};
 use super::walk::{Probe, Span, walk};
 use crate::grid::WorldXY;
@@ -65,19 +66,16 @@ impl Snapshot {
         let Some(Span { enter: skipped, leave }) = probe.over_map(self, length) else { return Swept::Clear };
         // Counting from where the map begins keeps a sweep from afar precise.
         probe.corner -= direction * skipped;
-        let (mut horizon, mut first) = (leave - skipped, None);
-        walk(self, &probe, Span { enter: 0.0, leave: horizon }, |cell, enter| {
-            for face in Face::both_of(&cell, &probe) {
-                match shape.impact(&face, direction, enter, horizon) {
-                    Some(Impact::At { travel, normal }) if travel <= horizon => {
-                        (horizon, first) = (travel, Some((face, normal)))
-                    }
-                    Some(Impact::Inside) => horizon = -1.0,
-                    _ => {}
-                }
-            }
-            horizon
+        let mut search =
+            Search { shape, direction, horizon: leave - skipped, first: None, floor: (DVec3::ZERO, -1.0) };
+        if let Some(quad) = likeliest_quad(self, &probe, shape, direction) {
+            search.try_faces(&quad, 0.0);
+        }
+        walk(self, &probe, Span { enter: 0.0, leave: search.horizon }, |cell, enter| {
+            search.try_quad(&Quad::of(&cell, &probe), enter);
+            search.horizon
         });
+        let Search { horizon, first, .. } = search;
         match first {
             _ if horizon < 0.0 => Swept::Inside,
             None => Swept::Clear,
@@ -92,5 +90,40 @@ impl Snapshot {
     #[inline(always)]
     pub(super) fn is_under_ground(&self, point: DVec3) -> bool {
         self.height_at(WorldXY { x: point.x, y: point.y }).is_some_and(|height| height - point.z > SKIN)
+    }
+}
+
+struct Search<'a, C> {
+    shape: &'a C,
+    direction: DVec3,
+    /// How far the shape gets, of what is known so far. Negative if it starts inside.
+    horizon: f64,
+    /// What stops it there, and the normal.
+    first: Option<(Face, DVec3)>,
+    /// The plane of that touch, as its normal and offset. The shape is never below it.
+    floor: (DVec3, f64),
+}
+
+impl<C: Convex> Search<'_, C> {
+    #[inline(always)]
+    fn try_quad(&mut self, quad: &Quad, enter: f64) {
+        let (from, to) = (self.direction * enter, self.direction * self.horizon);
+        if quad.furthest(self.floor.0) > self.floor.1 && !self.shape.misses(quad.bounds(), from, to, 0.0) {
+            self.try_faces(quad, enter);
+        }
+    }
+
+    fn try_faces(&mut self, quad: &Quad, enter: f64) {
+        for face in quad.faces() {
+            match self.shape.impact(&face, self.direction, enter, self.horizon) {
+                Some(Impact::At { travel, normal }) if travel <= self.horizon => {
+                    (self.horizon, self.first) = (travel, Some((face, normal)));
+                    self.floor =
+                        (normal, (self.direction * travel + self.shape.support(-normal)).dot(normal) + SKIN);
+                }
+                Some(Impact::Inside) => return self.horizon = -1.0,
+                _ => {}
+            }
+        }
     }
 }

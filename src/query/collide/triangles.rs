@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::face::Face;
+use super::face::Quad;
 use super::host_frame::{HostBox, HostFrame};
 use super::walk::{Cell, Probe, walk};
 use crate::query::Snapshot;
@@ -58,7 +58,7 @@ impl Snapshot {
         let Some(span) = probe.over_map(self, 0.0) else { return Ok(()) };
         walk(self, &probe, span, |cell, _| {
             let (class, real_edges) = (cell.tile.class(cell_index(cell.at)), self.real_edges(&cell));
-            for (half, face) in Face::both_of(&cell, &from_origin).into_iter().enumerate() {
+            for (half, face) in Quad::of(&cell, &from_origin).faces().into_iter().enumerate() {
                 let mut vertices =
                     face.corners.map(|corner| frame.offset_to_host(corner).as_vec3().to_array());
                 let mut edges = real_edges[half];

@@ -80,6 +80,13 @@ impl Probe {
         self.meets(snapshot.grid.cells(), bounds, Span { enter: 0.0, leave: length })
     }
 
+    /// The nearest cell of the map to a point.
+    #[inline(always)]
+    pub fn cell_under(&self, snapshot: &Snapshot, point: DVec3) -> [u32; 2] {
+        let along = (point - self.corner) * self.cells_per_metre;
+        [(along.x as u32).min(snapshot.grid.cells_x - 1), (along.y as u32).min(snapshot.grid.cells_y - 1)]
+    }
+
     #[inline(always)]
     fn between(&self, axis: usize, low: f64, high: f64, span: Span) -> Span {
         let (corner, half) = (self.corner[axis], self.half[axis]);
