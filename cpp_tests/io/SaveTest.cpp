@@ -1,4 +1,5 @@
 // Saves: what they hold, what a load does, and what is refused.
+#include "../support/Resident.h"
 #include "StorageSupport.h"
 
 #include <fstream>
@@ -57,14 +58,11 @@ TEST_F(Save, ItsSizeFollowsTheEditsAndNotTheMap) {
     EXPECT_EQ(SaveOf(Large.Query()).size(), Empty);
 }
 
-#ifdef __linux__
-long ResidentMegabytes() {
-    long Size = 0, Resident = 0;
-    std::ifstream("/proc/self/statm") >> Size >> Resident;
-    return Resident * sysconf(_SC_PAGESIZE) >> 20;
-}
-
+#ifdef __GLIBC__
 TEST_F(Save, AVastLevelDiscTakesLittleMemoryToMakeAndToLoad) {
+    if (!CanMeasureResident()) {
+        GTEST_SKIP() << "a sanitizer has replaced the allocator";
+    }
     FTerrainWorld Made, Loaded;
     ASSERT_EQ(FTerrainWorld::Create(GridOf(8192, 8192), nullptr, Made), kOk);
     ASSERT_EQ(FTerrainWorld::Create(GridOf(8192, 8192), nullptr, Loaded), kOk);
@@ -74,11 +72,11 @@ TEST_F(Save, AVastLevelDiscTakesLittleMemoryToMakeAndToLoad) {
     Op.Feature.Height_mm = 1000;
     Op.Feature.CentreX_mm = Op.Feature.CentreY_mm = 4'096'000;
     Op.Feature.HalfX_mm = 4'000'000;
-    const long Before = ResidentMegabytes();
+    const int64_t Before = ResidentMiB();
     ASSERT_EQ(Made.ApplyFeatureOps(&Op, 1), kOk);
     ASSERT_EQ(Load(Loaded, SaveOf(Made.Query())), kOk);
     // Heights for each of its 49,000 tiles would take 430 MB in the two worlds.
-    EXPECT_LT(ResidentMegabytes() - Before, 200);
+    EXPECT_LT(ResidentMiB() - Before, 200);
     EXPECT_EQ(Loaded.StateHash(), Made.StateHash());
 }
 #endif

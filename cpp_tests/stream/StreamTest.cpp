@@ -1,13 +1,10 @@
 // Streaming: tiers, edits on ground that is not resident, failed reads and the far field.
 #include "../io/StorageSupport.h"
+#include "../support/Resident.h"
 
 #include <future>
 #include <map>
 #include <thread>
-
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 using namespace Support;
 
@@ -521,18 +518,9 @@ TEST_F(StreamWide, AnEditLargerThanTheBudgetKeepsItsPagesUntilTheNext) {
 
 #ifdef __GLIBC__
 TEST_F(StreamWide, FeaturesThatAreLeftBehindDoNotGrowTheProcess) {
-    if (mallinfo2().uordblks == 0) {
-        GTEST_SKIP() << "a sanitizer has replaced the allocator, and holds freed memory back";
+    if (!CanMeasureResident()) {
+        GTEST_SKIP() << "a sanitizer has replaced the allocator";
     }
-    const auto ResidentMiB = [] {
-        std::ifstream Status("/proc/self/status");
-        std::string Word;
-        while (Status >> Word && Word != "VmRSS:") {
-        }
-        int64_t KiB = 0;
-        EXPECT_TRUE(Status >> KiB);
-        return KiB / 1024;
-    };
     malloc_trim(0);
     const int64_t Before = ResidentMiB();
     const FWorldXY Player = Middle(0);
