@@ -180,6 +180,10 @@ TEST(Shapes, ASweepMayStartFarAwayOrInsideTheGround) {
     ASSERT_TRUE(Query.SweepSphere({-1e7, 50.2, 0}, {1, 0, 0}, kInfinity, 2, Hit, &bInside));
     EXPECT_FALSE(bInside);
     EXPECT_NEAR(Hit.Distance, 1e7 - 2, 1e-5);
+    for (const double Z : {1.1e12, 3.7e13, 7.3e14}) {
+        ASSERT_TRUE(Query.SweepSphere({50, 50, Z}, kDown, kInfinity, 0.3, Hit, &bInside));
+        EXPECT_TRUE(!bInside && std::abs(Hit.Distance - Z) < 1) << Z;
+    }
     for (const double Z : {0.2, -40.0}) {
         ASSERT_TRUE(Query.SweepSphere({50, 50, Z}, {0, 0, 1}, 0, 0.5, Hit, &bInside));
         EXPECT_TRUE(bInside && Hit.Distance == 0 && Hit.Normal.Z == 1);

@@ -63,8 +63,9 @@ impl Snapshot {
             return Swept::Inside;
         }
         let mut probe = Probe::new(self, origin, shape.extent(), direction);
-        let Some(Span { enter: skipped, leave }) = probe.over_map(self, length) else { return Swept::Clear };
-        // Counting from where the map begins keeps a sweep from afar precise.
+        let Some(Span { enter, leave }) = probe.over_map(self, length) else { return Swept::Clear };
+        // Counting from where the map begins keeps a sweep from afar precise. Rounding must not put that in the ground.
+        let skipped = enter * (1.0 - 1e-12);
         probe.corner -= direction * skipped;
         let mut search =
             Search { shape, direction, horizon: leave - skipped, first: None, floor: (DVec3::ZERO, -1.0) };
