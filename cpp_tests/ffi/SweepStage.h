@@ -11,6 +11,8 @@
 namespace Sweep {
 
 inline void IgnoreRecord(void* /*Context*/, uint64_t /*Seq*/, const uint8_t* /*Record*/, size_t /*Size*/) {}
+inline double IgnoreTriangle(void* /*Context*/, const FGroundTriangle* /*Triangle*/) { return 1; }
+inline void IgnoreBox(void* /*Context*/, const FHostBox* /*Box*/) {}
 inline void IgnoreNotice(void* /*Context*/, const FGroundNotice* /*Notice*/) {}
 inline bool CarryOn(void* /*Context*/, uint64_t /*Done*/, uint64_t /*Total*/) { return true; }
 inline bool HasEveryMask(const void* /*Masks*/, uint64_t /*Mask*/) { return true; }
@@ -81,6 +83,7 @@ public:
     FWorldXYZ Above{20, 20, 50}, Beside{30, 30, 50}, Below{20, 20, -50};
     FGroundShape Shape = GroundBox({1, 2, 1});
     FHostFrame Frame;
+    FGroundSolidOptions Solid;
     FHostBox Box{{5, 5, -99}, {9, 9, 99}};
     FGroundRay Ray{Above, {0.1, 0, -1}};
     FGroundRect Rect{1, 2, 30, 20};

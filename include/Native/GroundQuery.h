@@ -172,13 +172,15 @@ struct FHostBox {
 
 /// One triangle of the ground, in a host's frame.
 struct FGroundTriangle {
-    /// X, Y and Z of A, B and C, in the order that makes (B - A) x (C - A) point up.
+    /// X, Y and Z of A, B and C, in the order that makes (B - A) x (C - A) point out of the ground.
     float Vertices[9] = {};
     /// The cell's column.
     uint32_t CellX = 0;
     /// The cell's row.
     uint32_t CellY = 0;
-    /// 0 for the triangle with post (CellX + 1, CellY), and 1 for the other.
+    /// The triangle in 32 bits, for an engine to carry in a hit. It holds the class, and repeats every 4,096 cells.
+    uint32_t Id = 0;
+    /// 0 for the triangle with post (CellX + 1, CellY), and 1 for the other. The walls of a solid are 2 and up.
     uint8_t Half = 0;
     /// The cell's class.
     uint8_t Class = 0;

@@ -11,6 +11,7 @@
 #include "GroundFeatures.h"
 #include "GroundJournal.h"
 #include "GroundQuery.h"
+#include "GroundSolid.h"
 #include "GroundTileQueue.h"
 #include "SculptCommand.h"
 

@@ -19,8 +19,8 @@ mod triangle;
 
 pub use changes::GroundTileChange;
 pub use collide::{
-    GroundContact, GroundShape, GroundShapeKind, GroundSweep, GroundTriangle, HostBox, HostFrame, HostUp,
-    MAX_SHAPE_METRES,
+    GroundContact, GroundShape, GroundShapeKind, GroundSolidHit, GroundSolidOptions, GroundSweep,
+    GroundTriangle, HostBox, HostFrame, HostUp, MAX_SHAPE_METRES, Solid,
 };
 pub use copy::heights::GroundHeightScale;
 pub use copy::normals::GroundNormal;

@@ -6,6 +6,7 @@ pub mod drape;
 pub mod places;
 pub mod point;
 pub mod ray;
+pub mod solid;
 
 use super::boundary::{buffer, object, or_default, release, required, retain, status};
 use super::journal::read_changes;

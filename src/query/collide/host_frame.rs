@@ -7,6 +7,9 @@ use crate::grid::WorldXYZ;
 use crate::support::abi_types::{Bool, byte_enum};
 use crate::support::error::{Result, ensure};
 
+/// Further from 0 than any ground, in metres.
+const FAR: f64 = 1e8;
+
 byte_enum! {
     /// Which of a host's axes points up.
     pub enum HostUp {
@@ -46,6 +49,7 @@ pub struct HostBox {
 }
 
 impl HostFrame {
+    #[inline(always)]
     pub(super) fn validate(&self) -> Result<()> {
         let units = self.units_per_metre;
         ensure!(self.up.is_known(), InvalidArgument, "Up is the unknown {:?}", self.up);
@@ -62,19 +66,42 @@ impl HostFrame {
         if (self.up == HostUp::Y) == self.right_handed.get() { 1.0 } else { -1.0 }
     }
 
-    /// From metres past the frame's origin.
+    /// A direction, in the host's axes.
     #[inline(always)]
-    pub(super) fn offset_to_host(&self, offset: DVec3) -> DVec3 {
-        let DVec3 { x, y, z } = offset * self.units_per_metre;
+    pub(super) fn turn_to_host(&self, DVec3 { x, y, z }: DVec3) -> DVec3 {
         let y = y * self.y_sign();
         if self.up == HostUp::Y { DVec3::new(x, z, y) } else { DVec3::new(x, y, z) }
     }
 
+    /// From metres past the frame's origin.
+    #[inline(always)]
+    pub(super) fn offset_to_host(&self, offset: DVec3) -> DVec3 {
+        self.turn_to_host(offset * self.units_per_metre)
+    }
+
+    #[inline(always)]
+    pub(super) fn offset_to_ground(&self, offset: [f64; 3]) -> DVec3 {
+        let DVec3 { x, y, z } = DVec3::from(offset) / self.units_per_metre;
+        let (y, z) = if self.up == HostUp::Y { (z, y) } else { (y, z) };
+        DVec3::new(x, y * self.y_sign(), z)
+    }
+
     #[inline(always)]
     pub(super) fn point_to_ground(&self, point: [f64; 3]) -> DVec3 {
-        let DVec3 { x, y, z } = DVec3::from(point) / self.units_per_metre;
-        let (y, z) = if self.up == HostUp::Y { (z, y) } else { (y, z) };
-        DVec3::new(x, y * self.y_sign(), z) + DVec3::from(self.origin)
+        self.offset_to_ground(point) + DVec3::from(self.origin)
+    }
+
+    /// The least and the greatest corner, both finite.
+    #[inline(always)]
+    pub(super) fn box_to_ground(&self, &HostBox { min, max }: &HostBox) -> Result<[DVec3; 2]> {
+        ensure!(
+            DVec3::from(min).cmple(max.into()).all(),
+            InvalidArgument,
+            "the box from {min:?} to {max:?} is inside out"
+        );
+        let [a, b] = [min, max]
+            .map(|corner| self.point_to_ground(corner).clamp(DVec3::splat(-FAR), DVec3::splat(FAR)));
+        Ok([a.min(b), a.max(b)])
     }
 
     /// A point of the ground's own frame, as the host counts it.

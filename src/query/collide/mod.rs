@@ -2,7 +2,9 @@
 //!
 //! `walk` finds the cells near a moving box, and `face` makes their triangles. `round` and `cuboid` test one shape
 //! against one triangle. All of them count metres from the shape's centre, so precision is the same all over the map.
+//! `solid`, with `walls`, `solid_ray` and `changed`, is the ground as the physics adapters see it.
 
+mod changed;
 mod contact;
 mod convex;
 mod cuboid;
@@ -11,13 +13,19 @@ mod guess;
 mod host_frame;
 mod round;
 mod shape;
+mod solid;
+mod solid_ray;
 mod sweep;
+mod triangle_id;
 mod triangles;
 mod walk;
+mod walls;
 
 pub use contact::GroundContact;
 pub use host_frame::{HostBox, HostFrame, HostUp};
 pub use shape::{GroundShape, GroundShapeKind, MAX_SHAPE_METRES};
+pub use solid::{GroundSolidOptions, Solid};
+pub use solid_ray::GroundSolidHit;
 pub use sweep::GroundSweep;
 pub use triangles::GroundTriangle;
 

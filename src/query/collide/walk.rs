@@ -113,7 +113,7 @@ impl Probe {
 
     /// Those of `cells` that the probe is over at some time in `span`.
     #[inline(always)]
-    fn covers(&self, cells: Rect, span: Span) -> Rect {
+    pub fn covers(&self, cells: Rect, span: Span) -> Rect {
         let along = |axis: usize| {
             let (a, b) = (span.enter * self.direction[axis], span.leave * self.direction[axis]);
             let cell = |metres: f64| ((metres - self.corner[axis]) * self.cells_per_metre) as i32;
