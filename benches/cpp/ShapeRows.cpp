@@ -1,10 +1,12 @@
-// Sweeps and contacts, beside Jolt's on its heightfield.
+// Sweeps and contacts, beside Jolt's and PhysX's on their heightfields.
 #include "Jolt.h"
+#include "PhysX.h"
 #include "QueryScenes.h"
 
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <tuple>
 
 namespace {
 
@@ -46,27 +48,27 @@ std::vector<FShapeCast> CastsOf(const FScene& Scene, FGroundShape Shape) {
     return Casts;
 }
 
-/// Jolt's heights are lossy and its boxes are rounded, so the two agree only to about a centimetre.
+/// The peers' heights are lossy and Jolt's boxes are rounded, so we agree only to about a centimetre.
 void RequireAgreement(const std::vector<FShapeCast>& Casts, const std::vector<double>& Theirs,
                       const std::function<double(const FShapeCast&)>& Ours) {
     size_t Apart = 0;
     for (size_t Index = 0; Index < Theirs.size(); ++Index) {
         Apart += size_t(std::abs(Ours(Casts[Index]) - Theirs[Index]) > 0.03);
     }
-    Require(Apart < kCasts / 50, "Agreeing with Jolt");
+    Require(Apart < kCasts / 50, "Agreeing with the peer");
 }
 
 template <typename TAsk>
-FSides Beside(const std::vector<FShapeCast>& Casts, FSide Jolt, const std::vector<double>& Theirs, TAsk Ask) {
+FSides Beside(const std::vector<FShapeCast>& Casts, FSide Peer, const std::vector<double>& Theirs, TAsk Ask) {
     RequireAgreement(Casts, Theirs, Ask);
-    return {Timed([Casts, Ask](uint64_t Index) { Keep(Ask(Casts[Index % kCasts])); }), std::move(Jolt)};
+    return {Timed([Casts, Ask](uint64_t Index) { Keep(Ask(Casts[Index % kCasts])); }), std::move(Peer)};
 }
 
-FSides Sweeps(const FScene& Scene, const FGroundShape& Shape) {
+template <auto PeerSweeps> FSides Sweeps(const FScene& Scene, const FGroundShape& Shape) {
     const std::vector<FShapeCast> Casts = CastsOf(Scene, Shape);
     std::vector<double> Theirs;
-    const FSide Jolt = JoltSweeps(Scene.Ground, Casts, Theirs);
-    return Beside(Casts, Jolt, Theirs, [Query = Scene.Query](const FShapeCast& Cast) {
+    const FSide Peer = PeerSweeps(Scene.Ground, Casts, Theirs);
+    return Beside(Casts, Peer, Theirs, [Query = Scene.Query](const FShapeCast& Cast) {
         FGroundHit Hit;
         const auto& [From, Way, Most] = Cast.Ray;
         return Query.Sweep(Cast.Shape, From, Way, Most, Hit) ? Hit.Distance : Most;
@@ -88,11 +90,15 @@ FSides Contacts(const FScene& Scene, const FGroundShape& Shape) {
 const FRows Rows([] {
     const std::pair<std::string, FGroundShape> Shapes[] = {
         {"sphere", GroundSphere(0.5)}, {"capsule", GroundCapsule({0, 0, 0.5}, 0.4)}, {"box", GroundBox({1, 2, 0.5})}};
-    for (const auto& [Job, SetUp] : {std::pair{"Sweep, ", &Sweeps}, std::pair{"Contact, ", &Contacts}}) {
+    const std::tuple<const char*, const char*, decltype(&Contacts)> Jobs[] = {
+        {"Sweep, ", "Jolt", Sweeps<JoltSweeps>},
+        {"Sweep beside PhysX, ", "PhysX", Sweeps<PhysXSweeps>},
+        {"Contact, ", "Jolt", Contacts}};
+    for (const auto& [Job, Peer, SetUp] : Jobs) {
         for (const auto& [Name, Shape] : Shapes) {
             for (const FMap& Map : {FMap{"fractal at 1 m", 1000, false}, FMap{"fractal at 0.25 m", 250, false},
                                     FMap{"real at 1 m", 1000, true}, FMap{"real at 0.25 m", 250, true}}) {
-                AddRow(Job + Name + ", " + Map.Name, "Jolt", 2, [Map, Shape = Shape, SetUp = SetUp] {
+                AddRow(Job + Name + ", " + Map.Name, Peer, 2, [Map, Shape = Shape, SetUp = SetUp] {
                     const std::optional<FScene> Scene = SceneOf(Map);
                     return Scene ? SetUp(*Scene, Shape) : FSides{};
                 });

@@ -13,7 +13,9 @@ fn directives<'a>(source: &'a str, kind: &str) -> Vec<&'a str> {
 /// What conda-forge's Jolt was built with, which its headers must be told.
 const JOLT_FLAGS: &str = "-DORRERY_HAS_JOLT -DJPH_SHARED_LIBRARY -DJPH_CROSS_PLATFORM_DETERMINISTIC -DJPH_OBJECT_STREAM \
     -DJPH_USE_AVX2 -DJPH_USE_AVX -DJPH_USE_SSE4_1 -DJPH_USE_SSE4_2 -DJPH_USE_LZCNT -DJPH_USE_TZCNT -DJPH_USE_F16C \
-    -mavx2 -mbmi -mpopcnt -mlzcnt -mf16c -ffp-contract=off";
+    -mavx2 -mbmi -mpopcnt -mlzcnt -mf16c -ffp-contract=off -fno-rtti";
+
+const PHYSX_FLAGS: &str = "-DORRERY_HAS_PHYSX -DPX_PHYSX_STATIC_LIB";
 
 fn link_to(link: &mut Command, folder: &Path, library: &str) {
     link.arg("-L").arg(folder).arg(format!("-Wl,-rpath,{}", folder.display())).arg(format!("-l{library}"));
@@ -51,12 +53,19 @@ fn modified(path: &Path) -> Option<SystemTime> {
 
 pub fn shared_library() -> PathBuf {
     let out = Path::new(env!("CARGO_TARGET_TMPDIR"));
-    let headers =
-        ["benches/cpp", "include/Native", "include/Native/Wrappers"].map(|folder| files_in(folder, "h"));
+    let headers = [
+        "benches/cpp",
+        "include/Native",
+        "include/Native/Wrappers",
+        "include/Native/Adapters",
+        "cpp_tests/physics/jolt",
+    ]
+    .map(|folder| files_in(folder, "h"));
     let newest_header = headers.iter().flatten().map(|header| modified(header)).max().flatten();
 
-    // Without Jolt, the rows beside it are skipped.
+    // Without an engine, the rows beside it are skipped.
     let jolt = std::env::var_os("ORRERY_JOLT").map(PathBuf::from);
+    let physx = std::env::var_os("ORRERY_PHYSX").map(PathBuf::from);
 
     let library = out.join("liborrery_bench.so");
     let mut link = compiler();
@@ -65,9 +74,12 @@ pub fn shared_library() -> PathBuf {
         let text = std::fs::read_to_string(&source).unwrap();
         let mut object = out.join(source.file_name().unwrap()).with_extension("o");
         let mut compile = compiler();
-        if let Some(jolt) = jolt.as_ref().filter(|_| source.ends_with("Jolt.cpp")) {
-            compile.args(JOLT_FLAGS.split_whitespace()).arg("-isystem").arg(jolt.join("include"));
-            object.set_extension("found.o");
+        let name = source.file_name().unwrap().to_string_lossy();
+        for (engine, prefix, flags) in [("Jolt", &jolt, JOLT_FLAGS), ("PhysX", &physx, PHYSX_FLAGS)] {
+            if let Some(prefix) = prefix.as_ref().filter(|_| name.starts_with(engine)) {
+                compile.args(flags.split_whitespace()).arg("-isystem").arg(prefix.join("include"));
+                object.set_extension("found.o");
+            }
         }
         if modified(&object) < modified(&source).max(newest_header) {
             run(compile.args(directives(&text, "compile")).arg("-c").arg(&source).arg("-o").arg(&object));
@@ -77,6 +89,10 @@ pub fn shared_library() -> PathBuf {
 
     if let Some(jolt) = jolt {
         link_to(&mut link, &jolt.join("lib"), "Jolt");
+    }
+    if let Some(physx) = physx {
+        // That build leaves out what only unused functions call.
+        link.arg(physx.join("lib/libphysx.a")).args(["-ldl", "-Wl,--gc-sections,--exclude-libs,libphysx.a"]);
     }
     // Cargo builds the shared library beside the benchmark. The older kind of search path outranks the
     // `LD_LIBRARY_PATH` that Cargo sets, which may lead to a stale copy from an earlier `cargo build`.
