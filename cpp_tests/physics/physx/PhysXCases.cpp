@@ -77,8 +77,9 @@ TEST_F(PhysX, EachShapeOverlapsAndSweeps) {
                 Scene->overlap(Shape.any(), At, Touch, PxQueryFilterData(PxQueryFlag::eSTATIC | PxQueryFlag::eANY_HIT)),
                 Y < 0.5F);
             PxSweepBuffer Hit;
-            ASSERT_TRUE(Scene->sweep(Shape.any(), At, {0, -1, 0}, 1, Hit,
-                                     PxHitFlag::eDEFAULT | PxHitFlag::eMTD | PxHitFlag::ePRECISE_SWEEP));
+            // PhysX's default sweep of a box stops 2.5 mm short, and its precise one gives no depth.
+            const PxHitFlags Flags = PxHitFlag::eDEFAULT | (Y < 0.5F ? PxHitFlag::eMTD : PxHitFlag::ePRECISE_SWEEP);
+            ASSERT_TRUE(Scene->sweep(Shape.any(), At, {0, -1, 0}, 1, Hit, Flags));
             EXPECT_NEAR(Hit.block.distance, Y - 0.5F, 0.002);
             EXPECT_GT(Hit.block.normal.y, 0.999);
         }
