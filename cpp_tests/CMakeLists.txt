@@ -8,7 +8,6 @@ include(GoogleTest)
 
 set(ORRERY_TEST_FILES "*Test.cpp" CACHE STRING "Names or patterns of the files, in any folder of cpp_tests, that make up orrery_tests")
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS ${ORRERY_TEST_FILES})
-list(FILTER test_sources EXCLUDE REGEX "/BulletTest.cpp$")
 
 # Apart from the program, so that they can compile while the library does.
 add_library(orrery_test_objects OBJECT ${test_sources})

@@ -51,6 +51,7 @@ build() {
 # configure_tests FOLDER [CMAKE OPTION...]
 configure_tests() {
     need "<gtest/gtest.h>=libgtest-dev" clang++=clang "<stb/stb_image_write.h>=libstb-dev" \
-        "<bullet/LinearMath/btScalar.h>=libbullet-dev" "<enet/enet.h>=libenet-dev"
+        "<bullet/LinearMath/btScalar.h>=libbullet-dev" "<enet/enet.h>=libenet-dev" \
+        "<recastnavigation/Recast.h>=librecast-dev"
     configure "$@"
 }

@@ -1,8 +1,7 @@
-// A ball rests on flat ground. A crater is dug under it, Bullet learns of that from the journal, and the ball rolls
-// in.
-#include "BulletGround.h"
+// A ball sleeps on flat ground in Bullet. A crater is dug under it, and it wakes and rolls in.
+#include "Native/Adapters/Bullet.h"
+#include "Native/TerrainWorld.h"
 
-#include <cmath>
 #include <cstdio>
 
 int main() {
@@ -13,20 +12,21 @@ int main() {
         return 1;
     }
 
-    FBulletGround Ground(Grid, 100);
     btSphereShape Sphere(0.5F);
     btRigidBody Ball(1, nullptr, &Sphere, {0.1F, 0.1F, 0.1F});
-    Ball.getWorldTransform().setOrigin({44, 61, 1});
+    Ball.getWorldTransform().setOrigin({44, 1, 61});
     Ball.setDamping(0.3F, 0.3F);
+    Ball.setSleepingThresholds(0.1F, 0.2F);
 
     btDefaultCollisionConfiguration Configuration;
     btCollisionDispatcher Dispatcher(&Configuration);
     btDbvtBroadphase Broadphase;
     btSequentialImpulseConstraintSolver Solver;
     btDiscreteDynamicsWorld Physics(&Dispatcher, &Broadphase, &Solver, &Configuration);
-    Physics.setGravity({0, 0, -9.81F});
-    Physics.addRigidBody(&Ground.RigidBody());
     Physics.addRigidBody(&Ball);
+
+    // Y is up, and Bullet's Z is the ground's Y.
+    FBulletGround Ground(Physics);
 
     FSculptCommand Dig;
     Dig.Stroke = 1;
@@ -41,10 +41,9 @@ int main() {
         if (bDigging && World.ApplyBrush(Dig) != ESculptRefusal::None) {
             return 1;
         }
-        if (Ground.Follow(World.Query()) > 0) {
-            // Bullet keeps its old contacts, and lets a resting body sleep. Either would hold the ball up.
-            Physics.getPairCache()->cleanProxyFromPairs(Ground.RigidBody().getBroadphaseHandle(), &Dispatcher);
-            Ball.activate();
+        if (Ground.Follow(World.Query()) != ETerrainStatus::Ok) {
+            std::puts(LastTerrainError());
+            return 1;
         }
         Physics.stepSimulation(1.0F / 60, 0);
         if (Frame % 150 == 0) {
@@ -52,7 +51,7 @@ int main() {
         }
     }
 
-    const bool bAtTheBottom = At.distance({40, 60, -2.5F}) < 0.5F;
+    const bool bAtTheBottom = At.distance({40, -2.5F, 60}) < 0.5F;
     std::puts(bAtTheBottom ? "The ball lies at the bottom of the 3 m crater." : "The ball missed the crater.");
     return bAtTheBottom ? 0 : 1;
 }

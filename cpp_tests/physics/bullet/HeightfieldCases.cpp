@@ -1,6 +1,6 @@
 // Our heights and rays beside those of a Bullet heightfield that was kept in step from the journal.
-#include "../../examples/bullet/BulletGround.h"
-#include "../query/QuerySupport.h"
+#include "../../query/QuerySupport.h"
+#include "BulletHeightfield.h"
 
 #include <BulletCollision/NarrowPhaseCollision/btRaycastCallback.h>
 
@@ -10,7 +10,8 @@ namespace {
 
 btVector3 ToBullet(FWorldXYZ Point) { return {float(Point.X), float(Point.Y), float(Point.Z)}; }
 
-btCollisionWorld::ClosestRayResultCallback Cast(FBulletGround& Ground, const btVector3& From, const btVector3& To) {
+btCollisionWorld::ClosestRayResultCallback Cast(FBulletHeightfield& Ground, const btVector3& From,
+                                                const btVector3& To) {
     btCollisionWorld::ClosestRayResultCallback Hit(From, To);
     // This tries every triangle in the ray's box, which spares the comparison any fault of Bullet's own short cuts.
     Hit.m_flags = btTriangleRaycastCallback::kF_DisableHeightfieldAccelerator;
@@ -27,7 +28,7 @@ void CompareAfterEdits(FTerrainWorld& World, FDice& Dice) {
     constexpr double Close = 0.005;
     const FTerrainGrid Grid = World.Query().Grid();
     const double Cell = Grid.Spacing_mm / 1000.0;
-    FBulletGround Ground(Grid, 1000);
+    FBulletHeightfield Ground(Grid, 1000);
     ASSERT_EQ(Ground.Follow(World.Query()), size_t{(Grid.CellsX + 31) / 32} * ((Grid.CellsY + 31) / 32));
     int Hits = 0, Disagreements = 0;
     for (int Round = 0; Round < Rounds; ++Round) {
@@ -73,13 +74,13 @@ void CompareAfterEdits(FTerrainWorld& World, FDice& Dice) {
     EXPECT_LE(Disagreements, Rounds * RaysARound / 500);
 }
 
-TEST(Bullet, AgreesOnHeightsAndRaysAfterEdits) {
+TEST(Heightfield, AgreesOnHeightsAndRaysAfterEdits) {
     FDice Dice(1);
     FTerrainWorld World = WorldOf({-30'000, 7'000, 500, 301, 170}, Hills_mm);
     CompareAfterEdits(World, Dice);
 }
 
-TEST(Bullet, AgreesOnRealGroundAfterEdits) {
+TEST(Heightfield, AgreesOnRealGroundAfterEdits) {
     FDice Dice(2);
     std::vector<FTerrainWorld> Worlds = RealWorlds();
     if (Worlds.empty()) {
@@ -90,11 +91,11 @@ TEST(Bullet, AgreesOnRealGroundAfterEdits) {
     }
 }
 
-TEST(Bullet, SplitsEachCellAlongTheSameDiagonal) {
+TEST(Heightfield, SplitsEachCellAlongTheSameDiagonal) {
     const FTerrainGrid Grid{0, 0, 1000, 9, 6};
     const FGroundQuery Query =
         WorldOf(Grid, [](int32_t X, int32_t Y) { return (X + Y) % 2 == 0 ? 1000 : -1000; }).Query();
-    FBulletGround Ground(Grid, 10);
+    FBulletHeightfield Ground(Grid, 10);
     Ground.Follow(Query);
     for (int Y = 0; Y < 6; ++Y) {
         for (int X = 0; X < 9; ++X) {

@@ -8,10 +8,10 @@
 
 #include <vector>
 
-class FBulletGround {
+class FBulletHeightfield {
 public:
     /// Bullet needs to know at the start that no height will ever be further than `ReachMetres` from 0.
-    FBulletGround(const FTerrainGrid& Map, float ReachMetres)
+    FBulletHeightfield(const FTerrainGrid& Map, float ReachMetres)
         : Grid(Map), Metres(size_t{Map.CellsX + 1} * (Map.CellsY + 1)),
           Shape(int(Map.CellsX + 1), int(Map.CellsY + 1), Metres.data(), -ReachMetres, ReachMetres, /*upAxis=*/2,
                 /*flipQuadEdges=*/true),

@@ -1,0 +1,16 @@
+find_package(Bullet QUIET)
+if(NOT BULLET_FOUND)
+    set(reason "Bullet was not found, so its tests are skipped. On Debian it is libbullet-dev.")
+    message(STATUS "${reason}")
+    add_test(NAME Bullet COMMAND "${CMAKE_COMMAND}" -E echo "${reason}")
+    set_tests_properties(Bullet PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")
+    return()
+endif()
+
+add_engine_tests(Bullet BulletEngine.cpp HeightfieldCases.cpp)
+target_include_directories(orrery_bullet_tests SYSTEM PRIVATE ${BULLET_INCLUDE_DIRS})
+target_link_libraries(orrery_bullet_tests PRIVATE ${BULLET_LIBRARIES})
+if(NOT MSVC)
+    # The adapter's arithmetic is inline, and the longest case spends its time there.
+    set_source_files_properties(BulletEngine.cpp PROPERTIES COMPILE_OPTIONS -O2)
+endif()

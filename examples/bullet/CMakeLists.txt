@@ -1,0 +1,10 @@
+find_package(Bullet QUIET)
+if(NOT BULLET_FOUND)
+    message(STATUS "Bullet was not found, so its example is left out. On Debian it is libbullet-dev.")
+    return()
+endif()
+
+add_executable(bullet_crater Crater.cpp)
+target_include_directories(bullet_crater SYSTEM PRIVATE ${BULLET_INCLUDE_DIRS})
+target_link_libraries(bullet_crater PRIVATE OrreryTerrainCore::OrreryTerrainCore ${BULLET_LIBRARIES})
+add_test(NAME Bullet.ABallRollsIntoACraterDugUnderIt COMMAND bullet_crater)
