@@ -5,7 +5,8 @@ use glam::DVec3;
 use super::host_frame::HostBox;
 use super::solid::Solid;
 use super::walk::{Probe, Span};
-use crate::grid::{EDIT_TILE_CELLS, Rect, TileRange, TileXY};
+use crate::grid::{EDIT_TILE_CELLS, Rect, TileRange};
+use crate::ground::Subtree;
 use crate::query::Snapshot;
 use crate::support::error::Result;
 use crate::tile::Heights;
@@ -40,17 +41,11 @@ impl Solid<'_> {
         };
         let is_streamed = new.pack.is_some() || older.pack.is_some();
         new.ground.for_each_unshared_page(&older.ground, |at, new_page, old_page| {
-            let tiles = if new_page.lod().max(old_page.lod()) > 0 {
-                at.tiles(grid)
-            } else {
-                let differs =
-                    |&tile: &TileXY| new.ground.tile(tile).addresses() != older.ground.tile(tile).addresses();
-                at.tiles(grid)
-                    .iter()
-                    .filter(differs)
-                    .map(TileRange::from)
-                    .fold(TileRange::EMPTY, TileRange::union)
-            };
+            let mut tiles =
+                if new_page.lod().max(old_page.lod()) > 0 { at.tiles(grid) } else { TileRange::EMPTY };
+            new_page.visit_unshared(old_page, at.first_tile(), &mut |tile, _, _| {
+                tiles = tiles.union(tile.into())
+            });
             if !tiles.is_empty() {
                 // A coarse neighbour takes its border posts from this page.
                 let TileRange { min, max } = tiles.grown(is_streamed.into());
@@ -71,7 +66,11 @@ impl Solid<'_> {
         let probe =
             Probe::new(self.snapshot, low.midpoint(high), (high - low) / 2.0 + CONTACT_METRES, DVec3::ZERO);
         let cells = probe.covers(self.snapshot.grid.cells(), Span { enter: 0.0, leave: 0.0 });
-        Ok(cells.tiles_of_cells().iter().any(|at| {
+        let is_shared = |at| match [self.snapshot, older].map(|snapshot| snapshot.ground.fine_tile(at)) {
+            [Some(new), Some(old)] => new.addresses() == old.addresses(),
+            _ => false,
+        };
+        Ok(cells.tiles_of_cells().iter().filter(|&at| !is_shared(at)).any(|at| {
             let part = cells.within(at).intersection(Rect::new(0, 0, TILE - 1, TILE - 1));
             let [min_x, min_y, max_x, max_y] =
                 [part.min_x, part.min_y, part.max_x, part.max_y].map(|along| along as usize);

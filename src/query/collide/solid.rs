@@ -107,11 +107,7 @@ impl<'a> Solid<'a> {
     /// The triangle over a point that is inside the solid.
     pub fn cover(&self, point: [f64; 3]) -> Option<GroundTriangle> {
         let point = self.frame.point_to_ground(point);
-        if !self.holds(point) {
-            return None;
-        }
-        let id = self.surface_id_at(point)?;
-        self.triangle_near(id, point)
+        if self.holds(point) { self.triangle_near(self.surface_id_at(point)?, point) } else { None }
     }
 
     /// Whether a point of the ground's own frame is inside the solid.

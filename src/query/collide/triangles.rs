@@ -6,8 +6,9 @@ use super::face::Quad;
 use super::host_frame::{HostBox, HostFrame};
 use super::triangle_id::TriangleId;
 use super::walk::{Cell, Probe, walk};
+use crate::grid::EDIT_TILE_CELLS;
 use crate::query::Snapshot;
-use crate::query::tiles::tile_of;
+use crate::query::tiles::{TileView, tile_of};
 use crate::support::error::Result;
 
 /// Ground that falls away by less than the angle with this cosine, 5 degrees, makes no corner.
@@ -111,7 +112,7 @@ impl Snapshot {
             let dot = |a: [f64; 2], b: [f64; 2]| a[0] * b[0] + a[1] * b[1] + run * run;
             let (falls, cosine) =
                 ((near[0] - far[0]) * outward[0] + (near[1] - far[1]) * outward[1] > 0.0, dot(near, far));
-            falls && cosine * cosine.abs() < CORNER_COSINE * CORNER_COSINE * dot(near, near) * dot(far, far)
+            falls & (cosine * cosine.abs() < CORNER_COSINE * CORNER_COSINE * dot(near, near) * dot(far, far))
         };
         let side = |side: usize| {
             let half = side / 2;
@@ -129,13 +130,20 @@ impl Snapshot {
     #[inline(always)]
     pub(super) fn posts_around(&self, cell: &Cell<'_>) -> Around {
         let [x, y] = cell.at;
-        let beside = |side: usize| {
-            self.posts_beside(
-                cell,
-                [x.wrapping_add_signed(SIDES[side][0]), y.wrapping_add_signed(SIDES[side][1])],
-            )
-        };
-        [beside(0), beside(1), beside(2), beside(3)]
+        let step =
+            |side: usize| [x.wrapping_add_signed(SIDES[side][0]), y.wrapping_add_signed(SIDES[side][1])];
+        let is_inner = |along: u32, cells: u32| (along + 1) % EDIT_TILE_CELLS > 1 && along + 1 < cells;
+        if let TileView::Stored(_) = cell.tile
+            && is_inner(x, self.grid.cells_x)
+            && is_inner(y, self.grid.cells_y)
+        {
+            let (tile, mut around) = (cell.tile, [None; 4]);
+            for (side, posts) in around.iter_mut().enumerate() {
+                *posts = Cell::of(tile, step(side)).map(|cell| cell.posts);
+            }
+            return around;
+        }
+        [0, 1, 2, 3].map(|side| self.posts_beside(cell, step(side)))
     }
 
     #[inline(always)]

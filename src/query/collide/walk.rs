@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::SKIN;
-use crate::grid::{HOLE_CLASS, Rect};
+use crate::grid::Rect;
 use crate::ground::{BRANCHING, NodeKind};
 use crate::query::Snapshot;
 use crate::query::tiles::{TileView, cell_index, tile_of};
@@ -51,8 +51,11 @@ impl<'a> Cell<'a> {
     #[inline(always)]
     pub fn of(tile: TileView<'a>, at: [u32; 2]) -> Option<Self> {
         let [x, y] = at.map(|cell| cell as usize % SIDE);
-        let row = |y| [tile.height(post_index(x, y)), tile.height(post_index(x + 1, y))];
-        (tile.class(cell_index(at)) != HOLE_CLASS).then(|| Self { at, tile, posts: [row(y), row(y + 1)] })
+        let row = {
+            #[inline(always)]
+            |y| [tile.height(post_index(x, y)), tile.height(post_index(x + 1, y))]
+        };
+        if tile.is_hole(cell_index(at)) { None } else { Some(Self { at, tile, posts: [row(y), row(y + 1)] }) }
     }
 }
 
@@ -147,7 +150,10 @@ impl Probe {
 pub(super) fn walk(snapshot: &Snapshot, probe: &Probe, span: Span, visit: impl FnMut(Cell<'_>, f64) -> f64) {
     let mut walk = Walk { snapshot, probe, horizon: span.leave, visit };
     let cells = probe.covers(snapshot.grid.cells(), span);
-    if (cells.max_x - cells.min_x).max(cells.max_y - cells.min_y) < SIDE as i32 {
+    let across = (cells.max_x - cells.min_x).max(cells.max_y - cells.min_y);
+    if across < 2 * BLOCK as i32 && probe.direction == DVec3::ZERO {
+        walk.without_moving(cells);
+    } else if across < SIDE as i32 {
         // At most four tiles, so the nodes above them would rule out little.
         walk.squares(cells, SIDE as u32, span, |_| Heights::RANGE, Walk::tile);
     } else {
@@ -197,6 +203,34 @@ impl<F: FnMut(Cell<'_>, f64) -> f64> Walk<'_, F> {
                     }
                 }
             }
+        }
+    }
+
+    /// A few cells under a box that stays where it is. Only their heights can rule them out.
+    #[inline(always)]
+    fn without_moving(&mut self, cells: Rect) {
+        let Probe { corner, half, .. } = self.probe;
+        let (min_mm, max_mm) = ((-corner.z - half.z) * 1000.0, (half.z - corner.z) * 1000.0);
+        for at in cells.tiles_of_cells().iter() {
+            let part = cells.within(at).intersection(Rect::new(0, 0, SIDE as i32 - 1, SIDE as i32 - 1));
+            self.snapshot.read_tile(at, |tile| {
+                for row in part.min_y as usize..part.max_y as usize + 1 {
+                    let column_at =
+                        |x: usize| [tile.height(post_index(x, row)), tile.height(post_index(x, row + 1))];
+                    let mut west = column_at(part.min_x as usize);
+                    for column in part.min_x as usize..part.max_x as usize + 1 {
+                        let [c, d] = column_at(column + 1);
+                        let [a, b] = std::mem::replace(&mut west, [c, d]);
+                        let at =
+                            [(at.x as usize * SIDE + column) as u32, (at.y as usize * SIDE + row) as u32];
+                        let is_level = (f64::from(a.max(b).max(c.max(d))) >= min_mm)
+                            & (f64::from(a.min(b).min(c.min(d))) <= max_mm);
+                        if is_level && self.horizon >= 0.0 && !tile.is_hole(cell_index(at)) {
+                            self.horizon = (self.visit)(Cell { at, tile, posts: [[a, c], [b, d]] }, 0.0);
+                        }
+                    }
+                }
+            });
         }
     }
 
