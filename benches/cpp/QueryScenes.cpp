@@ -111,3 +111,15 @@ std::vector<FGroundRect> SquaresIn(uint32_t Width, uint32_t Side) {
     });
     return Rects;
 }
+
+std::optional<FScene> SceneOf(const FCollisionMap& Map) {
+    if (Map.bReal && RealGround() == nullptr) {
+        return {};
+    }
+    FGround Ground = Map.bReal ? *RealGround() : MakeFractalGround(1024, 1024);
+    for (int32_t& Height_mm : Ground.Heights_mm) {
+        Height_mm = int32_t(int64_t{Height_mm} * Map.Spacing_mm / Ground.Grid.Spacing_mm);
+    }
+    Ground.Grid.Spacing_mm = Map.Spacing_mm;
+    return FScene{Ground.MakeWorld()->Query(), Ground};
+}

@@ -4,6 +4,7 @@
 #include "Ground.h"
 #include "Rows.h"
 
+#include <optional>
 #include <random>
 
 /// One ground, as a snapshot and as the same heights in a plain array.
@@ -29,3 +30,18 @@ const FScene& HoledScene();
 
 /// 4,096 squares at seeded places in a larger one.
 std::vector<FGroundRect> SquaresIn(uint32_t Width, uint32_t Side);
+
+/// A map that collision is timed on.
+struct FCollisionMap {
+    const char* Name;
+    uint32_t Spacing_mm;
+    bool bReal;
+};
+
+constexpr FCollisionMap kCollisionMaps[] = {{"fractal at 1 m", 1000, false},
+                                            {"fractal at 0.25 m", 250, false},
+                                            {"real at 1 m", 1000, true},
+                                            {"real at 0.25 m", 250, true}};
+
+/// Real ground is shrunk to the spacing, so that it keeps its slopes. Empty if its data is missing.
+std::optional<FScene> SceneOf(const FCollisionMap& Map);
