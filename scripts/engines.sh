@@ -32,16 +32,16 @@ need_physx_source() {
     touch "$folder/fetched"
 }
 
-# need_physx [Release]: exports ORRERY_PHYSX. The default build is the quickest, and is no good for timing.
+# Exports ORRERY_PHYSX.
 need_physx() {
     [ -z "${ORRERY_PHYSX:-}" ] || return 0
-    local type=${1:-None} recipe=cpp_tests/physics/physx/sdk prefix
-    prefix="$engines/physx-$type-$(cksum <$recipe/CMakeLists.txt | cut -d ' ' -f 1)"
+    local recipe=cpp_tests/physics/physx/sdk prefix
+    prefix="$engines/physx-$(cksum <$recipe/CMakeLists.txt | cut -d ' ' -f 1)"
     if [ ! -e "$prefix/lib/libphysx.a" ]; then
         need cmake=cmake make=make clang++=clang
         need_physx_source
         echo "Building PhysX, once." >&2
-        cmake -S $recipe -B "$prefix/build" -DPHYSX_ROOT="$physx_source" -DCMAKE_BUILD_TYPE="$type" \
+        cmake -S $recipe -B "$prefix/build" -DPHYSX_ROOT="$physx_source" -DCMAKE_BUILD_TYPE=Release \
             -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_INSTALL_PREFIX="$prefix" >/dev/null
         build "$prefix/build" install >/dev/null
         rm -r "$prefix/build"

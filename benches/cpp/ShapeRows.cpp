@@ -12,25 +12,6 @@ namespace {
 
 constexpr size_t kCasts = 1 << 14;
 
-struct FMap {
-    const char* Name;
-    uint32_t Spacing_mm;
-    bool bReal;
-};
-
-/// Real ground is shrunk to the spacing, so that it keeps its slopes.
-std::optional<FScene> SceneOf(const FMap& Map) {
-    if (Map.bReal && RealGround() == nullptr) {
-        return {};
-    }
-    FGround Ground = Map.bReal ? *RealGround() : MakeFractalGround(1024, 1024);
-    for (int32_t& Height_mm : Ground.Heights_mm) {
-        Height_mm = int32_t(int64_t{Height_mm} * Map.Spacing_mm / Ground.Grid.Spacing_mm);
-    }
-    Ground.Grid.Spacing_mm = Map.Spacing_mm;
-    return FScene{Ground.MakeWorld()->Query(), Ground};
-}
-
 /// Casts of 5.5 m, down and to one side, from 2.5 m above where the shape would rest. A box is turned at random.
 std::vector<FShapeCast> CastsOf(const FScene& Scene, FGroundShape Shape) {
     std::mt19937 Random(5);
@@ -96,8 +77,7 @@ const FRows Rows([] {
         {"Contact, ", "Jolt", Contacts}};
     for (const auto& [Job, Peer, SetUp] : Jobs) {
         for (const auto& [Name, Shape] : Shapes) {
-            for (const FMap& Map : {FMap{"fractal at 1 m", 1000, false}, FMap{"fractal at 0.25 m", 250, false},
-                                    FMap{"real at 1 m", 1000, true}, FMap{"real at 0.25 m", 250, true}}) {
+            for (const FCollisionMap& Map : kCollisionMaps) {
                 AddRow(Job + Name + ", " + Map.Name, Peer, 2, [Map, Shape = Shape, SetUp = SetUp] {
                     const std::optional<FScene> Scene = SceneOf(Map);
                     return Scene ? SetUp(*Scene, Shape) : FSides{};
