@@ -1,5 +1,5 @@
 # Builds the parts of PhysX that the tests and the benchmark use, from the sources in the physx-sys crate.
-# scripts/engines.sh runs it. The build type Release is for timing, and None is the quickest that runs the tests.
+# scripts/engines.sh runs it.
 cmake_minimum_required(VERSION 3.20)
 project(PhysX CXX)
 
