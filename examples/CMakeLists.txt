@@ -3,7 +3,7 @@ find_path(ORRERY_STB_INCLUDE_DIR stb/stb_image_write.h)
 
 # Link an example that includes Picture.h to this. It does not exist without stb, and those examples are left out.
 if(ORRERY_STB_INCLUDE_DIR)
-    add_library(orrery_picture STATIC Picture.cpp)
+    add_library(orrery_picture STATIC Picture.cpp View.cpp)
     target_include_directories(orrery_picture PUBLIC .)
     target_include_directories(orrery_picture SYSTEM PRIVATE "${ORRERY_STB_INCLUDE_DIR}")
     target_compile_features(orrery_picture PUBLIC cxx_std_20)

@@ -43,6 +43,12 @@ void FPicture::Set(int X, int Y, FColour Colour) {
     }
 }
 
+void FPicture::Paste(const FPicture& Other, int Left, int Top) {
+    for (int Index = 0; Index < Other.Width * Other.Height; ++Index) {
+        Set(Left + Index % Other.Width, Top + Index / Other.Width, Other.Pixels[size_t(Index)]);
+    }
+}
+
 void FPicture::Outline(int MinX, int MinY, int MaxX, int MaxY, FColour Colour) {
     for (int X = MinX; X <= MaxX; ++X) {
         Set(X, MinY, Colour);

@@ -16,6 +16,7 @@ public:
 
     /// Does nothing outside the picture.
     void Set(int X, int Y, FColour Colour);
+    void Paste(const FPicture& Other, int Left, int Top);
     void Outline(int MinX, int MinY, int MaxX, int MaxY, FColour Colour);
     void Text(int X, int Y, const std::string& Words, FColour Colour = {235, 235, 235});
 

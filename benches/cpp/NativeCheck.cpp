@@ -35,7 +35,7 @@ ESculptRefusal NativeCheck(const FSculptCommand& C, const FSculptLimits& Limits,
     if (C.Stroke == 0) return BadStroke;
     if (C.Kind != ESculptKind::Brush) return None;
     const bool bStamp = C.Brush == EBrushKind::Stamp;
-    if (C.Brush > EBrushKind::Restore || C.Falloff > EBrushFalloff::Constant || C.Aspect == 0) return BadKind;
+    if (C.Brush > EBrushKind::Blast || C.Falloff > EBrushFalloff::Constant || C.Aspect == 0) return BadKind;
     if (C.FlattenDirection > EFlattenDirection::LowerOnly || uint8_t(C.MaskFlags) > 7) return BadKind;
     if (C.StampBlend > (bStamp ? EStampBlend::Max : EStampBlend::Add)) return BadKind;
     if (C.Mask == 0 && (C.MaskFlags != EBrushMaskFlags::None || C.MaskZero != 0)) return BadKind;

@@ -28,8 +28,23 @@ struct FCase {
     }
 };
 
-constexpr std::array kAllBrushes{EBrushKind::Raise, Flatten, Smooth,  Stamp, EBrushKind::Paint,
-                                 PaintChannel,      Noise,   Terrace, Erode, Restore};
+constexpr std::array kAllBrushes{EBrushKind::Raise,
+                                 Flatten,
+                                 Smooth,
+                                 Stamp,
+                                 EBrushKind::Paint,
+                                 PaintChannel,
+                                 Noise,
+                                 Terrace,
+                                 Erode,
+                                 Restore,
+                                 Scoop,
+                                 Dump,
+                                 Trench,
+                                 Ramp,
+                                 Rut,
+                                 Blade,
+                                 Blast};
 
 struct FRule {
     const char* Name;
@@ -110,7 +125,7 @@ TEST(Check, StrokeKindsNeedAStrokeAndReadNoBrushField) {
 TEST(Check, EveryEnumByteIsKnownOrBadKind) {
     const FCase Case(Stamp);
     for (int Byte = 0; Byte < 256; ++Byte) {
-        EXPECT_EQ(Case.CheckWith(&C::Brush, Byte), Byte < 10 ? None : BadKind);
+        EXPECT_EQ(Case.CheckWith(&C::Brush, Byte), Byte < 17 ? None : BadKind);
         EXPECT_EQ(Case.CheckWith(&C::Falloff, Byte), Byte < 5 ? None : BadKind);
         EXPECT_EQ(Case.CheckWith(&C::FlattenDirection, Byte), Byte < 3 ? None : BadKind);
         EXPECT_EQ(Case.CheckWith(&C::MaskFlags, Byte), Byte < 8 ? None : BadKind);

@@ -32,7 +32,7 @@ FSculptCommand Elaborate(EBrushKind Kind) {
     Command.MaskFlags = EBrushMaskFlags::Invert | EBrushMaskFlags::FlipY;
     Command.MaskZero = 30'000;
     Command.Strength_mm = Kind == EBrushKind::Paint || Kind == PaintChannel ? 0 : INT32_MIN;
-    Command.Target_mm = Kind == Flatten || Kind == Terrace ? -5 : 0;
+    Command.Target_mm = Kind == Flatten || Kind == Terrace || Kind == Ramp || Kind == Blade ? -5 : 0;
     Command.Scale_mm = Kind == Noise || Kind == Terrace ? 70'000 : 0;
     Command.Seed = Kind == Noise ? 0xFEEDFACE : 0;
     Command.Repose = Kind == Erode ? 5000 : 0;
@@ -41,6 +41,12 @@ FSculptCommand Elaborate(EBrushKind Kind) {
     Command.PaintLayer = Kind == EBrushKind::Paint ? 200 : 0;
     Command.Opacity = Kind == EBrushKind::Paint ? 3 : 255;
     Command.Channel = Command.ChannelValue = Kind == PaintChannel ? 99 : 0;
+    Command.Volume_cm3 = Kind >= Scoop && Kind <= Ramp ? 19'000 : UINT32_MAX;
+    Command.Material = Kind == Dump || Kind == Ramp ? 3 : 255;
+    Command.Length_mm = Kind >= Trench && Kind <= Blade ? 1234 : 0;
+    Command.Width_mm = Kind == Smooth || (Kind >= Scoop && Kind != Dump) ? 567 : 0;
+    Command.Depth_mm = Kind == Trench || Kind == Rut || Kind == Blast ? 89 : 0;
+    Command.Rise_mm = Command.Tilt = int16_t(Kind == Ramp || Kind == Blade ? -12 : 0);
     return Command;
 }
 
@@ -60,7 +66,7 @@ TEST(Wire, APaintCarriesNoStrengthAndHalfOfAShapeCarriesBoth) {
 }
 
 TEST(Wire, EveryBrushDecodesToItselfAndNoOtherLengthDecodes) {
-    for (int Kind = 0; Kind <= int(EBrushKind::Restore); ++Kind) {
+    for (int Kind = 0; Kind <= int(EBrushKind::Blast); ++Kind) {
         const FSculptCommand Command = Elaborate(EBrushKind(Kind));
         const FBytes Bytes = Encode(Command);
         FSculptCommand Decoded;
@@ -78,7 +84,7 @@ TEST(Wire, WhateverDecodesEncodesBackToTheSameBytesAndIsWellFormed) {
     std::mt19937 Random(5);
     int Decodable = 0;
     for (int Round = 0; Round < 200'000; ++Round) {
-        const auto Kind = EBrushKind(Random() % 10);
+        const auto Kind = EBrushKind(Random() % 17);
         FBytes Bytes = Encode(Round % 2 == 0 ? Elaborate(Kind) : Brush(Kind, 0, 0, 1));
         Bytes.resize(Random() % 4 == 0 ? Random() % 50 + 1 : Bytes.size());
         Bytes[Random() % Bytes.size()] = uint8_t(Random() % 3 == 0 ? 0 : Random());
@@ -103,7 +109,7 @@ TEST(Wire, WhatBreaksTheFormatOrDoesNotFitIsNotEncoded) {
     const FSculptCommand Step = Raise(0, 0, 1, 1);
     EXPECT_TRUE(Encode(With(Step, &FSculptCommand::Version, 0)).empty());
     EXPECT_TRUE(Encode(With(Step, &FSculptCommand::Kind, ESculptKind::TilePatch)).empty());
-    EXPECT_TRUE(Encode(With(Step, &FSculptCommand::Brush, 16)).empty());
+    EXPECT_TRUE(Encode(With(Step, &FSculptCommand::Brush, 17)).empty());
     EXPECT_TRUE(Encode(With(Step, &FSculptCommand::MaskZero, 1)).empty());
     FBytes Small(23, 0xAA);
     EXPECT_EQ(EncodeSculptCommand(Step, Small.data(), Small.size()), 0U);

@@ -73,6 +73,8 @@ public:
     FTerrainGridRecord Grid{0, 0, 1000, kCells, kCells};
     FTerrainWorldOptions WorldOptions;
     FSculptCommand Dig = Support::Raise(20, 20, 4, -100);
+    FSculptCommand Rut{.Brush = EBrushKind::Rut, .Width_mm = 400};
+    FGroundMaterial Material;
     FSculptLimits Limits;
     FStrokeSpacing Spacing{Dig};
     FFeatureOp Op{EFeatureOpKind::Insert, Support::Plate(2, 20, 20, 3, 3, 1000)};

@@ -7,7 +7,7 @@
 
 namespace {
 
-constexpr uint64_t kPinnedHash = 0x71871BC750A9F082;
+constexpr uint64_t kPinnedHash = 0x68024EC35E61AD93;
 
 void Create(FReplay& Replay) {
     for (int32_t& Height_mm : FReplay::Base_mm) {
@@ -65,6 +65,25 @@ void Erode(FReplay& Replay) {
 }
 
 void Restore(FReplay& Replay) { Replay.Sculpt(EBrushKind::Restore); }
+
+void Earthmoving(FReplay& Replay) {
+    const FGroundMaterial Materials[] = {{2'500, 6'372, 20}, {UINT32_MAX, 4'000, 0}, {900, 9'000, 200}};
+    Require(Replay.World.SetMaterials(Materials, 3) == ETerrainStatus::Ok, "the materials are set");
+    const auto Adjust = [&](FSculptCommand& Step) {
+        Step.Volume_cm3 = Replay.UpTo(200'000'000U);
+        Step.Material = Replay.UpTo<uint8_t>(4);
+        Step.Length_mm = Replay.UpTo(20'000U);
+        Step.Width_mm = Replay.UpTo(12'000U);
+        Step.Depth_mm = Replay.UpTo(1'500U);
+        Step.Target_mm = Replay.Between(95'000, 105'000);
+        Step.Rise_mm = Replay.Between(-2'000, 2'000);
+        Step.Tilt = static_cast<int16_t>(Replay.Between(-2'000, 2'000));
+    };
+    for (int Kind = static_cast<int>(EBrushKind::Scoop); Kind <= static_cast<int>(EBrushKind::Blast); ++Kind) {
+        Replay.Sculpt(static_cast<EBrushKind>(Kind), Adjust);
+    }
+    Replay.Sculpt(EBrushKind::Smooth, Adjust);
+}
 
 void UndoAndRedo(FReplay& Replay) {
     const uint64_t Before = Replay.World.StateHash();
@@ -222,11 +241,27 @@ constexpr struct {
     const char* Name;
     void (*Run)(FReplay&);
 } kSteps[] = {
-    {"Create", Create},     {"Raise", Raise},     {"Flatten", Flatten},           {"Smooth", Smooth},
-    {"Stamp", Stamp},       {"Paint", Paint},     {"PaintChannel", PaintChannel}, {"Noise", Noise},
-    {"Terrace", Terrace},   {"Erode", Erode},     {"Restore", Restore},           {"UndoAndRedo", UndoAndRedo},
-    {"Features", Features}, {"Guards", Guards},   {"SaveAndLoad", SaveAndLoad},   {"Match", Match},
-    {"Check", Check},       {"Heights", Heights}, {"WorldJournal", WorldJournal}, {"HostJournal", HostJournal},
+    {"Create", Create},
+    {"Raise", Raise},
+    {"Flatten", Flatten},
+    {"Smooth", Smooth},
+    {"Stamp", Stamp},
+    {"Paint", Paint},
+    {"PaintChannel", PaintChannel},
+    {"Noise", Noise},
+    {"Terrace", Terrace},
+    {"Erode", Erode},
+    {"Restore", Restore},
+    {"UndoAndRedo", UndoAndRedo},
+    {"Features", Features},
+    {"Guards", Guards},
+    {"SaveAndLoad", SaveAndLoad},
+    {"Match", Match},
+    {"Check", Check},
+    {"Heights", Heights},
+    {"WorldJournal", WorldJournal},
+    {"HostJournal", HostJournal},
+    {"Earthmoving", Earthmoving},
 };
 
 } // namespace

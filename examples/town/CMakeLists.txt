@@ -1,4 +1,4 @@
 if(TARGET orrery_picture)
-    add_executable(town Town.cpp View.cpp)
+    add_executable(town Town.cpp)
     target_link_libraries(town PRIVATE orrery_picture)
 endif()

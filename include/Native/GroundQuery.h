@@ -18,6 +18,15 @@ struct OrrerySnapshot;
 /// Heights stay within this many millimetres of 0, and saturate there.
 constexpr const int32_t kMaxHeight_mm = 50000000;
 
+/// The `Material` of a post that has no loose earth.
+constexpr const uint8_t kNoMaterial = 255;
+
+/// The `Hardness` of ground that no tool can dig.
+constexpr const uint8_t kUndiggable = 255;
+
+/// The repose of ordinary loose earth: 35 degrees, in the units of `Angle`.
+constexpr const uint16_t kDefaultRepose = 6372;
+
 /// The limit on a shape's radius and half-sizes, in metres.
 constexpr const uint32_t kMaxShapeMetres = 1000000;
 
@@ -125,6 +134,28 @@ struct FGroundHeightScale {
     int32_t Min_mm = 0;
     /// The height between one value and the next. Above 0.
     float Step_mm = 1.0;
+};
+
+/// The loose earth on one post.
+struct FGroundLoose {
+    /// How deep it lies.
+    uint32_t Depth_mm = 0;
+    /// The class that it was dug from, or `kNoMaterial`.
+    uint8_t Material = 0;
+    /// Unused.
+    uint8_t Padding[3] = {};
+};
+
+/// What one class of ground is like to dig.
+struct FGroundMaterial {
+    /// How far below the authored ground the bedrock lies. The default is no bedrock.
+    uint32_t Depth_mm = UINT32_MAX;
+    /// The steepest slope at which it rests when loose, in the units of `Angle`. From 1 to 89 degrees.
+    uint16_t Repose = kDefaultRepose;
+    /// The part of a cut that undisturbed ground resists, in 255ths. Loose earth resists nothing.
+    uint8_t Hardness = 0;
+    /// Unused.
+    uint8_t Padding = 0;
 };
 
 /// One ray of a batch.
@@ -358,6 +389,12 @@ ETerrainStatus orrery_query_fit_height_scale(const OrrerySnapshot *Query,
                                              const FGroundRect *Posts,
                                              FGroundHeightScale *Out);
 
+/// `FGroundQuery::LooseAt`.
+bool orrery_query_loose_at(const OrrerySnapshot *Query, double X, double Y, FGroundLoose *Out);
+
+/// `FGroundQuery::Material`.
+bool orrery_query_material(const OrrerySnapshot *Query, uint8_t GroundClass, FGroundMaterial *Out);
+
 /// `FGroundQuery::Raycast`.
 bool orrery_query_raycast(const OrrerySnapshot *Query, const FGroundRay *Ray, FGroundHit *Out);
 
@@ -474,6 +511,12 @@ ETerrainStatus orrery_query_copy_paint_rgba(const OrrerySnapshot *Query,
                                             uint8_t FirstLayer,
                                             uint32_t *Out,
                                             const FGroundStrides *Strides);
+
+/// `FGroundQuery::CopyLoose`.
+ETerrainStatus orrery_query_copy_loose(const OrrerySnapshot *Query,
+                                       const FGroundRect *Rect,
+                                       uint8_t *Out,
+                                       const FGroundStrides *Strides);
 
 }  // extern "C"
 

@@ -112,6 +112,10 @@ enum class ESculptRefusal : uint8_t {
     StrokeTooLarge = 33,
     /// Later work has replaced that stroke.
     Superseded = 34,
+    /// You are not carrying that earth.
+    LoadEmpty = 35,
+    /// You cannot carry any more earth.
+    LoadFull = 36,
 };
 
 /// What a record asks for. Kinds from 128 up are patches, which only an authority makes.
@@ -136,6 +140,8 @@ enum class ESculptKind : uint8_t {
     PatchPart = 132,
     /// A change to the feature stack, with new contents for the tiles that it bakes or unbakes.
     BakePatch = 133,
+    /// A new table of materials.
+    MaterialsPatch = 134,
 };
 
 /// What a brush step does to the ground under it.
@@ -160,6 +166,20 @@ enum class EBrushKind : uint8_t {
     Erode = 8,
     /// Moves back toward the authored ground.
     Restore = 9,
+    /// A tool: takes up to `Volume_cm3` of earth.
+    Scoop = 10,
+    /// A tool: lays up to `Volume_cm3` of `Material` as a heap that is at rest.
+    Dump = 11,
+    /// A swept tool: takes a cut of even depth.
+    Trench = 12,
+    /// A swept tool: cuts and fills to a plane.
+    Ramp = 13,
+    /// A swept tool: presses a track, and pushes its earth into berms.
+    Rut = 14,
+    /// A swept tool: cuts to a plane, and pushes the earth ahead.
+    Blade = 15,
+    /// A tool: digs a crater, and throws the earth onto its rim.
+    Blast = 16,
 };
 
 /// How a brush fades from its centre to its rim.
@@ -237,7 +257,7 @@ struct FSculptCommand {
     uint32_t Radius_mm = 0;
     /// The height that `Raise`, `Stamp` and `Noise` add, and the max that other height brushes move a post.
     int32_t Strength_mm = 0;
-    /// The height that `Flatten` moves toward, and the height of one of `Terrace`'s steps.
+    /// The height that `Flatten` moves toward, the height of one of `Terrace`'s steps, and where a `Ramp` or a `Blade` starts.
     int32_t Target_mm = 0;
     /// Rotates the brush's length from +X toward +Y. 65536 would be 360 degrees.
     uint16_t Angle = 0;
@@ -265,8 +285,22 @@ struct FSculptCommand {
     uint32_t Scale_mm = 0;
     /// The talus angle: the steepest slope that `Erode` leaves, in the units of `Angle`. 0 means 35 degrees.
     uint16_t Repose = 0;
+    /// How steeply a `Ramp` or a `Blade` rises toward the side that `Angle` turns to, in the units of `Angle`.
+    int16_t Tilt = {};
+    /// The max that a tool takes into its load or lays from it. The default is no limit.
+    uint32_t Volume_cm3 = UINT32_MAX;
+    /// From one end of a swept tool's path to the other.
+    uint32_t Length_mm = 0;
+    /// The width of a swept tool, a scoop's bite or a blast's crater, or that over which `Smooth` averages. 0 picks one.
+    uint32_t Width_mm = 0;
+    /// The depth of a `Trench`, a `Rut` or a `Blast`. 0 means `Strength_mm`.
+    uint32_t Depth_mm = 0;
+    /// How much higher a `Ramp` or a `Blade` ends than it starts.
+    int32_t Rise_mm = 0;
+    /// The class of earth that a `Dump` or a `Ramp` lays. The default, or any that is no material, is what lies there.
+    uint8_t Material = 255;
     /// Unused.
-    uint16_t Padding1 = 0;
+    uint8_t Padding1[3] = {};
 };
 
 /// What an authority lets one command do. The defaults suit a public server: hand tools and paint only.

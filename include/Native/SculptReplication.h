@@ -59,16 +59,21 @@ struct FSculptRules {
     /// What `CheckSculptCommand` holds each command to, and the guards.
     FSculptLimits Limits = {};
     /// A bit for each `EBrushKind` that may be used. All but `Restore`, which would let the same earth be dug twice.
-    uint32_t AllowedBrushes = 0x1FF;
-    /// How much work a player may cause in a second: 1 for each tile under a brush and at least 1 a command, 64 for
-    /// each page that is read, and 1 for each 128 bytes of an undo. It also sets how fast a player may spread to new ground.
+    uint32_t AllowedBrushes = 0x1FDFF;
+    /// How much work a player may cause in a second: 1 for each tile under a brush, 1 more for each that a tool changes, at
+    /// least 1 a command, 64 for each page that is read, and 1 for each 128 bytes of an undo.
+    /// It also sets how fast a player may spread to new ground.
     uint32_t WorkPerSecond = 1000;
     /// How far from the player a brush may be centred. 0 is any distance.
     uint32_t Reach_mm = 0;
     /// Whether players may undo and redo their own strokes. An undo gives back ground that may have been paid out.
     bool bAllowUndo = false;
+    /// Whether the authority keeps the player's load, so that a tool lays only what tools have dug.
+    bool bKeepsLoad = true;
     /// Unused.
-    uint8_t Padding[3] = {};
+    uint8_t Padding[2] = {};
+    /// The max that the load may hold. The default is a large truck's 20 cubic metres.
+    uint64_t MaxLoad_cm3 = 20'000'000;
 };
 
 /// Sees a command that has passed every other rule, and what it will move. Returning false refuses it as `Vetoed`.
@@ -88,6 +93,12 @@ struct FSculptRequest {
     FSculptVeto Allow = {};
     /// Handed to `Allow`.
     void *Context = nullptr;
+};
+
+/// What one player carries.
+struct FEarthLoad {
+    /// Cubic millimetres of each material. A litre is a million.
+    int64_t ByMaterial_mm3[16] = {};
 };
 
 /// Settings of one replayer.
@@ -145,10 +156,37 @@ ESculptRefusal orrery_authority_submit_reported(const OrreryAuthority *Authority
                                                 uint64_t *OutSeq,
                                                 FGroundReport *OutReport);
 
-/// `FSculptAuthority::ApplyBrush`.
+/// `FSculptAuthority::ApplyBrush`. `OutReport` may be null.
 ESculptRefusal orrery_authority_apply_brush(const OrreryAuthority *Authority,
                                             const FSculptCommand *Command,
-                                            const FSculptLimits *Limits);
+                                            const FSculptLimits *Limits,
+                                            FGroundReport *OutReport);
+
+/// `FSculptAuthority::ApplyBrushes`.
+size_t orrery_authority_apply_brushes(const OrreryAuthority *Authority,
+                                      const FSculptCommand *Commands,
+                                      size_t Count,
+                                      const FSculptLimits *Limits,
+                                      ESculptRefusal *OutRefusals);
+
+/// `FSculptAuthority::WriteHeights`. `Limits` and `OutReport` may be null.
+ETerrainStatus orrery_authority_write_heights(const OrreryAuthority *Authority,
+                                              uint32_t Stroke,
+                                              const FGroundRect *Posts,
+                                              const int32_t *Heights_mm,
+                                              const FSculptLimits *Limits,
+                                              FGroundReport *OutReport);
+
+/// `FSculptAuthority::SetMaterials`.
+ETerrainStatus orrery_authority_set_materials(const OrreryAuthority *Authority,
+                                              const FGroundMaterial *Materials,
+                                              size_t Count);
+
+/// `FSculptAuthority::LoadOf`.
+ETerrainStatus orrery_authority_load_of(const OrreryAuthority *Authority, uint64_t Player, FEarthLoad *Out);
+
+/// `FSculptAuthority::SetLoad`.
+ETerrainStatus orrery_authority_set_load(const OrreryAuthority *Authority, uint64_t Player, const FEarthLoad *Load);
 
 /// `FSculptAuthority::Commit`. The caller releases the edit. `OutReport` may be null.
 ETerrainStatus orrery_authority_commit(const OrreryAuthority *Authority,

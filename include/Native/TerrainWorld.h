@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include "Earthmoving.h"
 #include "GroundFeatures.h"
 #include "GroundJournal.h"
 #include "GroundQuery.h"
@@ -25,6 +26,9 @@ constexpr const size_t kDefaultHistoryBytes = 67108864;
 
 /// The most tiles under one brush step, whatever the limits: a square of 8,192 cells.
 constexpr const uint32_t kMaxBrushTiles = 65536;
+
+/// The most tiles under one step of a tool, whatever the limits: a square of 2,048 cells.
+constexpr const uint32_t kMaxToolTiles = 4096;
 
 /// A set of SIMD instructions. Each gives the same ground, bit for bit.
 enum class EVectorLevel : uint8_t {
@@ -71,6 +75,14 @@ struct FGroundReport {
     double CutByClass_m3[16] = {};
     /// Cubic metres added, likewise.
     double FillByClass_m3[16] = {};
+    /// Cubic millimetres of each material that a tool took from the ground. Undoing a tool swaps this and `Laid_mm3`.
+    int64_t Dug_mm3[16] = {};
+    /// Cubic millimetres of each material that it laid. The load gains what is dug, and loses what is laid.
+    int64_t Laid_mm3[16] = {};
+    /// What each material in the ground gained, or lost, where two of them met and became one. These sum to 0.
+    int64_t Mixed_mm3[16] = {};
+    /// What a tool was asked to move and did not.
+    int64_t NotMoved_mm3 = 0;
     /// Which values really differ.
     EGroundChangeWhat Moved = {};
     /// Unused.
@@ -129,6 +141,17 @@ size_t orrery_world_apply_brushes(const OrreryWorld *World,
                                   size_t Count,
                                   const FSculptLimits *Limits,
                                   ESculptRefusal *OutRefusals);
+
+/// `FTerrainWorld::WriteHeights`. `Limits` and `OutReport` may be null.
+ETerrainStatus orrery_world_write_heights(const OrreryWorld *World,
+                                          uint32_t Stroke,
+                                          const FGroundRect *Posts,
+                                          const int32_t *Heights_mm,
+                                          const FSculptLimits *Limits,
+                                          FGroundReport *OutReport);
+
+/// `FTerrainWorld::SetMaterials`.
+ETerrainStatus orrery_world_set_materials(const OrreryWorld *World, const FGroundMaterial *Materials, size_t Count);
 
 /// `FTerrainWorld::SetFarData`.
 ETerrainStatus orrery_world_set_far_data(const OrreryWorld *World, bool bOn);

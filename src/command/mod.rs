@@ -8,6 +8,8 @@ mod outline;
 mod record;
 mod refusal;
 mod spacer;
+mod sweep;
+pub mod units;
 mod wire;
 
 pub use check::check;
@@ -19,4 +21,5 @@ pub use record::*;
 pub(crate) use refusal::require;
 pub use refusal::{SculptRefusal, Verdict};
 pub use spacer::StrokeSpacing;
+pub(crate) use sweep::{SweepShape, post_volume_mm3, volume_in_posts};
 pub use wire::{Encoded, SCULPT_COMMAND_MAX_BYTES, decode, encode};

@@ -17,9 +17,11 @@ impl BrushOutline {
     #[inline]
     pub fn of(command: &SculptCommand) -> Self {
         let radius = f64::from(command.radius_mm);
-        let aspect = f64::from(command.aspect) / f64::from(UNIT_ASPECT);
+        // A tool may use all of its radius.
+        let aspect =
+            if command.brush.is_tool() { 1.0 } else { f64::from(command.aspect) / f64::from(UNIT_ASPECT) };
         let (half_length_mm, half_width_mm) =
-            if command.aspect > UNIT_ASPECT { (radius / aspect, radius) } else { (radius, radius * aspect) };
+            if aspect > 1.0 { (radius / aspect, radius) } else { (radius, radius * aspect) };
         let is_rectangle = command.brush == BrushKind::Stamp;
         let ignores_angle = command.aspect == UNIT_ASPECT && command.mask == 0 && !is_rectangle;
         let (cos, sin) = cos_sin(if ignores_angle { 0 } else { command.angle });

@@ -34,6 +34,8 @@ byte_enum! {
         PatchPart = 132,
         /// A change to the feature stack, with new contents for the tiles that it bakes or unbakes.
         BakePatch = 133,
+        /// A new table of materials.
+        MaterialsPatch = 134,
     }
 }
 
@@ -60,6 +62,20 @@ byte_enum! {
         Erode = 8,
         /// Moves back toward the authored ground.
         Restore = 9,
+        /// A tool: takes up to `Volume_cm3` of earth.
+        Scoop = 10,
+        /// A tool: lays up to `Volume_cm3` of `Material` as a heap that is at rest.
+        Dump = 11,
+        /// A swept tool: takes a cut of even depth.
+        Trench = 12,
+        /// A swept tool: cuts and fills to a plane.
+        Ramp = 13,
+        /// A swept tool: presses a track, and pushes its earth into berms.
+        Rut = 14,
+        /// A swept tool: cuts to a plane, and pushes the earth ahead.
+        Blade = 15,
+        /// A tool: digs a crater, and throws the earth onto its rim.
+        Blast = 16,
     }
 }
 
@@ -149,7 +165,7 @@ pub struct SculptCommand {
     pub radius_mm: u32,
     /// The height that `Raise`, `Stamp` and `Noise` add, and the max that other height brushes move a post.
     pub strength_mm: i32,
-    /// The height that `Flatten` moves toward, and the height of one of `Terrace`'s steps.
+    /// The height that `Flatten` moves toward, the height of one of `Terrace`'s steps, and where a `Ramp` or a `Blade` starts.
     pub target_mm: i32,
     /// Rotates the brush's length from +X toward +Y. 65536 would be 360 degrees.
     pub angle: u16,
@@ -179,8 +195,24 @@ pub struct SculptCommand {
     pub scale_mm: u32,
     /// The talus angle: the steepest slope that `Erode` leaves, in the units of `Angle`. 0 means 35 degrees.
     pub repose: u16,
+    /// How steeply a `Ramp` or a `Blade` rises toward the side that `Angle` turns to, in the units of `Angle`.
+    pub tilt: i16,
+    /// The max that a tool takes into its load or lays from it. The default is no limit.
+    #[default(u32::MAX)]
+    pub volume_cm3: u32,
+    /// From one end of a swept tool's path to the other.
+    pub length_mm: u32,
+    /// The width of a swept tool, a scoop's bite or a blast's crater, or that over which `Smooth` averages. 0 picks one.
+    pub width_mm: u32,
+    /// The depth of a `Trench`, a `Rut` or a `Blast`. 0 means `Strength_mm`.
+    pub depth_mm: u32,
+    /// How much higher a `Ramp` or a `Blade` ends than it starts.
+    pub rise_mm: i32,
+    /// The class of earth that a `Dump` or a `Ramp` lays. The default, or any that is no material, is what lies there.
+    #[default(255)]
+    pub material: u8,
     /// Unused.
-    pub padding1: u16,
+    pub padding1: [u8; 3],
 }
 
 impl SculptCommand {
@@ -211,5 +243,26 @@ impl BrushKind {
     /// Whether the brush moves posts, as opposed to painting them.
     pub fn moves_heights(self) -> bool {
         !matches!(self, Self::Paint | Self::PaintChannel)
+    }
+
+    /// Whether it moves earth and keeps count of it.
+    #[inline]
+    pub fn is_tool(self) -> bool {
+        self.0 >= Self::Scoop.0
+    }
+
+    /// Whether it is a tool that runs from one point to another.
+    pub fn is_swept(self) -> bool {
+        matches!(self, Self::Trench | Self::Ramp | Self::Rut | Self::Blade)
+    }
+
+    /// Whether it is a tool that may add to a load.
+    pub fn takes_load(self) -> bool {
+        matches!(self, Self::Scoop | Self::Trench | Self::Ramp)
+    }
+
+    /// Whether it is a tool that may lay earth from a load.
+    pub fn lays_load(self) -> bool {
+        matches!(self, Self::Dump | Self::Ramp)
     }
 }

@@ -76,6 +76,10 @@ byte_enum! {
         StrokeTooLarge = 33,
         /// Later work has replaced that stroke.
         Superseded = 34,
+        /// You are not carrying that earth.
+        LoadEmpty = 35,
+        /// You cannot carry any more earth.
+        LoadFull = 36,
     }
 }
 

@@ -14,6 +14,7 @@ const MODE: u8 = 0b11;
 const HAS_SHAPE: u8 = 1 << 2;
 const HAS_HARDNESS: u8 = 1 << 3;
 const HAS_MASK: u8 = 1 << 4;
+const HAS_WIDTH: u8 = 1 << 5;
 
 /// An encoded command.
 #[derive(Clone, Copy, Debug)]
@@ -79,11 +80,12 @@ fn transfer(wire: &mut impl Wire, command: &mut SculptCommand) -> Result<(), Scu
 fn transfer_brush(wire: &mut impl Wire, command: &mut SculptCommand) -> Result<(), SculptRefusal> {
     // Before packing too, which would cut a wild enum byte down to a known value.
     require(command.is_well_formed_brush(), SculptRefusal::BadKind)?;
-    let mut tool = command.brush.0 | command.falloff.0 << 4;
+    // The brush's fifth bit is above the falloff.
+    let mut tool = command.brush.0 & 0xF | command.falloff.0 << 4 | command.brush.0 >> 4 << 7;
     let mut options = options_of(command);
     wire.field(&mut tool)?;
     wire.field(&mut options)?;
-    (command.brush, command.falloff) = (BrushKind(tool & 0xF), BrushFalloff(tool >> 4));
+    (command.brush, command.falloff) = (BrushKind(tool & 0xF | tool >> 7 << 4), BrushFalloff(tool >> 4 & 7));
     match command.brush {
         BrushKind::Flatten => command.flatten_direction.0 = options & MODE,
         _ => command.stamp_blend.0 = options & MODE,
@@ -106,6 +108,9 @@ fn transfer_brush(wire: &mut impl Wire, command: &mut SculptCommand) -> Result<(
         wire.field(&mut command.mask_flags.0)?;
         wire.field(&mut command.mask_zero)?;
     }
+    if options & HAS_WIDTH != 0 {
+        wire.field(&mut command.width_mm)?;
+    }
     require(command.is_well_formed_brush(), SculptRefusal::BadKind)?;
     // A spare bit, or a group that holds only defaults, would be a second encoding of the same command.
     require(options == options_of(command), SculptRefusal::Malformed)
@@ -124,6 +129,28 @@ fn transfer_brush_settings(wire: &mut impl Wire, command: &mut SculptCommand) ->
         BrushKind::Noise => wire.field(&mut command.seed).and(wire.field(&mut command.scale_mm)),
         BrushKind::Terrace => wire.field(&mut command.target_mm).and(wire.field(&mut command.scale_mm)),
         BrushKind::Erode => wire.field(&mut command.repose),
+        brush if brush.is_tool() => transfer_tool_settings(wire, command),
+        _ => Ok(()),
+    }
+}
+
+fn transfer_tool_settings(wire: &mut impl Wire, command: &mut SculptCommand) -> Result<(), SculptRefusal> {
+    let brush = command.brush;
+    if brush.takes_load() || brush.lays_load() {
+        wire.field(&mut command.volume_cm3)?;
+    }
+    if brush.lays_load() {
+        wire.field(&mut command.material)?;
+    }
+    if brush.is_swept() {
+        wire.field(&mut command.length_mm)?;
+    }
+    match brush {
+        BrushKind::Trench | BrushKind::Rut | BrushKind::Blast => wire.field(&mut command.depth_mm),
+        BrushKind::Ramp | BrushKind::Blade => wire
+            .field(&mut command.target_mm)
+            .and(wire.field(&mut command.rise_mm))
+            .and(wire.field(&mut command.tilt)),
         _ => Ok(()),
     }
 }
@@ -133,8 +160,11 @@ fn options_of(command: &SculptCommand) -> u8 {
         BrushKind::Flatten => command.flatten_direction.0,
         _ => command.stamp_blend.0,
     };
+    let reads_width =
+        command.brush == BrushKind::Smooth || (command.brush.is_tool() && command.brush != BrushKind::Dump);
     let bit = |set: bool, bit: u8| if set { bit } else { 0 };
     mode | bit(command.angle != 0 || command.aspect != UNIT_ASPECT, HAS_SHAPE)
         | bit(command.hardness != 0, HAS_HARDNESS)
         | bit(command.mask != 0, HAS_MASK)
+        | bit(reads_width && command.width_mm != 0, HAS_WIDTH)
 }

@@ -13,11 +13,15 @@ use super::boundary::{
 use super::command::refusal;
 use super::feature_edit::{FeatureEditDirection, directed, ops_with_points};
 use super::replayer::Replayer;
-use super::world::WORLD;
+use super::world::{WORLD, batch, heights_write};
 use crate::command::{SculptCommand, SculptLimits, SculptRefusal};
 use crate::feature::FeatureOp;
 use crate::grid::WorldXY;
-use crate::replication::{self, Checkpoint, RecordLog, Request, SculptAuthorityOptions, SculptRules};
+use crate::ground::{GroundMaterial, Materials};
+use crate::query::GroundRect;
+use crate::replication::{
+    self, Checkpoint, EarthLoad, RecordLog, Request, SculptAuthorityOptions, SculptRules,
+};
 use crate::support::abi_types::Bool;
 use crate::support::error::{Result, TerrainStatus};
 use crate::world::FeatureEdit;
@@ -204,18 +208,94 @@ pub unsafe extern "C" fn orrery_authority_submit_reported(
     verdict
 }
 
-/// `FSculptAuthority::ApplyBrush`.
+/// `FSculptAuthority::ApplyBrush`. `OutReport` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orrery_authority_apply_brush(
     authority: *const Authority,
     command: Option<&SculptCommand>,
     limits: Option<&SculptLimits>,
+    out_report: Option<&mut GroundReport>,
 ) -> SculptRefusal {
     refusal(|| {
         let command = required(command, "Command")?;
         // SAFETY: the caller's handle.
-        unsafe { Authority::edit(authority, |authority| authority.apply(command, limits).map(drop)) }
+        unsafe {
+            Authority::edit(authority, |authority| {
+                authority.apply_reported(command, limits, out_report).map(drop)
+            })
+        }
     })
+}
+
+/// `FSculptAuthority::ApplyBrushes`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn orrery_authority_apply_brushes(
+    authority: *const Authority,
+    commands: *const SculptCommand,
+    count: usize,
+    limits: Option<&SculptLimits>,
+    out_refusals: *mut SculptRefusal,
+) -> usize {
+    // SAFETY: the caller's handle and arrays.
+    unsafe {
+        batch(commands, count, out_refusals, |commands, refused| {
+            Authority::edit(authority, |authority| authority.apply_batch(commands, limits, refused))?
+        })
+    }
+}
+
+/// `FSculptAuthority::WriteHeights`. `Limits` and `OutReport` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn orrery_authority_write_heights(
+    authority: *const Authority,
+    stroke: u32,
+    posts: Option<&GroundRect>,
+    heights_mm: *const i32,
+    limits: Option<&SculptLimits>,
+    out_report: Option<&mut GroundReport>,
+) -> TerrainStatus {
+    // SAFETY: the caller's handle and array.
+    status(|| unsafe {
+        let write = heights_write(stroke, posts, heights_mm, limits)?;
+        Authority::edit(authority, |authority| authority.write_heights(&write, out_report))?
+    })
+}
+
+/// `FSculptAuthority::SetMaterials`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn orrery_authority_set_materials(
+    authority: *const Authority,
+    materials: *const GroundMaterial,
+    count: usize,
+) -> TerrainStatus {
+    // SAFETY: the caller's handle and array.
+    status(|| unsafe {
+        let materials = Materials::new(array(materials, count, "Materials")?)?;
+        Authority::edit(authority, |authority| authority.set_materials(&materials))?
+    })
+}
+
+/// `FSculptAuthority::LoadOf`.
+#[unsafe(no_mangle)]
+pub extern "C" fn orrery_authority_load_of(
+    authority: Option<&Authority>,
+    player: u64,
+    out: Option<&mut EarthLoad>,
+) -> TerrainStatus {
+    status(|| {
+        *required(out, "Out")? = Authority::lock(authority)?.load_of(player);
+        Ok(())
+    })
+}
+
+/// `FSculptAuthority::SetLoad`.
+#[unsafe(no_mangle)]
+pub extern "C" fn orrery_authority_set_load(
+    authority: Option<&Authority>,
+    player: u64,
+    load: Option<&EarthLoad>,
+) -> TerrainStatus {
+    status(|| Authority::lock(authority)?.set_load(player, required(load, "Load")?))
 }
 
 /// `FSculptAuthority::Commit`. The caller releases the edit. `OutReport` may be null.

@@ -11,6 +11,7 @@ pub mod base;
 mod boundary;
 pub mod checkpoint;
 pub mod command;
+pub mod earthmoving;
 pub mod feature_edit;
 pub mod feature_ops;
 pub mod feature_query;

@@ -12,11 +12,12 @@ use super::journal::read_changes;
 use crate::command::{MaskRegistry, SculptCommand, SculptLimits, SculptRefusal};
 use crate::grid::TerrainGrid;
 use crate::ground::Base;
+use crate::ground::{GroundMaterial, Materials};
 use crate::journal::{ChangesRead, GroundChange, GroundCursor};
-use crate::query::Snapshot;
+use crate::query::{GroundRect, Snapshot};
 use crate::support::abi_types::Bool;
 use crate::support::error::{Result, TerrainStatus};
-use crate::world::{GroundNotice, GroundReport, TerrainWorldOptions, VectorLevel, World};
+use crate::world::{GroundNotice, GroundReport, HeightsWrite, TerrainWorldOptions, VectorLevel, World};
 
 pub(super) const WORLD: &str = "FTerrainWorld";
 
@@ -134,26 +135,86 @@ pub unsafe extern "C" fn orrery_world_apply_brushes(
     limits: Option<&SculptLimits>,
     out_refusals: *mut SculptRefusal,
 ) -> usize {
+    // SAFETY: the caller's handle and arrays.
+    unsafe {
+        batch(commands, count, out_refusals, |commands, refused| {
+            share(world, WORLD)?.apply_batch(commands, limits, refused)
+        })
+    }
+}
+
+/// The body of a batch of commands. Returns how many were accepted.
+///
+/// # Safety
+/// The caller's arrays, of which the second may be null.
+pub(super) unsafe fn batch(
+    commands: *const SculptCommand,
+    count: usize,
+    out_refusals: *mut SculptRefusal,
+    apply: impl FnOnce(&[SculptCommand], &mut dyn FnMut(usize, SculptRefusal)) -> Result<()>,
+) -> usize {
     or_default(|| {
         let wanted = if out_refusals.is_null() { 0 } else { count };
-        // SAFETY: the caller's buffer.
+        // SAFETY: promised by the caller.
         let refusals = unsafe { buffer(out_refusals, wanted, "OutRefusals") }?;
         refusals.fill(SculptRefusal::None);
         let mut accepted = count;
-        let refused = |index: usize, refusal| {
+        let mut refused = |index: usize, refusal| {
             accepted -= 1;
             if let Some(slot) = refusals.get_mut(index) {
                 *slot = refusal;
             }
         };
-        // SAFETY: the caller's handle and array.
-        let outcome = attempt(|| unsafe {
-            share(world, WORLD)?.apply_batch(array(commands, count, "Commands")?, limits, refused)
-        });
+        // SAFETY: promised by the caller.
+        let outcome = attempt(|| apply(unsafe { array(commands, count, "Commands") }?, &mut refused));
         if let Err(failure) = &outcome {
             refusals.fill(failure.clone().into());
         }
         outcome.map(|()| accepted)
+    })
+}
+
+/// # Safety
+/// `heights_mm` is the caller's, with a height for each of `posts`.
+pub(super) unsafe fn heights_write<'a>(
+    stroke: u32,
+    posts: Option<&GroundRect>,
+    heights_mm: *const i32,
+    limits: Option<&'a SculptLimits>,
+) -> Result<HeightsWrite<'a>> {
+    let posts = *required(posts, "Posts")?;
+    // SAFETY: promised by the caller.
+    let heights_mm =
+        unsafe { array(heights_mm, posts.width as usize * posts.height as usize, "Heights_mm") }?;
+    Ok(HeightsWrite { stroke, posts, heights_mm, limits })
+}
+
+/// `FTerrainWorld::WriteHeights`. `Limits` and `OutReport` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn orrery_world_write_heights(
+    world: *const World,
+    stroke: u32,
+    posts: Option<&GroundRect>,
+    heights_mm: *const i32,
+    limits: Option<&SculptLimits>,
+    out_report: Option<&mut GroundReport>,
+) -> TerrainStatus {
+    // SAFETY: the caller's handle and array.
+    status(|| unsafe {
+        share(world, WORLD)?.write_heights(&heights_write(stroke, posts, heights_mm, limits)?, out_report)
+    })
+}
+
+/// `FTerrainWorld::SetMaterials`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn orrery_world_set_materials(
+    world: *const World,
+    materials: *const GroundMaterial,
+    count: usize,
+) -> TerrainStatus {
+    // SAFETY: the caller's handle and array.
+    status(|| unsafe {
+        share(world, WORLD)?.set_materials(&Materials::new(array(materials, count, "Materials")?)?)
     })
 }
 

@@ -18,6 +18,30 @@ pub(crate) fn cos_sin(angle: u16) -> (f64, f64) {
     }
 }
 
+/// The angle nearest to a direction, by bisection, which is slow and the same everywhere. 0 for no direction.
+pub(crate) fn angle_of(x: f64, y: f64) -> u16 {
+    let turn_to = |angle: u16| {
+        let (cos, sin) = cos_sin(angle);
+        cos * y - sin * x
+    };
+    let half = if y < 0.0 { 2 * QUARTER_TURN } else { 0 };
+    let below = (0..15)
+        .rev()
+        .fold(half, |angle, bit| if turn_to(angle | 1 << bit) > 0.0 { angle | 1 << bit } else { angle });
+    let above = below.wrapping_add(1);
+    match (y == 0.0, turn_to(above).abs() < turn_to(below).abs()) {
+        (true, _) => {
+            if x < 0.0 {
+                2 * QUARTER_TURN
+            } else {
+                0
+            }
+        }
+        (_, true) => above,
+        _ => below,
+    }
+}
+
 /// Taylor series, good to 1e-12 within an eighth of a turn.
 fn near_zero(radians: f64) -> (f64, f64) {
     let square = radians * radians;
@@ -27,7 +51,7 @@ fn near_zero(radians: f64) -> (f64, f64) {
 
 #[cfg(test)]
 mod tests {
-    use super::cos_sin;
+    use super::{angle_of, cos_sin};
 
     #[test]
     fn every_angle_agrees_with_the_maths_library() {
@@ -35,6 +59,7 @@ mod tests {
             let radians = f64::from(angle) / 65536.0 * std::f64::consts::TAU;
             let (cos, sin) = cos_sin(angle);
             assert!((cos - radians.cos()).abs() < 1e-12 && (sin - radians.sin()).abs() < 1e-12, "{angle}");
+            assert_eq!(angle_of(3.0 * cos, 3.0 * sin), angle);
         }
     }
 

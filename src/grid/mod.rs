@@ -5,7 +5,7 @@ mod frame;
 mod range;
 mod rect;
 
-pub(crate) use angle::{QUARTER_TURN, cos_sin};
+pub(crate) use angle::{QUARTER_TURN, angle_of, cos_sin};
 pub(crate) use frame::Frame;
 pub use range::{TileRange, TileXY};
 pub(crate) use rect::Rect;

@@ -13,6 +13,13 @@ pub(crate) struct Rect {
     pub max_y: i32,
 }
 
+/// Empty.
+impl Default for Rect {
+    fn default() -> Self {
+        Self::new(0, 0, -1, -1)
+    }
+}
+
 impl Rect {
     pub const fn new(min_x: i32, min_y: i32, max_x: i32, max_y: i32) -> Self {
         Self { min_x, min_y, max_x, max_y }

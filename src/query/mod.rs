@@ -8,6 +8,7 @@ mod drape;
 mod far;
 mod far_heights;
 mod features;
+mod loose;
 mod point;
 mod range;
 mod ray;
@@ -28,7 +29,7 @@ pub use copy::raster::{GroundRect, GroundStrides, Raster};
 pub use copy::surface::GroundClassMap;
 pub use drape::{DrapeEnd, DrapeOptions};
 pub use far::{FAR_TILE_CELLS, FAR_TILE_POSTS};
-
+pub use loose::{GroundLoose, NO_MATERIAL};
 pub use point::{GroundPaint, GroundSample};
 pub use range::GroundHeightRange;
 pub use ray::{GroundHit, GroundRay};

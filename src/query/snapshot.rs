@@ -6,7 +6,7 @@ use fearless_simd::Level;
 
 use crate::feature::Stack;
 use crate::grid::{Revision, TerrainGrid};
-use crate::ground::{Base, Ground};
+use crate::ground::{Base, Ground, Materials};
 use crate::journal::JournalView;
 use crate::stream::{GroundPageRequest, Overlay, Pack, read_overlay};
 use crate::support::error::{Result, ensure, error};
@@ -29,6 +29,7 @@ pub struct Snapshot {
     pub(crate) revision: Revision,
     pub(crate) seq: u64,
     pub(crate) stack: Arc<Stack>,
+    pub(crate) materials: Materials,
 }
 
 impl Snapshot {
@@ -50,6 +51,7 @@ impl Snapshot {
             revision: 0,
             seq: 0,
             stack: Arc::default(),
+            materials: Materials::default(),
         }
     }
 
@@ -99,6 +101,16 @@ impl Snapshot {
 
     /// A hash of the ground's content, equal on every machine that holds the same ground.
     pub fn state_hash(&self) -> u64 {
-        digest_of(&[self.base.identity(), self.ground.digest()])
+        let ground = digest_of(&[self.base.identity(), self.ground.digest()]);
+        if self.materials == Materials::default() {
+            ground
+        } else {
+            digest_of(&[ground, self.materials.digest()])
+        }
+    }
+
+    /// What each class of ground is like to dig.
+    pub fn materials(&self) -> &Materials {
+        &self.materials
     }
 }

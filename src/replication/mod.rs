@@ -8,6 +8,7 @@ pub use client::prediction::MAX_PREDICTED_STEPS;
 pub use client::queue::SculptSeqRange;
 pub use client::replayer::{ReplayProgress, Replayer, SculptReplayState, SculptReplayerOptions};
 pub use server::authority::{Authority, Request};
+pub use server::load::EarthLoad;
 pub use server::log::RecordLog;
 pub(crate) use server::log::Sink;
 pub use server::rules::{SculptAuthorityOptions, SculptRules};

@@ -6,10 +6,8 @@
 use bitpacking::{BitPacker, BitPacker4x};
 use fearless_simd::prelude::*;
 
-use super::layout::{CELLS, EAST, Extent, POSTS, SIDE, post_index};
-use super::paint::layers_in;
-use super::{Classes, Component, ComponentKind, Heights, HeightsPool, Paint, Posts};
-use crate::grid::GROUND_CLASSES;
+use super::Posts;
+use super::layout::{CELLS, EAST, SIDE, post_index};
 use crate::support::byte_io::Reader;
 use crate::support::error::{Result, ensure};
 use crate::support::simd::vectorized;
@@ -197,84 +195,12 @@ pub(crate) fn unpack_posts(reader: &mut Reader<'_>, posts: &mut Posts) -> Result
     Ok(())
 }
 
-fn pack_bytes(values: &[u8], out: &mut Vec<u8>) {
-    let mut posts = [0; POSTS];
-    posts.iter_mut().zip(values).for_each(|(post, &value)| *post = value.into());
-    pack_posts(&posts, out);
-}
-
-fn unpack_bytes<const N: usize>(reader: &mut Reader<'_>, max: u8) -> Result<[u8; N]> {
-    let mut posts = [0; POSTS];
-    unpack_posts(reader, &mut posts)?;
-    let largest = posts.iter().fold(0, |largest, &post| largest.max(post as u32));
-    ensure!(largest <= max.into(), Corrupt, "a tile holds the value {largest}, past the limit of {max}");
-    Ok(std::array::from_fn(|index| posts[index] as u8))
-}
-
-impl Component {
-    pub fn pack(&self, out: &mut Vec<u8>) {
-        match self {
-            Self::Heights(heights) => pack_posts(heights.posts(), out),
-            Self::Classes(classes) => {
-                out.push(classes.is_some().into());
-                if let Some(classes) = classes {
-                    pack_bytes(classes.cells(), out);
-                }
-            }
-            Self::Paint(paint) => {
-                out.extend(Paint::of(paint).used().to_le_bytes());
-                Paint::of(paint).upper_layers().iter().for_each(|(_, weights)| pack_bytes(weights, out));
-            }
-        }
-    }
-
-    /// Reads a component from bytes that may come from anyone.
-    pub fn unpack(
-        kind: ComponentKind,
-        extent: Extent,
-        reader: &mut Reader<'_>,
-        pool: &mut HeightsPool,
-    ) -> Result<Self> {
-        match kind {
-            ComponentKind::Heights => {
-                let (mut heights, mut read) = (pool.take(), Ok(()));
-                heights.edit(|posts| read = unpack_posts(reader, posts));
-                read?;
-                ensure!(
-                    Heights::RANGE.contains(heights.bounds()),
-                    Corrupt,
-                    "a tile's heights are out of range"
-                );
-                heights.settle(extent);
-                Ok(Self::Heights(heights.shareable()))
-            }
-            ComponentKind::Classes => Ok(Self::Classes(match reader.read::<u8>()? {
-                0 => None,
-                _ => Classes::new(unpack_bytes(reader, GROUND_CLASSES - 1)?),
-            })),
-            ComponentKind::Paint => unpack_paint(reader),
-        }
-    }
-}
-
-fn unpack_paint(reader: &mut Reader<'_>) -> Result<Component> {
-    let used: u16 = reader.read()?;
-    let (mut layers, mut totals) = (Vec::new(), [0u16; POSTS]);
-    for layer in layers_in(used) {
-        let weights: [u8; POSTS] = unpack_bytes(reader, u8::MAX)?;
-        totals.iter_mut().zip(weights).for_each(|(total, weight)| *total += u16::from(weight));
-        layers.push((layer, weights));
-    }
-    let overfull = !layers.is_empty() && totals.iter().fold(0, |all, total| all | total) > u8::MAX.into();
-    ensure!(!overfull, Corrupt, "a post's paint weights sum to more than 255");
-    Ok(Component::Paint(Paint::new(layers)))
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::tile::layout::POSTS;
 
     proptest! {
         #[test]

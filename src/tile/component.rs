@@ -1,26 +1,31 @@
-//! A tile's components: its heights, its classes and its paint, and what can be done to all three alike.
+//! A tile's components: its heights, classes, paint and soil, and what can be done to them all alike.
 
 use triomphe::Arc;
 
 use super::layout::POSTS;
-use super::{Classes, Heights, HeightsPool, Paint, PostSet};
+use super::{Classes, Heights, HeightsPool, Paint, PostSet, Soil};
 use crate::journal::GroundChangeWhat as What;
+
+/// The bit for soil, beside the journal's own. Readers are told of it as a change of heights.
+pub(crate) const SOIL_MOVED: What = What(32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum ComponentKind {
     Heights,
     Classes,
     Paint,
+    Soil,
 }
 
 impl ComponentKind {
-    pub const ALL: [Self; 3] = [Self::Heights, Self::Classes, Self::Paint];
+    pub const ALL: [Self; 4] = [Self::Heights, Self::Classes, Self::Paint, Self::Soil];
 
     pub fn what(self) -> What {
         match self {
             Self::Heights => What::Heights,
             Self::Classes => What::GroundClass,
             Self::Paint => What::Paint,
+            Self::Soil => SOIL_MOVED,
         }
     }
 
@@ -35,6 +40,7 @@ pub(crate) enum Component {
     Heights(Arc<Heights>),
     Classes(Option<Arc<Classes>>),
     Paint(Option<Arc<Paint>>),
+    Soil(Option<Arc<Soil>>),
 }
 
 impl Component {
@@ -43,6 +49,7 @@ impl Component {
             Self::Heights(_) => ComponentKind::Heights,
             Self::Classes(_) => ComponentKind::Classes,
             Self::Paint(_) => ComponentKind::Paint,
+            Self::Soil(_) => ComponentKind::Soil,
         }
     }
 
@@ -53,6 +60,7 @@ impl Component {
             Self::Heights(_) => size_of::<i32>(),
             Self::Classes(_) => 1,
             Self::Paint(paint) => Paint::of(paint).upper_layers().len() + 1,
+            Self::Soil(_) => 2 * size_of::<i32>(),
         };
         OVERHEAD + planes * POSTS
     }
@@ -70,6 +78,7 @@ impl Component {
                     |layer| PostSet::where_bytes_differ(a.layers().upper(layer), b.layers().upper(layer));
                 a.layers_with(b).map(of_layer).fold(PostSet::EMPTY, PostSet::union)
             }
+            (Self::Soil(a), Self::Soil(b)) => Soil::of(a).differences(Soil::of(b)),
             _ => unreachable!("the components are of different kinds"),
         }
     }
@@ -97,6 +106,9 @@ impl Component {
                 mixed.iter_mut().for_each(|(layer, weights)| set.copy(other.layers().upper(*layer), weights));
                 Self::Paint(Paint::new(mixed))
             }
+            (Self::Soil(own), Self::Soil(other)) => Self::Soil(Soil::edited(own, |planes| {
+                planes.iter_mut().zip(Soil::of(other).planes()).for_each(|(own, other)| set.copy(other, own));
+            })),
             _ => unreachable!("the components are of different kinds"),
         }
     }

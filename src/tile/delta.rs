@@ -2,7 +2,7 @@
 
 use super::codec::{pack_authored_posts, pack_posts};
 use super::layout::Extent;
-use super::{Component, ComponentKind, HeightsPool, Posts, Tile};
+use super::{Component, ComponentKind, HeightsPool, Posts, SOIL_MOVED, Tile};
 use crate::journal::GroundChangeWhat as What;
 use crate::support::byte_io::{Reader, write};
 use crate::support::error::{Result, ensure};
@@ -35,7 +35,7 @@ pub(crate) fn unpack_components(
     pool: &mut HeightsPool,
 ) -> Result<(Tile, What)> {
     let what: What = reader.read()?;
-    ensure!(what.0 < What::Features.0, Corrupt, "a tile names layers that do not exist");
+    ensure!(what.0 & !SOIL_MOVED.0 < What::Features.0, Corrupt, "a tile names layers that do not exist");
     let mut components =
         ComponentKind::all_in(what).map(|kind| Component::unpack(kind, extent, reader, pool));
     let first = components.next().transpose()?.map_or_else(|| tile.clone(), |component| tile.with(component));

@@ -1,4 +1,4 @@
-//! One edit tile: its heights, classes and paint, the features over it, and its bytes.
+//! One edit tile: its heights, classes, paint and soil, the features over it, and its bytes.
 //! Knows nothing of the map around it.
 
 mod block_max;
@@ -7,6 +7,7 @@ mod cache;
 mod classes;
 pub(crate) mod codec;
 mod component;
+mod component_codec;
 mod compose;
 pub(crate) mod delta;
 pub(crate) mod digest;
@@ -16,13 +17,14 @@ pub(crate) mod layout;
 pub(crate) mod paint;
 mod post_set;
 mod sharing;
+mod soil;
 mod volume;
 
 pub(crate) use block_max::BLOCK;
 pub(crate) use bounds::Bounds;
 pub(crate) use cache::TileCache;
 pub(crate) use classes::Classes;
-pub(crate) use component::{Component, ComponentKind};
+pub(crate) use component::{Component, ComponentKind, SOIL_MOVED};
 pub(crate) use compose::{Positions, Recomposer, bake, compose};
 pub(crate) use digest::digest_of;
 pub use heights::MAX_HEIGHT_MM;
@@ -31,6 +33,7 @@ pub(crate) use layout::Posts;
 pub(crate) use paint::{Paint, PaintLayers, PostPaint, Weights};
 pub(crate) use post_set::{CellRows, PostSet, for_each_run};
 pub(crate) use sharing::Sharing;
+pub(crate) use soil::{Loose, Soil, Sunk};
 pub(crate) use volume::Volumes;
 
 use triomphe::Arc;
@@ -44,6 +47,7 @@ pub(crate) struct Tile {
     pub heights: Arc<Heights>,
     pub classes: Option<Arc<Classes>>,
     pub paint: Option<Arc<Paint>>,
+    pub soil: Option<Arc<Soil>>,
     /// Where features reach the tile, the components above are the composed ground.
     pub cover: Option<Arc<Cover>>,
 }
@@ -57,7 +61,7 @@ pub(crate) struct Cover {
 
 impl Tile {
     pub fn bare(heights: Arc<Heights>) -> Self {
-        Self { heights, classes: None, paint: None, cover: None }
+        Self { heights, classes: None, paint: None, soil: None, cover: None }
     }
 
     /// The ground that brushes read and write.
@@ -77,18 +81,26 @@ impl Tile {
             ComponentKind::Heights => Component::Heights(self.heights.clone()),
             ComponentKind::Classes => Component::Classes(self.classes.clone()),
             ComponentKind::Paint => Component::Paint(self.paint.clone()),
+            ComponentKind::Soil => Component::Soil(self.soil.clone()),
         }
     }
 
     /// The same ground, without features and with one component replaced.
     #[inline]
     pub fn with(&self, component: Component) -> Self {
-        let (heights, classes, paint) = match component {
-            Component::Heights(heights) => (heights, self.classes.clone(), self.paint.clone()),
-            Component::Classes(classes) => (self.heights.clone(), classes, self.paint.clone()),
-            Component::Paint(paint) => (self.heights.clone(), self.classes.clone(), paint),
+        let with_heights = |heights| Self {
+            heights,
+            classes: self.classes.clone(),
+            paint: self.paint.clone(),
+            soil: self.soil.clone(),
+            cover: None,
         };
-        Self { heights, classes, paint, cover: None }
+        match component {
+            Component::Heights(heights) => with_heights(heights),
+            Component::Classes(classes) => Self { classes, ..with_heights(self.heights.clone()) },
+            Component::Paint(paint) => Self { paint, ..with_heights(self.heights.clone()) },
+            Component::Soil(soil) => Self { soil, ..with_heights(self.heights.clone()) },
+        }
     }
 
     /// Whether the tile has the same values as `component`.
@@ -98,6 +110,7 @@ impl Tile {
             Component::Heights(heights) => self.heights == *heights,
             Component::Classes(classes) => self.classes == *classes,
             Component::Paint(paint) => self.paint == *paint,
+            Component::Soil(soil) => self.soil == *soil,
         }
     }
 
@@ -108,23 +121,25 @@ impl Tile {
         bit(self.heights != other.heights, What::Heights)
             | bit(self.classes != other.classes, What::GroundClass)
             | bit(self.paint != other.paint, What::Paint)
+            | bit(self.soil != other.soil, SOIL_MOVED)
     }
 
     /// Where the components and the cover are in memory.
     #[inline(always)]
-    pub fn addresses(&self) -> [usize; 4] {
+    pub fn addresses(&self) -> [usize; 5] {
         fn address<T>(part: &Option<Arc<T>>) -> usize {
             part.as_ref().map_or(0, |part| part.heap_ptr().addr())
         }
         // Destructured, so that a new part of a tile cannot be left out.
-        let Self { heights, classes, paint, cover } = self;
-        [heights.heap_ptr().addr(), address(classes), address(paint), address(cover)]
+        let Self { heights, classes, paint, soil, cover } = self;
+        [heights.heap_ptr().addr(), address(classes), address(paint), address(soil), address(cover)]
     }
 
     /// A hash of the sculpted ground and of the features over it, in their order.
     pub fn digest(&self) -> u64 {
-        let Self { heights, classes, paint, .. } = self.sculpted();
+        let Self { heights, classes, paint, soil, .. } = self.sculpted();
         let ground = digest_of(&[heights.digest(), Classes::of(classes).digest(), Paint::of(paint).digest()]);
+        let ground = soil.as_ref().map_or(ground, |soil| digest_of(&[ground, soil.digest()]));
         let hashed = self.features().iter().filter(|listed| listed.is_hashed);
         hashed.fold(ground, |below, listed| digest_of(&[below, listed.feature.digest()]))
     }

@@ -107,5 +107,8 @@ fn is_shared<T>(a: &Option<Arc<T>>, b: &Option<Arc<T>>) -> bool {
 
 /// Whether every component of the two tiles is one allocation.
 pub(super) fn share_all_components(a: &Tile, b: &Tile) -> bool {
-    Arc::ptr_eq(&a.heights, &b.heights) && is_shared(&a.classes, &b.classes) && is_shared(&a.paint, &b.paint)
+    Arc::ptr_eq(&a.heights, &b.heights)
+        && is_shared(&a.classes, &b.classes)
+        && is_shared(&a.paint, &b.paint)
+        && is_shared(&a.soil, &b.soil)
 }

@@ -51,6 +51,9 @@ pub(crate) fn sync_to(follower: &World, target: &Snapshot, reset: bool) -> Resul
         copy_features(transaction, target, feature_tiles);
         transaction.publish(ChangeCause::Commit)?;
     }
+    if transaction.newest().materials != target.materials {
+        transaction.writer().put_materials(&target.materials);
+    }
     let planned = plan_towards(transaction, target, |_, new| Some(new.clone()));
     if planned.tiles().len() > 0 || transaction.newest().seq != target.seq {
         planned.put_in_draft();

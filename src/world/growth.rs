@@ -22,7 +22,10 @@ pub(crate) struct Growth {
 #[inline]
 fn is_edited(tile: &Tile, base: &Tile) -> bool {
     let tile = tile.sculpted();
-    !Arc::ptr_eq(&tile.heights, &base.heights) || tile.classes != base.classes || tile.paint != base.paint
+    !Arc::ptr_eq(&tile.heights, &base.heights)
+        || tile.classes != base.classes
+        || tile.paint != base.paint
+        || tile.soil.is_some()
 }
 
 impl Growth {

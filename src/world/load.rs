@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::feature::{FeatureBudget, Stack};
 use crate::grid::TileXY;
-use crate::ground::{COARSEST_LEVEL, ColdTile, FinePage, GroundPageXY, Page, Subtree};
+use crate::ground::{COARSEST_LEVEL, ColdTile, FinePage, GroundPageXY, Materials, Page, Subtree};
 use crate::io::save::{ChangedBase, Header, KEEP_SAMPLES_HINT, Save, TileAllowance, rebase};
 use crate::query::Snapshot;
 use crate::stream::coarsen;
@@ -28,6 +28,7 @@ pub struct Loaded {
 pub(crate) struct Loading {
     header: Header,
     stack: Stack,
+    materials: Materials,
     changed_base: Vec<TileXY>,
     waiting: Vec<(GroundPageXY, Vec<ColdTile>)>,
     built: Vec<BuiltPage>,
@@ -51,7 +52,7 @@ impl Loading {
     ) -> Result<Self> {
         let mut save = Save::parse(bytes, &current.grid)?;
         allowance.spend(save.tiles.len())?;
-        let (header, stack) = (save.header, save.stack()?);
+        let (header, stack, materials) = (save.header, save.stack()?, save.materials);
         let is_same_base = header.base_identity == current.base.identity();
         ensure!(on_changed_base.is_known(), InvalidArgument, "{} is not an EChangedBase", on_changed_base.0);
         ensure!(
@@ -68,7 +69,15 @@ impl Loading {
         };
         let budget = allowance.is_unlimited().then(|| FeatureBudget::for_input_of(bytes.len()));
         let waiting = save.into_pages(allowance, budget)?.into_iter().rev().collect();
-        Ok(Self { header, stack, changed_base, waiting, built: Vec::new(), sharing: Sharing::default() })
+        Ok(Self {
+            header,
+            stack,
+            materials,
+            changed_base,
+            waiting,
+            built: Vec::new(),
+            sharing: Sharing::default(),
+        })
     }
 
     /// The newest server record in the save.
@@ -103,9 +112,13 @@ impl Loading {
 
     /// The snapshot that is to follow `current`, once every page is built.
     pub(super) fn finish(self, current: &Snapshot) -> Result<(Snapshot, Loaded)> {
-        let Self { header, stack, changed_base, built, .. } = self;
-        let mut next =
-            Snapshot { ground: (*current.authored).clone(), stack: Arc::new(stack), ..current.clone() };
+        let Self { header, stack, materials, changed_base, built, .. } = self;
+        let mut next = Snapshot {
+            ground: (*current.authored).clone(),
+            stack: Arc::new(stack),
+            materials,
+            ..current.clone()
+        };
         for BuiltPage { at, page, authored } in built {
             next.ground.set_page(at, as_resident(current, at, page, &authored)?);
         }

@@ -4,6 +4,7 @@ mod feature_edit;
 mod features;
 mod follower;
 mod growth;
+mod heights_write;
 mod listeners;
 mod load;
 mod lock;
@@ -34,6 +35,7 @@ pub(crate) use features::Baking;
 pub use features::FeatureOps;
 pub(crate) use follower::{simulate, sync_to};
 pub(crate) use growth::{Growth, edited_tile_count};
+pub use heights_write::HeightsWrite;
 pub use listeners::GroundNotice;
 pub use load::Loaded;
 pub(crate) use load::Loading;
@@ -43,13 +45,13 @@ pub(crate) use patch::TilePatch;
 pub(crate) use planned::Planned;
 pub use report::GroundReport;
 pub(crate) use residency::Pages;
-pub use sculpt::MAX_BRUSH_TILES;
+pub use sculpt::{MAX_BRUSH_TILES, MAX_TOOL_TILES};
 pub(crate) use transaction::Transaction;
 
 use crate::command::{MaskRegistry, SculptCommand, SculptLimits, SculptRefusal, Verdict};
 use crate::feature::PlacedFeature;
 use crate::grid::WorldXY;
-use crate::ground::{Base, GroundPageXY};
+use crate::ground::{Base, GroundPageXY, Materials};
 use crate::io::save::{ChangedBase, TileAllowance, save_in};
 use crate::journal::{ChangeCause, ChangesRead, GroundChange, GroundCursor, Log};
 use crate::query::Snapshot;
@@ -262,6 +264,17 @@ impl World {
             }
         }
         transaction.publish_sculpts()
+    }
+
+    /// Writes a rectangle of heights, as one step of a stroke.
+    pub fn write_heights(&self, write: &HeightsWrite<'_>, report: Option<&mut GroundReport>) -> Result<()> {
+        let transaction = self.begin_edit()?;
+        Planned::heights(&transaction, write)?.reporting(report, |planned| planned.commit(None))
+    }
+
+    /// Says what each class of ground is like to dig. No ground moves.
+    pub fn set_materials(&self, materials: &Materials) -> Result<()> {
+        Planned::materials(&self.begin_edit()?, materials).commit(None)
     }
 
     /// Applies all of `ops` as one publish, or none of them, and returns the edit that they made.

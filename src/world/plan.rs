@@ -8,8 +8,9 @@ use crate::query::Snapshot;
 use crate::sculpt::FeatureCaches;
 use crate::sculpt::brush::Tools;
 use crate::sculpt::history::Moved;
+use crate::sculpt::soil::{Ledger, Site};
 use crate::tile::layout::SIDE;
-use crate::tile::{ComponentKind, HeightsPool, Tile};
+use crate::tile::{ComponentKind, HeightsPool, SOIL_MOVED, Tile};
 
 pub(super) struct Change {
     pub at: TileXY,
@@ -26,12 +27,15 @@ pub(super) struct Plan {
     pub far_changes: Vec<FarChange>,
     /// How many tiles were worked on, whether or not they changed.
     pub work: u64,
+    /// The earth that tools moved.
+    pub ledger: Ledger,
 }
 
 /// Buffers and caches that outlive an edit, so that the next one allocates nothing. They never change a result.
 #[derive(Default)]
 pub(super) struct Workspace {
     pub tools: Tools,
+    pub site: Box<Site>,
     pub caches: RefCell<FeatureCaches>,
     /// Empty, and kept for its capacity.
     pub spare_plan: Plan,
@@ -101,6 +105,7 @@ impl Plan {
         self.changes.drain(..).for_each(|change| pool.recycle(change.tile.heights));
         (self.changed, self.work) = (TileRange::EMPTY, 0);
         self.far_changes.clear();
+        self.ledger.clear();
     }
 
     /// What it does to the sculpted ground of the snapshot that it was made on, found by comparing values.
@@ -112,8 +117,10 @@ impl Plan {
         })
     }
 
+    /// As readers are told of it.
     pub fn moved(&self) -> What {
-        self.changes.iter().fold(What::None, |moved, change| moved | change.moved)
+        let moved = self.changes.iter().fold(What::None, |moved, change| moved | change.moved);
+        if moved.intersects(SOIL_MOVED) { What(moved.0 & !SOIL_MOVED.0) | What::Heights } else { moved }
     }
 
     /// Widens the ranges by what differs between two versions of a tile. For edits whose shape is not known.
@@ -125,7 +132,7 @@ impl Plan {
             let tiles = match kind {
                 ComponentKind::Heights => rect.intersection(grid.posts()).tiles_of_normals(),
                 ComponentKind::Classes => rect.tiles_of_cells(),
-                ComponentKind::Paint => rect.tiles_of_posts(),
+                ComponentKind::Paint | ComponentKind::Soil => rect.tiles_of_posts(),
             };
             let tiles = tiles.intersection(grid.tiles());
             self.changed = self.changed.union(tiles);

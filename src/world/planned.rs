@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::feature_edit::BakedTile;
 use super::features::FeatureChange;
 use super::growth::Growth;
+use super::heights_write::HeightsWrite;
 use super::patch::TilePatch;
 use super::plan::{Change, Plan, Planner};
 use super::report::GroundReport;
@@ -14,8 +15,10 @@ use super::writer::Writer;
 use crate::command::{SculptCommand, SculptKind, SculptLimits, Verdict};
 use crate::feature::{Stack, StackEdit};
 use crate::grid::TileRange;
+use crate::ground::Materials;
 use crate::journal::ChangeCause;
 use crate::sculpt::history::{HeldBack, History, Moved};
+use crate::sculpt::soil::Ledger;
 use crate::support::error::Result;
 
 /// One changed range may have this many tiles that none of its replayed edits touched.
@@ -26,6 +29,7 @@ enum Effect<'a> {
     None,
     History(SculptCommand, HeldBack),
     Stack(&'a StackEdit, ChangeCause),
+    Materials(&'a Materials),
 }
 
 /// It holds only until the transaction applies something else.
@@ -63,6 +67,22 @@ impl<'a> Planned<'a> {
         Ok(planned)
     }
 
+    /// Stages the pages under a rectangle of heights, and works out its effect.
+    pub fn heights(transaction: &'a Transaction<'a>, write: &HeightsWrite<'_>) -> Result<Self> {
+        let written = transaction.with_working(|snapshot| write.written_tiles(snapshot))?;
+        transaction.stage(&transaction.pages_under([written]))?;
+        let mut planned = Self::empty(transaction);
+        planned.fill(|planner, _| write.plan(planner, written));
+        planned.effect = Effect::History(write.as_step(), HeldBack::default());
+        Ok(planned)
+    }
+
+    pub fn materials(transaction: &'a Transaction<'a>, materials: &'a Materials) -> Self {
+        let mut planned = Self::empty(transaction);
+        planned.effect = Effect::Materials(materials);
+        planned
+    }
+
     pub fn staged_patch(transaction: &'a Transaction<'a>, patch: &TilePatch<'_>) -> Result<Self> {
         let mut planned = Self::empty(transaction);
         planned.fill(|planner, _| patch.plan(planner))?;
@@ -98,6 +118,25 @@ impl<'a> Planned<'a> {
     pub fn report(&self) -> GroundReport {
         self.transaction
             .with_working(|snapshot| GroundReport::of(&self.plan, &snapshot.ground, &snapshot.grid))
+    }
+
+    /// Gives the edit to `make`, and fills in `out` if that succeeds.
+    pub fn reporting<T, E>(
+        self,
+        out: Option<&mut GroundReport>,
+        make: impl FnOnce(Self) -> std::result::Result<T, E>,
+    ) -> std::result::Result<T, E> {
+        let out = out.map(|out| (out, self.report()));
+        let made = make(self)?;
+        if let Some((out, report)) = out {
+            *out = report;
+        }
+        Ok(made)
+    }
+
+    /// The earth that it would move with tools.
+    pub fn ledger(&self) -> &Ledger {
+        &self.plan.ledger
     }
 
     #[inline]
@@ -164,9 +203,10 @@ impl<'a> Planned<'a> {
                     after: tile.sculpted(),
                     what: *moved,
                 });
-                writer.history.record(command, moved, held, pool);
+                writer.history.record(command, moved, (held, &self.plan.ledger), pool);
                 writer.put_plan(&mut self.plan);
             }
+            Effect::Materials(materials) => writer.put_materials(materials),
             Effect::Stack(edit, _) => {
                 let (grid, mut stack) = (snapshot.grid, Stack::clone(&snapshot.stack));
                 stack.apply(edit, &grid);

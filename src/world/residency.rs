@@ -38,7 +38,7 @@ impl Pages {
         self.missing.len() as u64 * u64::from(PAGE_CELLS / EDIT_TILE_CELLS).pow(2)
     }
 
-    pub(super) fn union(each: impl Iterator<Item = Self>) -> Self {
+    pub fn union(each: impl Iterator<Item = Self>) -> Self {
         let mut all = Self::default();
         for pages in each {
             all.used.extend(pages.used);

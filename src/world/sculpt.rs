@@ -13,11 +13,15 @@ use crate::query::Snapshot;
 use crate::sculpt::Guards;
 use crate::sculpt::brush::{Canvas, Step};
 use crate::sculpt::history::{HeldBack, History};
+use crate::sculpt::soil::Tool;
+use crate::support::abi_types::Bool;
 use crate::support::prefetch::prefetch;
 use crate::tile::{Component, ComponentKind, Tile};
 
 /// The most tiles under one brush step, whatever the limits: a square of 8,192 cells.
 pub const MAX_BRUSH_TILES: u32 = 65_536;
+/// The most tiles under one step of a tool, whatever the limits: a square of 2,048 cells.
+pub const MAX_TOOL_TILES: u32 = 4_096;
 
 /// A command, and all that decides what it does besides the ground.
 pub(super) struct Sculpt<'a> {
@@ -59,6 +63,9 @@ impl Sculpt<'_> {
         let command = self.command;
         match command.kind {
             _ if self.check(grid, |id| self.masks.contains(id)).is_err() => Vec::new(),
+            SculptKind::Brush if command.brush.is_tool() => {
+                tiles_of_tool(&Tool::new(command, grid)).map_or(Vec::new(), |tiles| vec![tiles])
+            }
             SculptKind::Brush => {
                 let step = Step::new(command, grid, None);
                 check_hard_limits(command, &step).map_or(Vec::new(), |()| vec![step.tiles()])
@@ -77,6 +84,9 @@ impl Sculpt<'_> {
             mask.is_some()
         })?;
         let held = match self.command.kind {
+            SculptKind::Brush if self.command.brush.is_tool() => {
+                self.plan_tool(planner, &Tool::new(self.command, grid))?
+            }
             SculptKind::Brush => self.plan_step(planner, &Step::new(self.command, grid, mask.as_deref()))?,
             SculptKind::EndStroke => HeldBack::default(),
             _ => self.plan_reversal(planner)?,
@@ -128,6 +138,40 @@ impl Sculpt<'_> {
         Ok(held)
     }
 
+    #[inline(never)]
+    fn plan_tool(&self, planner: &mut Planner<'_>, tool: &Tool<'_>) -> Verdict<HeldBack> {
+        let written = [tiles_of_tool(tool)?];
+        let (snapshot, plan, Workspace { tools, site, caches, .. }) =
+            (planner.snapshot, &mut *planner.plan, &mut *planner.workspace);
+        // Earth that went into a hole or under a feature would be lost to sight, so those are guarded with no limits too.
+        let limits =
+            SculptLimits { paint_holes: Bool::FALSE, ..*self.limits.unwrap_or(&SculptLimits::UNLIMITED) };
+        let command = SculptCommand { version: SCULPT_COMMAND_VERSION, ..*self.command };
+        tool.run(
+            snapshot,
+            &Guards::new(snapshot, caches, &command, Some(&limits), &written),
+            site,
+            &mut plan.ledger,
+        );
+        site.scatter(snapshot, &mut tools.pool, |at, mut tile| {
+            let base = &snapshot.authored.tile(at).heights;
+            if tile.heights == *base {
+                tile.heights = base.clone();
+            }
+            plan.changes.push(Change {
+                at,
+                moved: tile.moved_from(snapshot.ground.tile(at).sculpted()),
+                tile,
+            });
+        });
+        plan.changed = site.moved().tiles_of_normals().intersection(snapshot.grid.tiles());
+        plan.work = written[0].count() + plan.changes.len() as u64;
+        if !plan.changes.is_empty() {
+            plan.add_far_change(plan.changed);
+        }
+        Ok(HeldBack::default())
+    }
+
     /// An undo or a redo.
     fn plan_reversal(&self, planner: &mut Planner<'_>) -> Verdict<HeldBack> {
         let snapshot @ Snapshot { ground, grid, .. } = planner.snapshot;
@@ -145,9 +189,20 @@ impl Sculpt<'_> {
             }
         }
         drop(guards);
+        self.history.earth_of(self.command.stroke, self.command.kind, &mut planner.plan.ledger);
+        // Part of a tool's work cannot be taken back, or earth would be made or lost.
+        require(
+            planner.plan.ledger.entries.is_empty() || !held.cuts_reversal_short(),
+            SculptRefusal::Superseded,
+        )?;
         tiles.into_iter().for_each(|(at, tile)| planner.put_sculpted(at, tile));
         Ok(held)
     }
+}
+
+fn tiles_of_tool(tool: &Tool<'_>) -> Verdict<TileRange> {
+    let tiles = tool.tiles();
+    require(tiles.count() <= MAX_TOOL_TILES.into(), SculptRefusal::RadiusTooLarge).map(|()| tiles)
 }
 
 /// The world's own limits, which are no part of the check.

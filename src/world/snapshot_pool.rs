@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use crate::feature::Stack;
 use crate::grid::TileXY;
-use crate::ground::{GroundPageXY, Page, PagePart, Subtree, TileSet};
+use crate::ground::{GroundPageXY, Materials, Page, PagePart, Subtree, TileSet};
 use crate::query::Snapshot;
 use crate::tile::{HeightsPool, Tile};
 
@@ -83,6 +83,10 @@ impl SnapshotPool {
         self.edit_draft(pool, |snapshot, _, _| snapshot.stack = stack);
     }
 
+    pub fn put_materials(&mut self, materials: &Materials, pool: &mut HeightsPool) {
+        self.edit_draft(pool, |snapshot, _, _| snapshot.materials = *materials);
+    }
+
     /// Makes `next` the newest snapshot. It may differ anywhere.
     pub fn replace(&mut self, next: Arc<Snapshot>) {
         (self.newest, self.draft) = (next, None);
@@ -155,6 +159,7 @@ impl SnapshotPool {
                 revision,
                 seq,
                 stack,
+                materials,
                 ground: _,
                 authored: _,
                 journal: _,
@@ -163,7 +168,7 @@ impl SnapshotPool {
                 base: _,
                 pack: _,
             } = snapshot;
-            (*revision, *seq) = (newest.revision, newest.seq);
+            (*revision, *seq, *materials) = (newest.revision, newest.seq, newest.materials);
             if !Arc::ptr_eq(stack, &newest.stack) {
                 *stack = newest.stack.clone();
             }

@@ -8,7 +8,7 @@ use super::residency::{PageSwap, Residency};
 use super::snapshot_pool::SnapshotPool;
 use crate::feature::Stack;
 use crate::grid::TileRange;
-use crate::ground::GroundPageXY;
+use crate::ground::{GroundPageXY, Materials};
 use crate::journal::{ChangeCause, FarChange, GroundChangeWhat, Log, Publish};
 use crate::query::Snapshot;
 use crate::sculpt::history::History;
@@ -99,6 +99,10 @@ impl Writer {
         self.unpublished.feature_tiles.extend(tiles);
         self.workspace.caches.get_mut().forget_stack();
         self.snapshots.put_stack(stack, &mut self.workspace.tools.pool);
+    }
+
+    pub fn put_materials(&mut self, materials: &Materials) {
+        self.snapshots.put_materials(materials, &mut self.workspace.tools.pool);
     }
 
     pub fn put_page(&mut self, PageSwap { at, page, base }: PageSwap) {

@@ -24,7 +24,8 @@ macro_rules! probe {
 
 fn cpp_name(field: &str, rust_type: &str) -> String {
     let prefix = if rust_type.ends_with("::Bool") { "b" } else { "" };
-    let (stem, unit) = field.strip_suffix("_mm").map_or((field, ""), |stem| (stem, "_mm"));
+    let unit = ["_mm", "_cm3"].into_iter().find(|unit| field.ends_with(unit)).unwrap_or_default();
+    let stem = &field[..field.len() - unit.len()];
     format!("{prefix}{}{unit}", stem.to_pascal_case())
 }
 
@@ -43,7 +44,8 @@ fn rust_and_cpp_lay_out_the_records_alike() {
         probe!(ChangesRead as FChangesRead: count reset more padding),
         probe!(SculptCommand as FSculptCommand: version kind padding0 stroke brush falloff flatten_direction
             stamp_blend centre_x_mm centre_y_mm radius_mm strength_mm target_mm angle aspect seed mask mask_flags
-            hardness mask_zero channel channel_value paint_layer opacity scale_mm repose padding1),
+            hardness mask_zero channel channel_value paint_layer opacity scale_mm repose tilt volume_cm3 length_mm
+            width_mm depth_mm rise_mm material padding1),
         probe!(SculptLimits as FSculptLimits: max_radius_mm max_strength_mm max_stamp_radius_mm
             max_stamp_height_mm max_stamp_tiles keep_out_margin_mm max_dig_mm max_pile_mm max_paint_layer stamps
             paint_ground_class paint_holes paint_on_features padding),

@@ -13,6 +13,7 @@ use orrery_terrain_core::query::{FAR_TILE_POSTS, GroundRect, GroundTileChange, S
 pub enum Answer {
     Heights,
     Normals,
+    Loose,
     Classes,
     Paint,
     Features,
@@ -20,9 +21,10 @@ pub enum Answer {
     Far(u32),
 }
 
-const NEAR_ANSWERS: [(Answer, What); 6] = [
+const NEAR_ANSWERS: [(Answer, What); 7] = [
     (Answer::Heights, What::Heights),
     (Answer::Normals, What::Heights),
+    (Answer::Loose, What::Heights),
     (Answer::Classes, What::GroundClass),
     (Answer::Paint, What::Paint),
     (Answer::Features, What::Features),
@@ -56,6 +58,7 @@ fn ask(snapshot: &Snapshot, answer: Answer, tile: TileXY) -> Vec<u8> {
     match answer {
         Answer::Heights => copied(count, |out| snapshot.copy_heights(posts, out).unwrap()),
         Answer::Normals => copied(count, |out| snapshot.copy_normals_rgba(posts, out).unwrap()),
+        Answer::Loose => copied(count, |out| snapshot.copy_loose(posts, out).unwrap()),
         Answer::Classes => {
             copied(cells.width * cells.height, |out| snapshot.copy_classes(cells, out).unwrap())
         }

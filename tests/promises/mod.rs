@@ -1,5 +1,6 @@
 //! The five promises, each held against random runs of everything that a world can do.
 
+mod earth;
 mod mirror;
 mod network;
 mod peer;

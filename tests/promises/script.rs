@@ -40,7 +40,7 @@ fn command() -> impl Strategy<Value = SculptCommand> {
     let radius = prop_oneof![0..1500u32, 1500..30_000u32];
     (kind, 1..4u32, place(), radius, -4000..4000, any::<[u8; 8]>()).prop_map(
         |(kind, stroke, (x, y), radius_mm, strength_mm, dice)| {
-            let brush = BrushKind(dice[0] % 10);
+            let brush = BrushKind(dice[0] % BrushKind::ALL.len() as u8);
             let is_masked = brush == BrushKind::Stamp || dice[1] < 40;
             SculptCommand {
                 kind: SculptKind(kind),
@@ -61,6 +61,10 @@ fn command() -> impl Strategy<Value = SculptCommand> {
                 channel_value: [0, 1, 2, HOLE_CLASS][usize::from(dice[7] % 4)],
                 opacity: dice[3],
                 repose: 1500,
+                volume_cm3: u32::from(dice[1]).pow(4),
+                length_mm: u32::from(dice[5]) * 60,
+                width_mm: u32::from(dice[3].saturating_sub(60)) * 50,
+                material: dice[7] % 20,
                 ..SculptCommand::default()
             }
         },

@@ -83,6 +83,18 @@ public:
         return orrery_query_paint_at(Native(), Where.X, Where.Y, &Out);
     }
 
+    /// The loose earth on the nearest post. False off the map and in a hole.
+    bool LooseAt(FWorldXY Where, FGroundLoose& Out) const {
+        return orrery_query_loose_at(Native(), Where.X, Where.Y, &Out);
+    }
+
+    /// What a class of ground is like to dig.
+    FGroundMaterial Material(uint8_t Class) const {
+        FGroundMaterial Found;
+        orrery_query_material(Native(), Class, &Found);
+        return Found;
+    }
+
     /// `HeightAt` for each place, with NaN where there is no answer.
     ETerrainStatus HeightsAt(const FWorldXY* Places, size_t Count, double* OutMetres) const {
         return orrery_query_heights_at(Native(), Places, Count, OutMetres);
@@ -237,6 +249,11 @@ public:
     /// For each cell, 255 if it is a hole and 0 if not.
     ETerrainStatus CopyHoles(const FGroundRect& Cells, uint8_t* Out, const FGroundStrides& Strides = {}) const {
         return orrery_query_copy_holes(Native(), &Cells, Out, &Strides);
+    }
+
+    /// The material of each post's loose earth, or `kNoMaterial`.
+    ETerrainStatus CopyLoose(const FGroundRect& Posts, uint8_t* Out, const FGroundStrides& Strides = {}) const {
+        return orrery_query_copy_loose(Native(), &Posts, Out, &Strides);
     }
 
     /// One paint layer's weights, out of 255.

@@ -171,7 +171,21 @@ public:
 
     /// The server's own edits: as `FTerrainWorld`'s, and into the same log.
     ESculptRefusal ApplyBrush(const FSculptCommand& Command, const FSculptLimits* Limits = nullptr) {
-        return orrery_authority_apply_brush(Handle.Get(), &Command, Limits);
+        return orrery_authority_apply_brush(Handle.Get(), &Command, Limits, nullptr);
+    }
+    ESculptRefusal ApplyBrush(const FSculptCommand& Command, const FSculptLimits* Limits, FGroundReport& OutReport) {
+        return orrery_authority_apply_brush(Handle.Get(), &Command, Limits, &OutReport);
+    }
+    size_t ApplyBrushes(const FSculptCommand* Commands, size_t Count, const FSculptLimits* Limits = nullptr,
+                        ESculptRefusal* OutRefusals = nullptr) {
+        return orrery_authority_apply_brushes(Handle.Get(), Commands, Count, Limits, OutRefusals);
+    }
+    ETerrainStatus WriteHeights(uint32_t Stroke, const FGroundRect& Posts, const int32_t* Heights_mm,
+                                const FSculptLimits* Limits = nullptr, FGroundReport* OutReport = nullptr) {
+        return orrery_authority_write_heights(Handle.Get(), Stroke, &Posts, Heights_mm, Limits, OutReport);
+    }
+    ETerrainStatus SetMaterials(const FGroundMaterial* Materials, size_t Count) {
+        return orrery_authority_set_materials(Handle.Get(), Materials, Count);
     }
 
     /// `OutReport`, if given, gets the cut and fill, to charge whoever asked for the feature.
@@ -202,7 +216,15 @@ public:
     /// The state as of the newest record. Taking it is quick, and play goes on.
     FSculptCheckpoint Checkpoint() const { return FSculptCheckpoint(orrery_authority_checkpoint(Handle.Get())); }
 
-    /// Forgets a player who has left.
+    /// The earth that a player carries. It is in no checkpoint: keep it with the game's own record of the player.
+    ETerrainStatus LoadOf(uint64_t Player, FEarthLoad& Out) const {
+        return orrery_authority_load_of(Handle.Get(), Player, &Out);
+    }
+    ETerrainStatus SetLoad(uint64_t Player, const FEarthLoad& Load) {
+        return orrery_authority_set_load(Handle.Get(), Player, &Load);
+    }
+
+    /// Forgets a player who has left, with their load.
     ETerrainStatus RemovePlayer(uint64_t Player) { return orrery_authority_remove_player(Handle.Get(), Player); }
 
 private:

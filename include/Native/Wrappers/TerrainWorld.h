@@ -77,6 +77,17 @@ public:
         return orrery_world_apply_brushes(Native(), Commands, Count, Limits, OutRefusals);
     }
 
+    /// Writes a height for each of `Posts`, row by row, as one step of a stroke. Only the guards of `Limits` count.
+    ETerrainStatus WriteHeights(uint32_t Stroke, const FGroundRect& Posts, const int32_t* Heights_mm,
+                                const FSculptLimits* Limits = nullptr, FGroundReport* OutReport = nullptr) {
+        return orrery_world_write_heights(Native(), Stroke, &Posts, Heights_mm, Limits, OutReport);
+    }
+
+    /// Says what each class of ground is like to dig, from class 0 on. The rest get the default. No ground moves.
+    ETerrainStatus SetMaterials(const FGroundMaterial* Materials, size_t Count) {
+        return orrery_world_set_materials(Native(), Materials, Count);
+    }
+
     /// Applies all the ops as one publish, or none of them. `OutEdit` can then undo and redo them.
     ETerrainStatus Commit(const FFeatureOp* Ops, size_t Count, FFeatureEdit& OutEdit) {
         return OutEdit.CreateWith([&](const OrreryFeatureEdit** Made) {

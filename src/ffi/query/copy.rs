@@ -196,3 +196,15 @@ pub unsafe extern "C" fn orrery_query_copy_paint_rgba(
         copy(query, rect, out, strides, |query, rect, out| query.copy_paint_rgba(rect, first_layer, out))
     }
 }
+
+/// `FGroundQuery::CopyLoose`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn orrery_query_copy_loose(
+    query: Option<&Snapshot>,
+    rect: Option<&GroundRect>,
+    out: *mut u8,
+    strides: Option<&GroundStrides>,
+) -> TerrainStatus {
+    // SAFETY: the caller's buffer.
+    unsafe { copy(query, rect, out, strides, |query, rect, out| query.copy_loose(rect, out)) }
+}

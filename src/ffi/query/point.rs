@@ -3,7 +3,10 @@
 use super::{QUERY, answer};
 use crate::ffi::boundary::{array, buffer, object, or_default, required, status};
 use crate::grid::{WorldXY, WorldXYZ};
-use crate::query::{GroundHeightRange, GroundHeightScale, GroundPaint, GroundRect, GroundSample, Snapshot};
+use crate::ground::GroundMaterial;
+use crate::query::{
+    GroundHeightRange, GroundHeightScale, GroundLoose, GroundPaint, GroundRect, GroundSample, Snapshot,
+};
 use crate::support::abi_types::Bool;
 use crate::support::error::TerrainStatus;
 
@@ -160,4 +163,25 @@ pub extern "C" fn orrery_query_fit_height_scale(
         *required(out, "Out")? = object(query, QUERY)?.fit_height_scale(*required(posts, "Posts")?)?;
         Ok(())
     })
+}
+
+/// `FGroundQuery::LooseAt`.
+#[unsafe(no_mangle)]
+pub extern "C" fn orrery_query_loose_at(
+    query: Option<&Snapshot>,
+    x: f64,
+    y: f64,
+    out: Option<&mut GroundLoose>,
+) -> Bool {
+    answer(query, out, |query| Ok(query.loose_at(WorldXY { x, y })))
+}
+
+/// `FGroundQuery::Material`.
+#[unsafe(no_mangle)]
+pub extern "C" fn orrery_query_material(
+    query: Option<&Snapshot>,
+    ground_class: u8,
+    out: Option<&mut GroundMaterial>,
+) -> Bool {
+    answer(query, out, |query| Ok(Some(query.materials().of(ground_class))))
 }

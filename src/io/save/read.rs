@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::write::NO_MORE_TILES;
+use super::write::{HAS_MATERIALS, NO_MORE_TILES};
 use super::{Header, KEEP_SAMPLES_HINT, SAVE, TileAllowance};
 use crate::feature::{FeatureBudget, PlacedFeature, Stack, TileFeatureRef};
 use crate::grid::{TerrainGrid, TileXY};
-use crate::ground::{ColdTile, GroundPageXY};
+use crate::ground::{ColdTile, GroundPageXY, Materials};
 use crate::support::error::{Result, ensure};
 use crate::tile::Sharing;
 
@@ -17,6 +17,7 @@ pub(super) type PackedTiles<'a> = BTreeMap<TileXY, Cow<'a, [u8]>>;
 
 pub(crate) struct Save<'a> {
     pub header: Header,
+    pub materials: Materials,
     pub tiles: PackedTiles<'a>,
     /// From the bottom of the stack up.
     features: Vec<Arc<PlacedFeature>>,
@@ -34,6 +35,11 @@ impl<'a> Save<'a> {
             header.grid
         );
 
+        let mut materials = Materials::default();
+        if reader.clone().read::<u16>()? == HAS_MATERIALS {
+            reader.read::<u16>()?;
+            materials = Materials::read(&mut reader)?;
+        }
         let mut tiles = Vec::new();
         while let Some(x) = Some(reader.read::<u16>()?).filter(|&x| x != NO_MORE_TILES) {
             let (at, length) = (TileXY::new(x.into(), reader.read::<u16>()?.into()), reader.read::<u32>()?);
@@ -55,7 +61,7 @@ impl<'a> Save<'a> {
             Corrupt,
             "the save's features are out of order"
         );
-        Ok(Self { header, tiles: tiles.into_iter().collect(), features })
+        Ok(Self { header, materials, tiles: tiles.into_iter().collect(), features })
     }
 
     pub fn stack(&self) -> Result<Stack> {

@@ -8,7 +8,7 @@ use crate::support::abi_types::byte_enum;
 use crate::support::error::Result;
 use crate::tile::delta::{Edit, pack_edit, unpack_edit};
 use crate::tile::layout::{Extent, SIDE, post_index};
-use crate::tile::{Component, ComponentKind, HeightsPool, Paint, Sharing, Tile};
+use crate::tile::{Component, ComponentKind, HeightsPool, Paint, Sharing, Soil, Tile};
 
 byte_enum! {
     /// What a load does with a save that was made on other ground of the same grid.
@@ -105,6 +105,12 @@ fn take_border(
             });
             tile.with(Component::Paint(Paint::new(layers.collect())))
         }
+        ComponentKind::Soil => tile.with(Component::Soil(Soil::edited(&tile.soil, |planes| {
+            for (own, other) in planes.iter_mut().zip(Soil::of(&beside.sculpted.soil).planes()) {
+                pairs.iter().for_each(|&(ours, theirs)| own[ours] = other[theirs]);
+                extent.repeat_rim(own);
+            }
+        }))),
         ComponentKind::Classes => tile,
     })
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::{Header, SAVE};
 use crate::feature::TileFeatureRef;
 use crate::grid::TileXY;
-use crate::ground::{Page, Subtree};
+use crate::ground::{Materials, Page, Subtree};
 use crate::query::Snapshot;
 use crate::support::byte_io::write;
 use crate::support::error::Result;
@@ -16,6 +16,8 @@ use crate::tile::delta::pack_edit;
 
 /// Ends the list of tiles: no tile has this column.
 pub(super) const NO_MORE_TILES: u16 = u16::MAX;
+/// In place of the first tile's column: a table of materials comes before the tiles.
+pub(super) const HAS_MATERIALS: u16 = u16::MAX - 1;
 
 impl Snapshot {
     /// Everything that has been edited. The bytes do not depend on what is resident.
@@ -34,6 +36,10 @@ impl Snapshot {
         let (base_identity, state_hash) = (self.base.identity(), self.state_hash());
         Header { grid: self.grid, base_identity, state_hash, seq, top_rank: self.stack.top_rank }
             .write(&mut out);
+        if self.materials != Materials::default() {
+            write(&mut out, HAS_MATERIALS);
+            self.materials.write(&mut out);
+        }
 
         let mut features = BTreeMap::new();
         let mut add = |at: TileXY, listed: &[TileFeatureRef], pack: &dyn Fn(&mut Vec<u8>)| {

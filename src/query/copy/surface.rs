@@ -115,6 +115,13 @@ impl Snapshot {
         Paint::of(&self.upcoming(piece.ahead(BYTES_AHEAD)).paint).layers()
     }
 
+    /// Copies the material of each post's loose earth.
+    pub fn copy_loose<'a>(&self, posts: GroundRect, out: impl Into<Raster<'a, u8>>) -> Result<()> {
+        self.copy_pieces(posts, out.into(), |tile, piece| {
+            piece.fill(|index| tile.loose(index).material, |_| {})
+        })
+    }
+
     /// Copies one paint layer's weights.
     pub fn copy_paint<'a>(&self, posts: GroundRect, layer: u8, out: impl Into<Raster<'a, u8>>) -> Result<()> {
         check_layers(layer, 1)?;

@@ -140,6 +140,9 @@ impl ReplayState {
                 return planned.commit(Some(seq)).map(|()| Some(work));
             }
             Payload::Limits(limits) => return self.limits.set(slot, limits).map(|()| Some(1)),
+            Payload::Materials(materials) => {
+                return Planned::materials(transaction, &materials).apply(Some(seq)).map(|()| Some(1));
+            }
             Payload::Hash(expected) => {
                 let found = transaction.with_working(Snapshot::state_hash);
                 ensure!(

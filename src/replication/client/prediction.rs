@@ -70,10 +70,19 @@ impl Prediction {
 
     /// A step's record can come before the answer that names it. Matching it by content keeps it from showing twice.
     pub fn confirm(&mut self, command: &SculptCommand, seq: u64) {
-        let command = SculptCommand { stroke: 1, ..*command };
+        // The server fits a tool to the player's load.
+        let is_same = |sent: &SculptCommand| {
+            *sent
+                == SculptCommand {
+                    stroke: 1,
+                    volume_cm3: sent.volume_cm3,
+                    material: sent.material,
+                    ..*command
+                }
+        };
         let named = self.pending.iter().position(|step| step.seq == Some(seq));
         let found = named
-            .or_else(|| self.pending.iter().position(|step| step.seq.is_none() && step.command == command));
+            .or_else(|| self.pending.iter().position(|step| step.seq.is_none() && is_same(&step.command)));
         if let Some(index) = found {
             self.pending.remove(index);
         }

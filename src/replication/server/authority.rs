@@ -4,21 +4,24 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::load::EarthLoad;
 use super::log::{LogWriter, RecordLog, Sink};
 use super::player::Player;
 use super::recorder::{Recorder, SculptEdit};
 use super::rules::{SculptAuthorityOptions, SculptRules};
+use super::within_load::plan_within_load;
 use crate::command::{SculptCommand, SculptKind, SculptLimits, SculptRefusal, Verdict, decode, require};
 use crate::feature::StackEdit;
 use crate::grid::WorldXY;
+use crate::ground::Materials;
 use crate::journal::ChangeCause;
 use crate::replication::client::replayer::Replayer;
-use crate::replication::wire::record::{self, MAX_SEQ, RecordHeader};
+use crate::replication::wire::record::{self, MAX_SEQ, RecordHeader, SAFE_PAYLOAD_BYTES};
 use crate::replication::wire::run::{Run, RunId};
 use crate::support::error::{Result, ensure};
 use crate::world::FeatureEdit;
 use crate::world::{BakedTile, Baking};
-use crate::world::{FeatureOps, GroundReport, Owner, Planned, World, edited_tile_count};
+use crate::world::{FeatureOps, GroundReport, HeightsWrite, Owner, Pages, Planned, World, edited_tile_count};
 
 const MIN_RECORD_BYTES: u32 = 128;
 /// A player's share of undo history is checked after this much work.
@@ -125,7 +128,7 @@ impl Authority {
         let command = self.recorder.in_world(&sent, player)?;
 
         let transaction = self.log.owner.begin()?;
-        let edit = SculptEdit::of_player(player, &transaction, command, rules)?;
+        let (edit, load) = plan_within_load(player, &transaction, command, rules)?;
         let growth = edit.growth;
         require(
             growth.new_tiles <= growth.restored_tiles
@@ -149,18 +152,105 @@ impl Authority {
                 .keep_to_share(player.world_strokes(), player_count.clamp(1, HISTORY_SHARES));
         }
         let record = self.recorder.commit(&transaction, edit, player, sent.stroke)?;
+        if let Some(load) = load {
+            player.load = load;
+        }
         drop(transaction);
         Ok(self.recorder.append(&record))
     }
 
     /// Applies one of the server's own commands, and returns the position of the record.
     pub fn apply(&mut self, sent: &SculptCommand, limits: Option<&SculptLimits>) -> Verdict<u64> {
+        self.apply_reported(sent, limits, None)
+    }
+
+    /// The same, and what the command moved.
+    pub fn apply_reported(
+        &mut self,
+        sent: &SculptCommand,
+        limits: Option<&SculptLimits>,
+        report: Option<&mut GroundReport>,
+    ) -> Verdict<u64> {
         let command = self.recorder.in_world(sent, &mut self.server)?;
         let transaction = self.log.owner.begin()?;
-        let edit = SculptEdit::new(Planned::sculpt(&transaction, &command, limits)?, command, limits)?;
-        let record = self.recorder.commit(&transaction, edit, &mut self.server, sent.stroke)?;
+        let record =
+            Planned::sculpt(&transaction, &command, limits)?.reporting(report, |planned| -> Verdict<_> {
+                let edit = SculptEdit::new(planned, command, limits)?;
+                Ok(self.recorder.commit(&transaction, edit, &mut self.server, sent.stroke)?)
+            })?;
         drop(transaction);
         Ok(self.recorder.append(&record))
+    }
+
+    /// [`World::apply_batch`], and a record for each command that is accepted.
+    pub fn apply_batch(
+        &mut self,
+        commands: &[SculptCommand],
+        limits: Option<&SculptLimits>,
+        mut refused: impl FnMut(usize, SculptRefusal),
+    ) -> Result<()> {
+        let (transaction, recorder, server) = (self.log.owner.begin()?, &mut self.recorder, &mut self.server);
+        let pages_for = |sent: &SculptCommand| {
+            let stroke = server.world_stroke(sent.stroke).unwrap_or(sent.stroke);
+            transaction.pages_for(&SculptCommand { stroke, ..*sent }, limits)
+        };
+        transaction.stage(&Pages::union(commands.iter().map(pages_for)))?;
+        let (mut records, mut unlogged) = (Vec::new(), 0);
+        for (index, sent) in commands.iter().enumerate() {
+            let edit = recorder.in_world(sent, server).and_then(|command| {
+                SculptEdit::new(Planned::staged_sculpt(&transaction, &command, limits)?, command, limits)
+            });
+            match edit {
+                Ok(edit) => {
+                    records.push(recorder.apply(&transaction, edit, (server, sent.stroke), &mut unlogged)?)
+                }
+                Err(refusal) => refused(index, refusal),
+            }
+        }
+        transaction.publish_sculpts()?;
+        drop(transaction);
+        records.iter().for_each(|record| _ = recorder.append(record));
+        Ok(())
+    }
+
+    /// [`World::write_heights`] in one of the server's own strokes, and its records.
+    pub fn write_heights(
+        &mut self,
+        write: &HeightsWrite<'_>,
+        report: Option<&mut GroundReport>,
+    ) -> Result<()> {
+        let stroke = self.recorder.in_world(&write.as_step(), &mut self.server).map_or(0, |step| step.stroke);
+        let (in_world, transaction) = (HeightsWrite { stroke, ..*write }, self.log.owner.begin()?);
+        let record = Planned::heights(&transaction, &in_world)?.reporting(report, |planned| {
+            let edit = SculptEdit::as_patch(planned, in_world.as_step());
+            let bytes = edit.payload_bytes();
+            ensure!(bytes <= SAFE_PAYLOAD_BYTES, TooLarge, "the heights pack to {bytes} bytes, and clients take {SAFE_PAYLOAD_BYTES}: write them in parts");
+            self.recorder.commit(&transaction, edit, &mut self.server, write.stroke)
+        })?;
+        drop(transaction);
+        self.recorder.append(&record);
+        Ok(())
+    }
+
+    /// [`World::set_materials`], and its record.
+    pub fn set_materials(&mut self, materials: &Materials) -> Result<()> {
+        let (log, mut payload) = (&mut self.recorder.log, record::patch(SculptKind::MaterialsPatch));
+        materials.write(&mut payload);
+        Planned::materials(&self.log.owner.begin()?, materials).commit(Some(log.seq_after(&payload)))?;
+        log.append(RecordHeader::default(), &payload);
+        Ok(())
+    }
+
+    /// What a player carries.
+    pub fn load_of(&self, player: u64) -> EarthLoad {
+        self.players.get(&player).map(|player| player.load).unwrap_or_default()
+    }
+
+    /// Replaces what a player carries, as when a game restores a player or sells them gravel.
+    pub fn set_load(&mut self, id: u64, load: &EarthLoad) -> Result<()> {
+        load.validate()?;
+        self.players.entry(id).or_insert_with(|| self.departed.remove(&id).unwrap_or_default()).load = *load;
+        Ok(())
     }
 
     /// [`World::apply_feature_ops`] as a commit, and its record.
@@ -213,7 +303,7 @@ impl Authority {
         Ok(self.recorder.log.append_hash(hash))
     }
 
-    /// Forgets a player who has left, and their strokes.
+    /// Forgets a player who has left, with their strokes and their load.
     pub fn remove_player(&mut self, id: u64) -> Result<()> {
         let transaction = self.log.owner.begin()?;
         if let Some(mut player) = self.players.remove(&id) {

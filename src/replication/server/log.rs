@@ -86,12 +86,16 @@ impl LogWriter {
     /// The position that the last record of `payload` will have.
     #[inline]
     pub fn seq_after(&self, payload: &[u8]) -> u64 {
-        let records = if payload.len() <= self.max_payload {
+        self.seq + self.records_for(payload)
+    }
+
+    #[inline]
+    pub fn records_for(&self, payload: &[u8]) -> u64 {
+        if payload.len() <= self.max_payload {
             1
         } else {
-            payload.len().div_ceil(self.max_payload - PART_PREFIX_BYTES)
-        };
-        self.seq + records as u64
+            payload.len().div_ceil(self.max_payload - PART_PREFIX_BYTES) as u64
+        }
     }
 
     /// Adds as many records as `payload` needs, and returns the position of the last.

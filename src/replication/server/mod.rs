@@ -2,7 +2,9 @@
 
 pub(super) mod authority;
 pub(super) mod backlog;
+pub(super) mod load;
 pub(super) mod log;
 pub(super) mod player;
 mod recorder;
 pub(super) mod rules;
+mod within_load;

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::load::EarthLoad;
 use super::rules::SculptRules;
 use crate::grid::TileRange;
 use crate::ground::GroundPageXY;
@@ -52,6 +53,7 @@ pub(crate) struct Player {
     last_seen: Option<f64>,
     /// Work since the player's share of undo history was last checked.
     pub unchecked_work: u64,
+    pub load: EarthLoad,
 }
 
 impl Player {
@@ -132,6 +134,6 @@ impl Player {
 
     /// Only the player's debts are left.
     pub fn leave(&mut self) {
-        (self.strokes, self.forgotten, self.pages) = Default::default();
+        (self.strokes, self.forgotten, self.pages, self.load) = Default::default();
     }
 }

@@ -7,6 +7,7 @@ use crate::command::{
     Encoded, SculptCommand, SculptKind, SculptLimits, SculptRefusal, Verdict, encode, require,
 };
 use crate::replication::wire::record::{self, RecordHeader, SAFE_PAYLOAD_BYTES};
+use crate::support::error::Result;
 use crate::world::{Growth, Planned, Transaction};
 
 /// Sending this much of an undo to every client is one unit of work.
@@ -25,7 +26,7 @@ pub(super) struct SculptEdit<'a> {
 
 enum Payload {
     Command(Encoded),
-    /// Clients keep no history, so an undo or a redo is sent as the tiles that it comes to.
+    /// The tiles that an edit comes to. Clients keep no history, so an undo or a redo is sent that way.
     Patch(Vec<u8>),
 }
 
@@ -38,7 +39,7 @@ impl Payload {
     }
 }
 
-/// An edit that has been published, and is still to be logged.
+/// An edit that has been made, and is still to be logged.
 pub(super) struct Unlogged(RecordHeader, Payload);
 
 fn is_reversal(command: &SculptCommand) -> bool {
@@ -52,14 +53,26 @@ impl<'a> SculptEdit<'a> {
         command: SculptCommand,
         limits: Option<&'a SculptLimits>,
     ) -> Verdict<Self> {
-        let payload = if is_reversal(&command) {
-            let mut patch = record::patch(SculptKind::TilePatch);
-            planned.write_patch(&mut patch);
-            Payload::Patch(patch)
-        } else {
-            Payload::Command(encode(&command)?)
-        };
-        Ok(Self { growth: planned.growth(), planned, command, limits, payload })
+        if is_reversal(&command) {
+            return Ok(Self::as_patch(planned, command));
+        }
+        Ok(Self {
+            growth: planned.growth(),
+            planned,
+            command,
+            limits,
+            payload: Payload::Command(encode(&command)?),
+        })
+    }
+
+    pub fn as_patch(planned: Planned<'a>, command: SculptCommand) -> Self {
+        let mut patch = record::patch(SculptKind::TilePatch);
+        planned.write_patch(&mut patch);
+        Self { growth: planned.growth(), planned, command, limits: None, payload: Payload::Patch(patch) }
+    }
+
+    pub fn payload_bytes(&self) -> usize {
+        self.payload.bytes().len()
     }
 
     /// Plans a player's command, and charges for each part of the work as it is done.
@@ -82,7 +95,7 @@ impl<'a> SculptEdit<'a> {
         player.charge(pages.work());
         transaction.stage(&pages)?;
         let edit = Self::new(Planned::staged_sculpt(transaction, &command, limits)?, command, limits)?;
-        let bytes = edit.payload.bytes().len();
+        let bytes = edit.payload_bytes();
         player.charge(edit.planned.work().saturating_sub(1) + (bytes / BYTES_PER_WORK) as u64);
         require(bytes <= max_bytes, SculptRefusal::StrokeTooLarge).map(|()| edit)
     }
@@ -114,7 +127,7 @@ impl Recorder {
         self.last_stroke.checked_add(1).unwrap_or(1)
     }
 
-    /// Makes the edit, as part of the stroke that `player` calls `own_stroke`.
+    /// Makes the edit and publishes it, as part of the stroke that `player` calls `own_stroke`.
     #[inline]
     pub fn commit(
         &mut self,
@@ -122,14 +135,28 @@ impl Recorder {
         edit: SculptEdit<'_>,
         player: &mut Player,
         own_stroke: u32,
-    ) -> Verdict<Unlogged> {
+    ) -> Result<Unlogged> {
+        let record = self.apply(transaction, edit, (player, own_stroke), &mut 0)?;
+        transaction.publish_sculpts().map(|()| record)
+    }
+
+    /// The same, but it leaves the edit to be published with others. `unlogged` counts their records.
+    #[inline]
+    pub fn apply(
+        &mut self,
+        transaction: &Transaction<'_>,
+        edit: SculptEdit<'_>,
+        (player, own_stroke): (&mut Player, u32),
+        unlogged: &mut u64,
+    ) -> Result<Unlogged> {
         let SculptEdit { planned, growth, command, limits, payload } = edit;
         let mut header = RecordHeader::default();
-        if !is_reversal(&command) {
+        if let Payload::Command(_) = payload {
             header.slot = limits.map_or(Ok(0), |limits| self.log.slot_for(limits))?;
             header.moved_nothing = growth.tiles.is_empty();
         }
-        planned.commit(Some(self.log.seq_after(payload.bytes())))?;
+        planned.apply(Some(self.log.seq_after(payload.bytes()) + *unlogged))?;
+        *unlogged += self.log.records_for(payload.bytes());
         self.edited_tiles = growth.added_to(self.edited_tiles);
         if command.stroke == self.next_stroke() {
             self.last_stroke = command.stroke;

@@ -13,18 +13,25 @@ pub struct SculptRules {
     /// What `CheckSculptCommand` holds each command to, and the guards.
     pub limits: SculptLimits,
     /// A bit for each `EBrushKind` that may be used. All but `Restore`, which would let the same earth be dug twice.
-    #[default(0x1FF)]
+    #[default(0x1FDFF)]
     pub allowed_brushes: u32,
-    /// How much work a player may cause in a second: 1 for each tile under a brush and at least 1 a command, 64 for
-    /// each page that is read, and 1 for each 128 bytes of an undo. It also sets how fast a player may spread to new ground.
+    /// How much work a player may cause in a second: 1 for each tile under a brush, 1 more for each that a tool changes, at
+    /// least 1 a command, 64 for each page that is read, and 1 for each 128 bytes of an undo.
+    /// It also sets how fast a player may spread to new ground.
     #[default(1000)]
     pub work_per_second: u32,
     /// How far from the player a brush may be centred. 0 is any distance.
     pub reach_mm: u32,
     /// Whether players may undo and redo their own strokes. An undo gives back ground that may have been paid out.
     pub allow_undo: Bool,
+    /// Whether the authority keeps the player's load, so that a tool lays only what tools have dug.
+    #[default(Bool::TRUE)]
+    pub keeps_load: Bool,
     /// Unused.
-    pub padding: [u8; 3],
+    pub padding: [u8; 2],
+    /// The max that the load may hold. The default is a large truck's 20 cubic metres.
+    #[default(20_000_000)]
+    pub max_load_cm3: u64,
 }
 
 impl SculptRules {

@@ -9,6 +9,7 @@ use super::run::{Origin, RunId};
 use crate::command::{SCULPT_COMMAND_VERSION, SculptCommand, SculptKind, SculptLimits, decode};
 use crate::feature::{PlacedFeature, StackEdit};
 use crate::grid::TerrainGrid;
+use crate::ground::Materials;
 use crate::journal::ChangeCause;
 use crate::support::byte_io::{Reader, write};
 use crate::support::error::{Result, ensure, error};
@@ -139,6 +140,7 @@ pub(crate) enum Payload<'a> {
     /// Each feature as it is to be, or `None` to remove it; and what is baked.
     Features(ChangeCause, Vec<(u64, Option<Arc<PlacedFeature>>)>, Option<TilePatch<'a>>),
     Limits(SculptLimits),
+    Materials(Materials),
     Hash(u64),
 }
 
@@ -180,6 +182,7 @@ impl<'a> Payload<'a> {
                 Self::parse_features(&mut reader, Some(baked))?
             }
             SculptKind::LimitsPatch => Self::Limits(SculptLimits::read(&mut reader, header.is_format_1)?),
+            SculptKind::MaterialsPatch => Self::Materials(Materials::read(&mut reader)?),
             SculptKind::HashCheck => Self::Hash(reader.read()?),
             _ => {
                 return decode(payload)

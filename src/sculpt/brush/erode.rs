@@ -8,13 +8,12 @@ use super::halo::Halo;
 use super::height::Pass;
 use crate::command::SculptCommand;
 use crate::grid::{QUARTER_TURN, TerrainGrid, cos_sin};
+use crate::ground::DEFAULT_REPOSE;
 use crate::tile::lanes::{Plane, TileRegion};
 use crate::tile::{MAX_HEIGHT_MM, Posts};
 
 /// Flows are counted in sixteenths. A side neighbour gets two and a corner one gets one, which keeps a heap round.
 const PER_PAIR_SHIFT: u32 = 4;
-/// 35 degrees: loose earth.
-const DEFAULT_REPOSE: u16 = 6372;
 
 /// The talus threshold: the max stable drop to a side neighbour and to a corner one, divided by 16.
 #[derive(Clone, Copy)]

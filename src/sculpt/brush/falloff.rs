@@ -3,9 +3,10 @@
 use fearless_simd::prelude::*;
 
 use crate::command::BrushFalloff;
+use crate::support::simd::vectorized;
 
 #[derive(Clone, Copy)]
-pub(super) struct Falloff {
+pub(crate) struct Falloff {
     curve: BrushFalloff,
     /// The part of the radius at full weight.
     core: f32,
@@ -25,6 +26,21 @@ impl Falloff {
 
     pub fn is_constant(self) -> bool {
         self.curve == BrushFalloff::Constant
+    }
+
+    /// Turns squared distances into weights.
+    pub fn weigh_all(self, values: &mut [f32]) {
+        #[inline(always)]
+        fn weigh<S: Simd>(simd: S, falloff: Falloff, values: &mut [f32]) {
+            let mut vectors = values.chunks_exact_mut(S::f32s::LEN);
+            for vector in &mut vectors {
+                falloff.weight(simd, S::f32s::from_slice(simd, vector)).store_slice(vector);
+            }
+            for value in vectors.into_remainder() {
+                *value = falloff.weight(simd, S::f32s::splat(simd, *value)).as_slice()[0];
+            }
+        }
+        vectorized!(weigh(self, values));
     }
 
     /// The weight at a squared distance, in radii. From 1 on it is 0.

@@ -168,6 +168,16 @@ pub(super) fn smooth<S: Simd>(
         let sixteenths = last + own + own - (lanes.posts(pass.old) << 4) + next;
         lanes.store(gaps, sixteenths.to_float::<S::f32s>() * (1.0 / 16.0));
     });
+    close_gaps(simd, pass, gaps, max_delta);
+}
+
+#[inline(always)]
+pub(super) fn close_gaps<S: Simd>(
+    simd: S,
+    pass: Pass<'_, impl WeightSource>,
+    gaps: &Plane<f32>,
+    max_delta: MaxDelta,
+) {
     pass.approach(
         simd,
         max_delta,

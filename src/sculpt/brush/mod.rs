@@ -4,6 +4,7 @@
 //! the brush's kernel turns them into new values. A border post is worked out once in each tile that holds
 //! it, so every kernel must depend on the post's position in the world and never on its position in the tile.
 
+mod blur;
 mod class;
 mod erode;
 mod falloff;
@@ -23,10 +24,12 @@ use crate::support::simd::vectorized;
 use crate::tile::lanes::{Plane, TileRegion};
 use crate::tile::layout::{Extent, POSTS, SIDE, locate_post, post_index};
 use crate::tile::{Component, Heights, HeightsPool, MAX_HEIGHT_MM, Posts, Tile};
+use blur::Blur;
 use erode::{Talus, allowance, share_between_pairs, slump};
+pub(crate) use falloff::Falloff;
 use footprint::{BrushCoords, Footprint, fill_coords, region_in, weigh};
 use halo::{Halo, HaloColumns};
-use height::{MaxDelta, Pass, flatten, raise, restore, roughen, smooth, stamp, terrace};
+use height::{MaxDelta, Pass, close_gaps, flatten, raise, restore, roughen, smooth, stamp, terrace};
 use mask::{MaskScratch, MaskShape, weigh_masked};
 use noise::{NoiseScratch, Octave, pattern};
 use paint::lay_paint;
@@ -69,6 +72,7 @@ struct Scratch {
     mask: MaskScratch,
     noise: NoiseScratch,
     halos: [HaloColumns; 2],
+    blur: Blur,
     /// For Erode: how far each post may move, for every tile of the step.
     allowances: Vec<Posts>,
 }
@@ -148,6 +152,7 @@ impl<'a> Step<'a> {
     /// Without this, their steps take 3 to 6% longer.
     fn weighs_in_its_kernel(&self) -> bool {
         matches!(self.command.brush, BrushKind::Raise | BrushKind::Smooth)
+            && self.command.width_mm == 0
             && self.mask.is_none()
             && self.footprint.is_plain_bell()
     }
@@ -224,7 +229,7 @@ impl<'a> Step<'a> {
         tools: &mut Tools,
     ) {
         let (command, grid) = (self.command, self.grid);
-        let Scratch { coords, weights, shape, noise, halos: [heights, allowed], allowances, .. } =
+        let Scratch { coords, weights, shape, noise, halos: [heights, allowed], allowances, blur, .. } =
             &mut *tools.scratch;
         let pass = Pass { old, new, region, weights: &*weights };
         let strength = command.strength_mm.clamp(-2 * MAX_HEIGHT_MM, 2 * MAX_HEIGHT_MM) as f32;
@@ -233,6 +238,10 @@ impl<'a> Step<'a> {
         match (command.brush, command.stamp_blend) {
             (BrushKind::Flatten, _) => {
                 vectorized!(flatten(pass, target, max_delta.only(command.flatten_direction)))
+            }
+            (BrushKind::Smooth, _) if Blur::reach(command, grid) > 1 => {
+                blur.gaps((grid, at), Blur::reach(command, grid), |at| canvas.posts(at), shape);
+                vectorized!(close_gaps(pass, shape, max_delta));
             }
             (BrushKind::Smooth, _) => {
                 let halo = Halo::around(grid, at, region, heights, |at| canvas.posts(at));

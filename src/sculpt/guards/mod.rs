@@ -12,7 +12,7 @@ use crate::grid::{TileRange, TileXY};
 use crate::query::Snapshot;
 use crate::support::simd::vectorized;
 use crate::tile::lanes::TileRegion;
-use crate::tile::layout::Extent;
+use crate::tile::layout::{Extent, POSTS};
 use crate::tile::{
     Classes, Component, ComponentKind, Heights, HeightsPool, MAX_HEIGHT_MM, PostSet, Posts, Recomposer,
 };
@@ -34,6 +34,8 @@ impl FeatureCaches {
 
 /// No two heights are this far apart, so a limit of this much is no limit.
 const ANY_DEPTH_MM: u32 = 2 * MAX_HEIGHT_MM as u32;
+/// Further from 0 than any step could take a post.
+const ANY_HEIGHT_MM: i32 = 4 * MAX_HEIGHT_MM;
 
 /// The guards in force around one edit.
 pub(crate) struct Guards<'a> {
@@ -86,7 +88,7 @@ impl<'a> Guards<'a> {
     /// `component`, with what the guards protect put back.
     #[inline]
     pub fn restrain(&self, at: TileXY, component: Component, pool: &mut HeightsPool) -> Component {
-        if self.depth_mm.is_none() && !self.locks_anything() {
+        if !self.hold_any_post() {
             return component;
         }
         self.restrain_slowly(at, component, pool)
@@ -121,28 +123,50 @@ impl<'a> Guards<'a> {
 
     /// Clamps each post's erosion allowance to how far the guards let it move, both up and down.
     pub fn clamp_allowances(&self, at: TileXY, allowed: &mut Posts) {
+        if self.hold_any_post() {
+            let (heights, [min, max]) =
+                (self.snapshot.ground.tile(at).sculpted().heights.posts(), self.range_of_posts(at));
+            for post in 0..POSTS {
+                allowed[post] = allowed[post].min(heights[post] - min[post]).min(max[post] - heights[post]);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn hold_any_post(&self) -> bool {
+        self.depth_mm.is_some() || self.locks_anything()
+    }
+
+    /// The min and max that each post may go to. Its own height is always between them.
+    pub fn range_of_posts(&self, at: TileXY) -> [Posts; 2] {
         let tile = self.snapshot.ground.tile(at);
         let heights = tile.sculpted().heights.posts();
-        let mut keep_between = |range_at: &dyn Fn(usize) -> (i32, i32)| {
-            for (post, (allowed, height)) in allowed.iter_mut().zip(heights).enumerate() {
-                let (min, max) = range_at(post);
-                *allowed = (*allowed).min(height - min).min(max - height).max(0);
-            }
-        };
+        let [mut min, mut max] = [[-ANY_HEIGHT_MM; POSTS], [ANY_HEIGHT_MM; POSTS]];
         if let Some((dig, pile)) = self.depth_mm {
-            let base = self.base_posts(at);
-            keep_between(&|post| (base[post] - dig, base[post] + pile));
+            for (post, base) in self.base_posts(at).iter().enumerate() {
+                (min[post], max[post]) = ((base - dig).min(heights[post]), (base + pile).max(heights[post]));
+            }
         }
         if self.keeps_only_visible
             && let Some(cover) = &tile.cover
-            && let Some([min, max]) =
+            && let Some([lowest, highest]) =
                 &self.caches.borrow_mut().recomposer.effects_of(cover, &self.snapshot.grid, at).heights
         {
-            keep_between(&|post| (min[post], max[post]));
+            for (post, &height) in heights.iter().enumerate() {
+                let shows = (lowest[post]..=highest[post]).contains(&height);
+                (min[post], max[post]) = if shows {
+                    (min[post].max(lowest[post]), max[post].min(highest[post]))
+                } else {
+                    (height, height)
+                };
+            }
         }
         if self.locks_anything() {
-            self.locked(at, ComponentKind::Heights).for_each_run(|run| allowed[run].fill(0));
+            let locked = self.locked(at, ComponentKind::Heights);
+            locked.copy(heights, &mut min);
+            locked.copy(heights, &mut max);
         }
+        [min, max]
     }
 
     fn base_posts(&self, at: TileXY) -> &Posts {

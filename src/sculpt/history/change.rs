@@ -90,6 +90,7 @@ fn pack_part(component: &Component, posts: &PostSet, out: &mut Vec<u8>, pool: &m
         }
         Component::Classes(_) => Component::Classes(None).mixed_with(component, posts, pool).pack(out),
         Component::Paint(_) => Component::Paint(None).mixed_with(component, posts, pool).pack(out),
+        Component::Soil(_) => Component::Soil(None).mixed_with(component, posts, pool).pack(out),
     }
 }
 

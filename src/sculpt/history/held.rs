@@ -25,6 +25,10 @@ impl HeldBack {
         wanted.recycle(pool);
     }
 
+    pub fn cuts_reversal_short(&self) -> bool {
+        !self.reversal.is_empty()
+    }
+
     pub fn note_reversal(&mut self, at: TileXY, wanted: Component, allowed: &Component) {
         if wanted != *allowed {
             self.reversal.push((Place::new(at, wanted.kind()), wanted, allowed.clone()));

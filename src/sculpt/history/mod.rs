@@ -20,6 +20,7 @@ use crate::command::{BrushKind, SculptCommand, SculptKind, SculptRefusal, StampB
 use crate::grid::{TerrainGrid, TileXY};
 use crate::ground::Ground;
 use crate::journal::GroundChangeWhat as What;
+use crate::sculpt::soil;
 use crate::tile::{ComponentKind, HeightsPool, PostSet, Tile};
 use changes::Changes;
 pub(crate) use forgotten::ForgottenIds;
@@ -93,7 +94,7 @@ impl History {
         &mut self,
         command: &SculptCommand,
         moved: impl Iterator<Item = Moved<'a>>,
-        held: &HeldBack,
+        (held, earth): (&HeldBack, &soil::Ledger),
         pool: &mut HeightsPool,
     ) {
         if self.budget == 0 {
@@ -101,7 +102,10 @@ impl History {
         }
         if self.remembers_or_begins(command.stroke) {
             self.update(command.stroke, pool, |stroke, context| match command.kind {
-                SculptKind::Brush => stroke.step(role_of(command), moved, held, context),
+                SculptKind::Brush => {
+                    stroke.step(role_of(command), moved, held, context);
+                    stroke.earth.add(earth.entries.iter().copied());
+                }
                 SculptKind::UndoStroke => stroke.undo(moved, held, context),
                 _ => stroke.redo(moved, held, context),
             });
@@ -164,6 +168,15 @@ impl History {
         let changes = stroke.to_reverse(kind)?;
         stroke.check_not_superseded(&self.ledger, ground, pool)?;
         changes.reversal(ground, grid, pool)
+    }
+
+    /// Adds to `out` the earth that an undo or a redo would move.
+    pub fn earth_of(&self, id: u32, kind: SculptKind, out: &mut soil::Ledger) {
+        match self.strokes.get(&id) {
+            Some(stroke) if kind == SculptKind::UndoStroke => out.add(stroke.earth.reversed()),
+            Some(stroke) => out.add(stroke.earth.entries.iter().copied()),
+            None => {}
+        }
     }
 
     /// The tiles that an undo or a redo would read and write, if its stroke is in the right state. Some may come twice.

@@ -9,6 +9,7 @@ use super::marks::{Mark, Owner, Place, Role, Time};
 use super::{HeldBack, Moved};
 use crate::command::{SculptKind, SculptRefusal, Verdict, require};
 use crate::ground::Ground;
+use crate::sculpt::soil;
 use crate::tile::{HeightsPool, PostSet};
 
 /// Counted for each entry of `Undo::replaced`, in a table that may be half empty.
@@ -24,6 +25,8 @@ pub(super) struct Stroke {
     /// What is in force. After an undo, that is what the guards held back.
     changes: Changes,
     undo: Option<Box<Undo>>,
+    /// The earth that its tools moved.
+    pub earth: soil::Ledger,
 }
 
 /// What a redo needs.
@@ -44,7 +47,14 @@ pub(super) struct Context<'a> {
 
 impl Stroke {
     pub fn new(owner: Owner) -> Self {
-        Self { owner, is_open: true, last_step: owner, changes: Changes::default(), undo: None }
+        Self {
+            owner,
+            is_open: true,
+            last_step: owner,
+            changes: Changes::default(),
+            undo: None,
+            earth: soil::Ledger::default(),
+        }
     }
 
     pub fn is_undone(&self) -> bool {
@@ -58,7 +68,10 @@ impl Stroke {
     pub fn bytes(&self) -> usize {
         let of_undo =
             |undo: &Undo| UNDO_BYTES + undo.moved.packed_bytes + undo.replaced.len() * REPLACED_BYTES;
-        self.changes.open_bytes + self.changes.packed_bytes + self.undo.as_deref().map_or(0, of_undo)
+        self.changes.open_bytes
+            + self.changes.packed_bytes
+            + size_of_val(&*self.earth.entries)
+            + self.undo.as_deref().map_or(0, of_undo)
     }
 
     #[inline]

@@ -45,6 +45,7 @@ impl FeatureEffects {
             heights: self.heights_over(&beneath.heights, pool),
             classes: self.classes_over(&beneath.classes),
             paint: self.paint_over(&beneath.paint),
+            soil: beneath.soil.clone(),
             cover: None,
         }
     }

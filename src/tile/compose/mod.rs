@@ -97,6 +97,7 @@ impl Recomposer {
             } else {
                 effects.paint_over(&beneath.paint)
             },
+            soil: beneath.soil.clone(),
             cover: Some(Arc::new(Cover { beneath, features: cover.features.clone() })),
         }
     }

@@ -2,7 +2,7 @@
 
 use orrery_terrain_core::command::*;
 use orrery_terrain_core::grid::WorldXY;
-use orrery_terrain_core::replication::{Request, SculptRules};
+use orrery_terrain_core::replication::{EarthLoad, Request, SculptRules};
 
 use super::Target;
 use super::framing::{joined, messages};
@@ -25,8 +25,16 @@ fn seeds() -> Vec<Vec<u8>> {
 fn run(input: &[u8]) -> bool {
     let (mut server, mut client) = (Server::new(1024), Client::joined(false));
     let limits = SculptLimits { max_dig_mm: 40_000_000, ..SculptLimits::UNLIMITED };
-    let rules =
-        &SculptRules { limits, allowed_brushes: u32::MAX, allow_undo: true.into(), ..SculptRules::default() };
+    let rules = &SculptRules {
+        limits,
+        allowed_brushes: u32::MAX,
+        allow_undo: true.into(),
+        max_load_cm3: u64::MAX,
+        ..SculptRules::default()
+    };
+    let mut load = EarthLoad::default();
+    load.by_material_mm3[0] = 1 << 50;
+    server.authority.set_load(1, &load).unwrap();
     let mut all_accepted = true;
     for bytes in messages(input).take(8) {
         let decoded = decode(bytes);

@@ -12,7 +12,7 @@ use crate::exports::Exports;
 pub const GRID: &str = "FTerrainGrid";
 pub const GRID_RECORD: &str = "FTerrainGridRecord";
 
-const UNITS: [&str; 4] = ["_mm", "_mm3", "_m3", "_ms"];
+const UNITS: [&str; 5] = ["_mm", "_mm3", "_cm3", "_m3", "_ms"];
 
 /// The C++ name of each exported type and constant.
 pub struct Names(HashMap<String, String>);

@@ -117,6 +117,15 @@ impl<'a> Dice<'a> {
             BrushKind::Noise => (command.seed, command.scale_mm) = (self.tame(9), self.length_mm(9)),
             BrushKind::Terrace => (command.target_mm, command.scale_mm) = (self.signed(99), self.tame(999)),
             BrushKind::Erode => command.repose = self.tame(255) as u16,
+            BrushKind::Smooth => command.width_mm = self.length_mm(9),
+            tool if tool.is_tool() => {
+                (command.length_mm, command.width_mm, command.depth_mm) =
+                    (self.length_mm(20), self.length_mm(9), self.tame(2000));
+                (command.target_mm, command.rise_mm, command.tilt) =
+                    (self.signed(3000), self.signed(3000), self.signed(2000) as i16);
+                (command.volume_cm3, command.material) =
+                    (self.tame(u16::MAX.into()).wrapping_mul(999), self.tame(16) as u8);
+            }
             _ => (),
         }
         if self.any() {

@@ -15,6 +15,7 @@ FVector Cross(FVector A, FVector B) { return {A.Y * B.Z - A.Z * B.Y, A.Z * B.X -
 FVector Unit(FVector A) { return A * (1 / std::sqrt(Dot(A, A))); }
 
 constexpr std::array<FVector, 4> kLayerColours{{{122, 158, 88}, {104, 104, 112}, {214, 200, 176}, {186, 134, 100}}};
+constexpr std::array<FVector, 2> kLooseColours{{{176, 136, 96}, {176, 176, 182}}};
 constexpr FVector kSky{190, 212, 232};
 
 FVector ColourAlong(const FGroundQuery& Ground, FVector Eye, FVector Direction) {
@@ -26,6 +27,9 @@ FVector ColourAlong(const FGroundQuery& Ground, FVector Eye, FVector Direction) 
     FVector Colour{};
     for (size_t Layer = 0; Layer < kLayerColours.size(); ++Layer) {
         Colour = Colour + kLayerColours[Layer] * Paint.Weights[Layer];
+    }
+    if (FGroundLoose Loose; Ground.LooseAt({Hit.Position.X, Hit.Position.Y}, Loose) && Loose.Depth_mm > 0) {
+        Colour = kLooseColours[Loose.Material % kLooseColours.size()];
     }
     const FVector Sun = Unit({-0.6, -0.3, 0.74});
     const bool bShaded = Ground.Raycast(Hit.Position + Hit.Normal * 0.02, Sun, INFINITY, Blocker);
