@@ -30,6 +30,7 @@ JPH::Vec3 ToJolt(double X, double Y, double Z) { return {float(X), float(Z), flo
 
 std::vector<JPH::RayCast> ToJolt(const std::vector<FGroundRay>& Rays) {
     std::vector<JPH::RayCast> Out;
+    Out.reserve(Rays.size());
     for (const auto& [From, Along, Length] : Rays) {
         Out.push_back({ToJolt(From.X, From.Y, From.Z), ToJolt(Along.X, Along.Y, Along.Z).Normalized() * float(Length)});
     }

@@ -44,7 +44,7 @@ double ShareTo(const FGroundTriangle& Triangle, FWorldXYZ From, FWorldXYZ Travel
 TEST(Solid, InEveryFrameItsWallsFaceOutAndEncloseItsVolume) {
     FDice Dice(1);
     const FGroundQuery Query = EditedHills({-9000, 2000, 500, 70, 40}, Dice).Query();
-    const auto SolidCells = double(70 * 40 - std::ranges::count(FPlainGround(Query).Classes, kHoleClass));
+    const auto SolidCells = double(70L * 40 - std::ranges::count(FPlainGround(Query).Classes, kHoleClass));
     ASSERT_LT(SolidCells, 70 * 40);
     for (int Case = 0; Case < 4; ++Case) {
         const FGroundSolid Solid(Query, {{{1, 2, 3}, 100, Case < 2 ? EHostUp::Z : EHostUp::Y, Case % 2 == 1}, 3});
