@@ -3,7 +3,7 @@
 use std::io::{Write, stdout};
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 use orrery_terrain_core::io::heightmap::{
     self, ExportFormat, HeightmapExport, HeightmapExported, HeightmapInfo, HeightmapScale,
@@ -13,13 +13,13 @@ use orrery_terrain_core::query::GroundRect;
 use serde_json::{Value, json};
 
 use crate::input::Input;
-use crate::{progress, rect, scale};
+use crate::{gltf, progress, rect, scale};
 
 #[derive(Args)]
 pub struct Convert {
     #[command(flatten)]
     input: Input,
-    /// The file to write: .png, .r16, .raw, .tif or .tiff.
+    /// The file to write: .png, .r16, .raw, .tif, .tiff or, for a mesh, .glb.
     output: PathBuf,
     /// The scale of a 16-bit output, in the forms of --scale. Without it a picture keeps its own, and other ground
     /// gets one that fits.
@@ -28,6 +28,9 @@ pub struct Convert {
     /// The posts to write, if not all.
     #[arg(long, value_name = rect::FORM, value_parser = rect::parse)]
     output_rect: Option<GroundRect>,
+    /// How far a .glb mesh may be from the ground, in metres. The default is a twentieth of a cell.
+    #[arg(long, value_name = "METRES")]
+    error: Option<f64>,
     /// Prints the size and scale as one JSON object.
     #[arg(long)]
     json: bool,
@@ -35,6 +38,10 @@ pub struct Convert {
 
 impl Convert {
     pub fn run(self) -> Result<()> {
+        if gltf::is_gltf(&self.output) {
+            return self.write_mesh();
+        }
+        ensure!(self.error.is_none(), "--error is only for a .glb mesh");
         let format = ExportFormat::of(&self.output)?;
         self.input.check_is_not(&self.output)?;
         let (world, info) = self.input.load_world(HeightmapVoids::Fill)?;
@@ -47,6 +54,23 @@ impl Convert {
         let written =
             heightmap::export(&world.query(), &self.output, &options, &mut progress::bar("Writing"))?;
         let report = if self.json { to_json(&written).to_string() } else { to_text(&written, format) };
+        Ok(writeln!(stdout(), "{report}")?)
+    }
+
+    fn write_mesh(self) -> Result<()> {
+        ensure!(
+            self.output_scale.is_none() && self.output_rect.is_none(),
+            "a mesh takes no --output-scale or --output-rect: choose its ground with --rect"
+        );
+        self.input.check_is_not(&self.output)?;
+        let ground = self.input.load_world(HeightmapVoids::Fill)?.0.query();
+        let error = self.error.unwrap_or(f64::from(ground.grid().spacing_mm) / 20_000.0);
+        let triangles = gltf::write(&ground, error, &self.output, progress::bar("Meshing"))?;
+        let report = if self.json {
+            json!({ "triangles": triangles, "error_metres": error }).to_string()
+        } else {
+            format!("{triangles} triangles, within {error} m")
+        };
         Ok(writeln!(stdout(), "{report}")?)
     }
 }

@@ -2,6 +2,7 @@
 
 mod bake;
 mod convert;
+mod gltf;
 mod info;
 mod input;
 mod notes;

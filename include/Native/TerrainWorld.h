@@ -11,6 +11,7 @@
 #include "Earthmoving.h"
 #include "GroundFeatures.h"
 #include "GroundJournal.h"
+#include "GroundMesh.h"
 #include "GroundQuery.h"
 #include "GroundSolid.h"
 #include "GroundTileQueue.h"

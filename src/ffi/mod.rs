@@ -26,4 +26,5 @@ pub mod save;
 pub mod status;
 pub mod streaming;
 pub mod tile_queue;
+pub mod view;
 pub mod world;

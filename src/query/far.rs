@@ -6,6 +6,7 @@ use crate::grid::{TileRange, TileXY, WorldXY};
 use crate::ground::GroundPageXY;
 use crate::journal::FAR_LEVELS;
 use crate::support::error::{Result, ensure};
+use crate::tile::layout::post_index;
 
 /// Cells along the side of a far tile, at its own level. At level 0 it is an edit tile.
 pub const FAR_TILE_CELLS: u32 = 32;
@@ -31,8 +32,29 @@ impl Snapshot {
             })
         };
         let posts = [posts(tile.x, self.grid.cells_x), posts(tile.y, self.grid.cells_y)];
-        self.ground.gather_heights(&self.grid, posts, out);
+        if level > 0 || self.copy_fine_tile(tile, out).is_none() {
+            self.ground.gather_heights(&self.grid, posts, out);
+        }
         Ok(())
+    }
+
+    /// Level 0 row by row, which is several times quicker. `None` unless the tile has fine ground all round it.
+    fn copy_fine_tile(&self, at: TileXY, out: &mut [i32; SIDE * SIDE]) -> Option<()> {
+        const CELLS: usize = FAR_TILE_CELLS as usize;
+        let posts = |x: i32, y: i32| {
+            let near = Some(TileXY::new(at.x + x, at.y + y)).filter(|&near| self.grid.tiles().contains(near));
+            Some(self.ground.fine_tile(near?)?.heights.posts())
+        };
+        let (rows, _) = out.as_chunks_mut::<SIDE>();
+        for (down, own, first) in [(-1, CELLS - 1..CELLS, 0), (0, 0..CELLS + 1, 1), (1, 1..2, SIDE - 1)] {
+            let (west, middle, east) = (posts(-1, down)?, posts(0, down)?, posts(1, down)?);
+            for (row, y) in rows[first..].iter_mut().zip(own) {
+                row[1..=CELLS].copy_from_slice(&middle[y * CELLS..][..CELLS]);
+                (row[0], row[CELLS + 1], row[CELLS + 2]) =
+                    (west[post_index(CELLS - 1, y)], east[post_index(0, y)], east[post_index(1, y)]);
+            }
+        }
+        Some(())
     }
 
     /// The far tiles of `level` whose copies hold any post of these edit tiles.

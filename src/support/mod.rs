@@ -8,3 +8,4 @@ pub mod error;
 pub mod fs;
 pub(crate) mod prefetch;
 pub(crate) mod simd;
+pub mod strided;

@@ -8,6 +8,7 @@ use super::block_max::{BlockMaxHeights, CachedBlockMaxHeights};
 use super::digest::{CachedDigest, digest_of};
 use super::lanes::{Lanes, TileRegion};
 use super::layout::{Extent, POSTS, Posts, SIDE};
+use super::lod_error::CachedLodErrors;
 use crate::support::prefetch::prefetch;
 use crate::support::simd::vectorized;
 
@@ -25,6 +26,7 @@ pub(crate) struct Heights {
     /// Between `bounds` and `digest`, so that fetching those two fetches this.
     block_max: CachedBlockMaxHeights,
     digest: CachedDigest,
+    lod_errors: CachedLodErrors,
 }
 
 impl Heights {
@@ -37,6 +39,7 @@ impl Heights {
             bounds: Bounds { low: 0, high: 0 },
             block_max: CachedBlockMaxHeights::new(),
             digest: CachedDigest::new(),
+            lod_errors: CachedLodErrors::new(),
         }
     }
 
@@ -65,6 +68,12 @@ impl Heights {
     pub fn prefetch_block_max(&self) {
         prefetch(&self.bounds);
         prefetch(&self.digest);
+    }
+
+    /// The furthest that a post is from the triangles of a level up to 5.
+    #[inline]
+    pub fn lod_error_mm(&self, level: u8) -> u32 {
+        self.lod_errors.get(&self.posts, level)
     }
 
     pub fn digest(&self) -> u64 {
@@ -119,6 +128,7 @@ impl Heights {
         self.bounds = bounds;
         self.block_max.forget();
         self.digest.forget();
+        self.lod_errors.forget();
     }
 
     /// Restores the invariants that a write may have broken: heights saturate, and the rim repeats.

@@ -3,6 +3,7 @@
 pub mod collide;
 pub mod copy;
 pub mod drape;
+pub mod mesh;
 pub mod places;
 pub mod point;
 pub mod ray;

@@ -2,12 +2,12 @@
 
 use glam::DVec3;
 
-use super::host_frame::HostBox;
 use super::solid::Solid;
 use super::walk::{Probe, Span};
-use crate::grid::{EDIT_TILE_CELLS, Rect, TileRange};
+use crate::grid::{EDIT_TILE_CELLS, Rect, TileRange, WorldXYZ};
 use crate::ground::Subtree;
 use crate::query::Snapshot;
+use crate::query::host_frame::HostBox;
 use crate::support::error::Result;
 use crate::tile::Heights;
 use crate::tile::layout::{SIDE, post_index};
@@ -20,17 +20,15 @@ impl Solid<'_> {
     /// The box over some cells, at every height.
     pub(super) fn box_over(&self, cells: Rect) -> HostBox {
         let frame = self.snapshot.ground.frame();
-        let corner = |x: i32, y: i32, z_mm: i32| {
-            let point = DVec3::new(
-                frame.in_metres(0, x.into()),
-                frame.in_metres(1, y.into()),
-                f64::from(z_mm) / 1000.0,
-            );
-            self.frame.offset_to_host(point - DVec3::from(self.frame.origin))
+        let corner = |x: i32, y: i32, z_mm: i32| WorldXYZ {
+            x: frame.in_metres(0, x.into()),
+            y: frame.in_metres(1, y.into()),
+            z: f64::from(z_mm) / 1000.0,
         };
-        let a = corner(cells.min_x, cells.min_y, Heights::RANGE.low);
-        let b = corner(cells.max_x + 1, cells.max_y + 1, Heights::RANGE.high);
-        HostBox { min: a.min(b).into(), max: a.max(b).into() }
+        self.frame.box_between(
+            corner(cells.min_x, cells.min_y, Heights::RANGE.low),
+            corner(cells.max_x + 1, cells.max_y + 1, Heights::RANGE.high),
+        )
     }
 
     /// Gives `take` boxes that together hold every change since `older`: at most one for each page.

@@ -10,7 +10,6 @@ mod convex;
 mod cuboid;
 mod face;
 mod guess;
-mod host_frame;
 mod round;
 mod shape;
 mod solid;
@@ -22,7 +21,6 @@ mod walk;
 mod walls;
 
 pub use contact::GroundContact;
-pub use host_frame::{HostBox, HostFrame, HostUp};
 pub use shape::{GroundShape, GroundShapeKind, MAX_SHAPE_METRES};
 pub use solid::{GroundSolidOptions, Solid};
 pub use solid_ray::GroundSolidHit;

@@ -4,12 +4,12 @@ use glam::DVec3;
 use smart_default::SmartDefault;
 
 use super::face::Quad;
-use super::host_frame::{HostBox, HostFrame};
 use super::triangle_id::TriangleId;
 use super::triangles::GroundTriangle;
 use super::walk::{Cell, Probe, walk};
 use crate::grid::WorldXY;
 use crate::query::Snapshot;
+use crate::query::host_frame::{HostBox, HostFrame};
 use crate::query::tiles::tile_of;
 use crate::support::error::{Result, ensure};
 use crate::tile::Heights;

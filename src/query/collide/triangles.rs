@@ -3,11 +3,11 @@
 use glam::DVec3;
 
 use super::face::Quad;
-use super::host_frame::{HostBox, HostFrame};
 use super::triangle_id::TriangleId;
 use super::walk::{Cell, Probe, walk};
 use crate::grid::EDIT_TILE_CELLS;
 use crate::query::Snapshot;
+use crate::query::host_frame::{HostBox, HostFrame};
 use crate::query::tiles::{TileView, tile_of};
 use crate::support::error::Result;
 

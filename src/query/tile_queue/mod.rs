@@ -1,5 +1,7 @@
 //! The tiles that a reader on a budget has yet to build, from the journal and from where its players are.
 
+mod backlog;
+mod changes;
 mod reach;
 mod stale;
 
@@ -7,9 +9,11 @@ use smart_default::SmartDefault;
 
 use super::{GroundRect, Snapshot, cells_of, posts_of};
 use crate::grid::{EDIT_TILE_CELLS, TerrainGrid, TileRange, TileXY, WorldXY};
-use crate::journal::{ChangeCause, FAR_LEVELS, GroundChange, GroundChangeWhat, GroundCursor, GroundFilter};
+use crate::journal::{ChangeCause, FAR_LEVELS, GroundChangeWhat, GroundCursor, GroundFilter};
 use crate::support::abi_types::Bool;
 use crate::support::error::{Result, ensure};
+pub(super) use backlog::Backlog;
+pub(super) use changes::{Change, read_changes};
 use stale::{StaleTiles, Staleness};
 
 /// The max number of tiles in reach of one queue. A tile counts once for each point that reaches it.
@@ -132,53 +136,16 @@ impl TileQueue {
     fn read_journal(&mut self, ground: &Snapshot) {
         let (wanted, level) = (self.options.what, u32::from(self.options.level));
         let margin = u32::from(self.options.margin_cells).div_ceil(EDIT_TILE_CELLS) as i32;
-        // With no cause, it may have been either.
-        let mut mark = |edit_tiles: TileRange, what: GroundChangeWhat, cause: Option<ChangeCause>| {
-            if what.intersects(wanted) && !edit_tiles.is_empty() {
+        read_changes(ground, &mut self.cursor, |Change { edit_tiles, what, levels, cause }| {
+            if what.intersects(wanted) && levels >> level & 1 != 0 && !edit_tiles.is_empty() {
                 let is_streaming = matches!(cause, Some(ChangeCause::Stream | ChangeCause::Residency));
+                // With no cause, it may have been either.
                 let streamed = is_streaming || (cause.is_none() && ground.is_streamed());
                 let change =
                     Staleness { what: GroundChangeWhat(what.0 & wanted.0), edited: !is_streaming, streamed };
                 let reached = edit_tiles.grown(margin).intersection(ground.grid().tiles());
                 self.tiles.mark(ground.far_tiles_over(reached, level), change);
             }
-        };
-        // A publish's far entries say more exactly where heights moved, and at which levels. So its first entry's
-        // `Heights` bit is held back, and is used only if no far entry follows.
-        let mut held_back: Option<GroundChange> = None;
-        let mut entries = [GroundChange::default(); 32];
-        loop {
-            // The first read is always a reset, and finds every tile stale already.
-            let is_first = self.cursor == GroundCursor::default();
-            let read = ground.journal().changes_since(&mut self.cursor, &mut entries);
-            if read.reset.get() && !is_first {
-                mark(ground.grid().tiles(), wanted, None);
-            }
-            for entry in &entries[..read.count] {
-                if let Some(first) = held_back.take_if(|first| first.revision != entry.revision) {
-                    mark(first.edit_tiles, GroundChangeWhat::Heights, Some(first.cause));
-                }
-                if entry.levels == 0 {
-                    mark(
-                        entry.edit_tiles,
-                        GroundChangeWhat(entry.what.0 & !GroundChangeWhat::Heights.0),
-                        Some(entry.cause),
-                    );
-                    held_back =
-                        held_back.or(entry.what.intersects(GroundChangeWhat::Heights).then_some(*entry));
-                } else {
-                    held_back = None;
-                    if entry.levels >> level & 1 != 0 {
-                        mark(entry.edit_tiles, GroundChangeWhat::Heights, Some(entry.cause));
-                    }
-                }
-            }
-            if !read.more.get() {
-                break;
-            }
-        }
-        if let Some(first) = held_back {
-            mark(first.edit_tiles, GroundChangeWhat::Heights, Some(first.cause));
-        }
+        });
     }
 }

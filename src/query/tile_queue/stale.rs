@@ -1,13 +1,10 @@
-//! Which tiles a reader holds, which of them are stale, and in what order to hand those out.
-//!
-//! Time is counted in tiles handed out. A stale tile is due after about twice as many as lie nearer than it does.
-//! So near tiles go first, and yet digging without pause cannot hold back the rest for ever.
+//! Which tiles a reader holds, and which of them are stale.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeSet, BinaryHeap};
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+use super::backlog::Backlog;
 use super::reach::Reach;
 use crate::grid::{TileRange, TileXY};
 use crate::journal::GroundChangeWhat;
@@ -26,15 +23,12 @@ struct Held {
     was_handed_out: bool,
 }
 
-/// When a tile is due, and the tile.
-type Due = Reverse<(u64, TileXY)>;
-
-fn due(tile: TileXY, stale_since: u64, reaches: &[Reach]) -> Due {
+/// About how many tiles are nearer to a point than this one is.
+fn nearer(tile: TileXY, reaches: &[Reach]) -> u64 {
     let squared = |a: i32, b: i32| u64::from(a.abs_diff(b)).pow(2);
     let distances =
         reaches.iter().map(|reach| squared(tile.x, reach.centre.x) + squared(tile.y, reach.centre.y));
-    let patience = 6 * reaches.len() as u64 * distances.min().unwrap_or(0);
-    Reverse((stale_since + patience, tile))
+    3 * reaches.len() as u64 * distances.min().unwrap_or(0)
 }
 
 #[derive(Default)]
@@ -42,10 +36,9 @@ pub(super) struct StaleTiles {
     reaches: Vec<Reach>,
     held: FxHashMap<TileXY, Held>,
     /// Each stale tile, once.
-    due: BinaryHeap<Due>,
+    due: Backlog<TileXY>,
     /// Tiles that were handed out and are no longer wanted, until the reader is told.
     dropped: BTreeSet<TileXY>,
-    now: u64,
 }
 
 impl StaleTiles {
@@ -56,7 +49,7 @@ impl StaleTiles {
             return;
         }
         let before = std::mem::replace(&mut self.reaches, reaches);
-        let mut stale: Vec<_> = self.due.drain().map(|Reverse((_, tile))| tile).collect();
+        let mut stale: Vec<_> = self.due.drain().collect();
         for index in 0..before.len().max(self.reaches.len()) {
             let [old, new] = [&before, &self.reaches].map(|all| all.get(index).copied().unwrap_or_default());
             for tile in outside(new.wanted, old.wanted) {
@@ -65,7 +58,7 @@ impl StaleTiles {
                     let was_handed_out = self.dropped.remove(&tile);
                     Held {
                         stale: Staleness { what: everything, ..Staleness::default() },
-                        stale_since: self.now,
+                        stale_since: self.due.now(),
                         was_handed_out,
                     }
                 });
@@ -78,16 +71,19 @@ impl StaleTiles {
                 }
             }
         }
-        let still_held = |tile| Some(due(tile, self.held.get(&tile)?.stale_since, &self.reaches));
-        self.due.extend(stale.into_iter().filter_map(still_held));
+        for tile in stale {
+            if let Some(held) = self.held.get(&tile) {
+                self.due.push(tile, held.stale_since, nearer(tile, &self.reaches));
+            }
+        }
     }
 
     /// Makes those of `tiles` that are held stale.
     pub fn mark(&mut self, tiles: TileRange, change: Staleness) {
         let mut mark = |tile: TileXY, held: &mut Held| {
             if held.stale.what == GroundChangeWhat::None {
-                held.stale_since = self.now;
-                self.due.push(due(tile, self.now, &self.reaches));
+                held.stale_since = self.due.now();
+                self.due.push(tile, held.stale_since, nearer(tile, &self.reaches));
             }
             held.stale.what |= change.what;
             held.stale.edited |= change.edited;
@@ -108,10 +104,9 @@ impl StaleTiles {
     }
 
     pub fn next_stale(&mut self) -> Option<(TileXY, Staleness)> {
-        let Reverse((_, tile)) = self.due.pop()?;
+        let tile = self.due.pop()?;
         let held = self.held.get_mut(&tile)?;
         held.was_handed_out = true;
-        self.now += 1;
         Some((tile, std::mem::take(&mut held.stale)))
     }
 

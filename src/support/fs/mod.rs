@@ -53,3 +53,10 @@ pub(crate) fn open_as_only_writer(path: &Path) -> Result<File> {
 pub fn read_file(path: &Path) -> Result<Vec<u8>> {
     std::fs::read(path).map_err(failed_to("read", path))
 }
+
+/// Writes `parts` as one file. If that fails, any file that was there stays as it was.
+pub fn write_file(path: &Path, parts: &[&[u8]]) -> Result<()> {
+    let mut replacement = Replacement::open(path)?;
+    parts.iter().try_for_each(|part| replacement.append(part))?;
+    replacement.commit()
+}

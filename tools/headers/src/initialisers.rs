@@ -45,6 +45,9 @@ fn to_cpp(value: &Expr) -> String {
             format!("{{{}}}", fields.join(", "))
         }
         Expr::Unary(negative) => format!("-{}", to_cpp(&negative.expr)),
+        Expr::Call(call) if call.func.to_token_stream().to_string().ends_with("null_mut") => {
+            "nullptr".to_owned()
+        }
         Expr::Lit(literal) => literal.to_token_stream().to_string().replace('_', "'"),
         Expr::Path(_) => match value.to_token_stream().to_string().replace(' ', "").as_str() {
             "Bool::TRUE" => "true".to_owned(),

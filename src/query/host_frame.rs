@@ -62,7 +62,7 @@ impl HostFrame {
         Ok(())
     }
 
-    fn y_sign(&self) -> f64 {
+    pub(super) fn y_sign(&self) -> f64 {
         if (self.up == HostUp::Y) == self.right_handed.get() { 1.0 } else { -1.0 }
     }
 
@@ -89,6 +89,12 @@ impl HostFrame {
     #[inline(always)]
     pub(super) fn point_to_ground(&self, point: [f64; 3]) -> DVec3 {
         self.offset_to_ground(point) + DVec3::from(self.origin)
+    }
+
+    /// From two opposite corners in the ground's own frame.
+    pub(super) fn box_between(&self, a: WorldXYZ, b: WorldXYZ) -> HostBox {
+        let [a, b] = [a, b].map(|corner| self.offset_to_host(DVec3::from(corner) - DVec3::from(self.origin)));
+        HostBox { min: a.min(b).into(), max: a.max(b).into() }
     }
 
     /// The least and the greatest corner, both finite.
