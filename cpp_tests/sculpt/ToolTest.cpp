@@ -114,6 +114,57 @@ TEST(Tools, EarthRunsDownACliffAndIntoAPitButNotUnderGround) {
     EXPECT_LT(SteepestLoose(World), 36);
 }
 
+TEST(Tools, AShovelEmptiesOnASteepHillAndOnAHeapAtItsLimit) {
+    for (const int32_t Rise_mm : {65, 73, 100}) {
+        FTerrainWorld Hill = MakeWorld(Fine(), [&](int32_t X, int32_t) { return X * Rise_mm; });
+        EXPECT_EQ(Use(Hill, Tool(K::Dump, 10, 10, 1, 19)).NotMoved_mm3, 0) << Rise_mm;
+    }
+    FTerrainWorld World = MakeWorld(Fine());
+    const FSculptLimits Limits = With(WideLimits(), &FSculptLimits::MaxPile_mm, 100);
+    for (int Shovel = 0; Shovel < 6; ++Shovel) {
+        EXPECT_EQ(Use(World, Tool(K::Dump, 10, 10, 3, 19), &Limits).NotMoved_mm3, 0) << Shovel;
+    }
+    EXPECT_EQ(std::ranges::max(AllPosts(World)), 100);
+}
+
+TEST(Tools, ATrenchKeepsItsDepthAfterAScoopAndCutsTheHardestGround) {
+    FTerrainWorld World = MakeWorld(Fine());
+    const FSculptCommand Trench = Swept(K::Trench, 1000, 500, {5, 6}, {7, 6});
+    Use(World, Trench);
+    Use(World, Tool(K::Scoop, 6, 6, 1, 1));
+    EXPECT_EQ(Use(World, Trench).Dug_mm3[0], 0);
+    SetMaterial(World, 0, {.Hardness = 254});
+    EXPECT_GT(Use(World, Swept(K::Trench, 1000, 500, {5, 9}, {7, 9}, 200)).Dug_mm3[0], 0);
+}
+
+TEST(Tools, ASweepAtAnyAngleOrSizeStaysOnItsSite) {
+    FTerrainWorld World = MakeWorld(Fine());
+    FSculptCommand Blade = Brush(K::Blade, 3.2, 3.2, 1, 1000);
+    Blade.Width_mm = Blade.Length_mm = 1000, Blade.Target_mm = -300;
+    FGroundReport Report;
+    for (uint32_t Angle = 0; Angle < 65'536; Angle += 97) {
+        Blade.Angle = uint16_t(Angle);
+        ASSERT_EQ(World.PreviewBrush(Blade, nullptr, Report), ESculptRefusal::None) << Angle;
+    }
+    FTerrainWorld Tiny = MakeWorld({0, 0, 1, 8, 8});
+    FSculptCommand Rut = With(Brush(K::Rut, 0, 0, 1, 100), &FSculptCommand::Radius_mm, UINT32_MAX);
+    Rut.Length_mm = UINT32_MAX;
+    Report = Use(Tiny, Rut);
+    EXPECT_EQ(Sum(Report.Dug_mm3), Sum(Report.Laid_mm3));
+}
+
+TEST(Tools, OtherEarthAtTheSameHeightSupersedesAStroke) {
+    FTerrainWorld World = MakeWorld(Fine(1000));
+    Use(World, InStroke(1, Tool(K::Scoop, 8, 8, 0.4, 900)));
+    Use(World, InStroke(2, Tool(K::Scoop, 8, 8, 0.4, 1)));
+    Use(World, InStroke(2, Tool(K::Dump, 8, 8, 0.4, 1, kGravel)));
+    ASSERT_EQ(PostAt(World, 8, 8), -900);
+    EXPECT_EQ(World.ApplyBrush(OnStroke(ESculptKind::UndoStroke, 1)), ESculptRefusal::Superseded);
+    Use(World, OnStroke(ESculptKind::UndoStroke, 2));
+    Use(World, OnStroke(ESculptKind::UndoStroke, 1));
+    EXPECT_EQ(PostAt(World, 8, 8), 0);
+}
+
 TEST(Tools, WhatDoesNotFitInTheRadiusIsNotMoved) {
     FTerrainWorld World = MakeWorld(Fine());
     const FGroundReport Report = Use(World, Tool(K::Dump, 10, 10, 1, 5000));

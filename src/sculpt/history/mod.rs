@@ -58,11 +58,25 @@ pub(crate) struct Moved<'a> {
 
 impl Moved<'_> {
     fn places(&self) -> impl Iterator<Item = Place> {
-        ComponentKind::all_in(self.what).map(|kind| Place::new(self.at, kind))
+        let with_soil =
+            if self.what.intersects(ComponentKind::Soil.what()) { What::Heights } else { What::None };
+        ComponentKind::all_in(self.what | with_soil).map(|kind| Place::new(self.at, kind))
+    }
+
+    /// Whether this is the place of the heights, and the soil has changed.
+    /// Soil means nothing apart from its heights, so what changes it counts as a change to them.
+    fn brings_soil(&self, place: Place) -> bool {
+        self.what.intersects(ComponentKind::Soil.what())
+            && place == Place::new(self.at, ComponentKind::Heights)
     }
 
     fn posts(&self, place: Place) -> PostSet {
-        place.of(self.before).differences(&place.of(self.after))
+        let of = |place: Place| place.of(self.before).differences(&place.of(self.after));
+        if self.brings_soil(place) {
+            of(place).union(of(Place::new(self.at, ComponentKind::Soil)))
+        } else {
+            of(place)
+        }
     }
 
     /// Readies the ledger for a mark at this place, and gives the posts that moved.

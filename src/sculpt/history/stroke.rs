@@ -89,7 +89,13 @@ impl Stroke {
         for tile in moved {
             for place in tile.places() {
                 let after = place.of(tile.after);
-                ledger.step(self.owner, role, place, tile.before);
+                if tile.brings_soil(place) {
+                    // A run would miss a post that is dug and then filled to the same height with other earth.
+                    let posts = tile.flush_and_compare(place, ledger);
+                    ledger.push_new(place, self.owner, role, posts);
+                } else {
+                    ledger.step(self.owner, role, place, tile.before);
+                }
                 if role == Role::Added
                     && let Some(clamped) = held.clamped_in(&tile)
                 {

@@ -71,12 +71,26 @@ impl Tool<'_> {
     /// The heap's tip is on a post, so that it is round however few posts it covers.
     pub(super) fn dump(&self, site: &mut Site, drop_mm: f32) -> i64 {
         let ([rest_x, rest_y], Some(tip)) = (self.rest, site.nearest) else { return self.volume };
-        site.flood.sources.clear();
-        site.flood.sources.push(tip);
-        site.pour(self, self.volume, move |x, y| {
+        let distance = move |x: f32, y: f32| {
             let (x, y) = (x + rest_x, y + rest_y);
-            drop_mm * (x * x + y * y).sqrt()
-        })
+            (x * x + y * y).sqrt()
+        };
+        let pour = |site: &mut Site, volume: i64, drop_mm: f32| {
+            site.find_spill(tip, distance);
+            site.pour(self, volume, move |x, y| drop_mm * distance(x, y))
+        };
+        let left = pour(site, self.volume, drop_mm);
+        if left == 0 || site.rect.max_x - site.rect.min_x < 2 || site.rect.max_y - site.rect.min_y < 2 {
+            return left;
+        }
+        // Next to nothing rests on a steep hillside, and yet a shovel must empty there.
+        let [x, y] = [1, site.row].map(|step| (site.floor[tip + step] - site.floor[tip - step]) as f32 / 2.0);
+        let hill_mm = (x * x + y * y).sqrt();
+        if (0.8..2.0).contains(&(hill_mm / drop_mm)) {
+            pour(site, left, hill_mm + drop_mm / 2.0)
+        } else {
+            left
+        }
     }
 
     pub(super) fn blast(&self, site: &mut Site, materials: &Materials, drop_mm: f32) -> i64 {
@@ -107,6 +121,20 @@ impl Tool<'_> {
 }
 
 impl Site {
+    /// Makes `tip` the flood's source or, on a heap that may grow no higher, the nearest posts that may.
+    fn find_spill(&mut self, tip: usize, distance: impl Fn(f32, f32) -> f32) {
+        let Self { new, max, floor, along, across, flood, .. } = self;
+        flood.sources.clear();
+        if max[tip] > new[tip] || floor[tip] == new[tip] {
+            return flood.sources.push(tip);
+        }
+        let open = (0..new.len())
+            .filter(|&post| max[post] > new[post])
+            .map(|post| (post, distance(along[post], across[post])));
+        let nearest = open.clone().fold(f32::MAX, |nearest, (_, distance)| min(nearest, distance));
+        flood.sources.extend(open.filter(|&(_, distance)| distance < nearest + 1.5).map(|(post, _)| post));
+    }
+
     /// Fills `rooms` with the depths of a cut along a line through the centre, whose cross-section is the falloff.
     pub(super) fn shape_cut(&mut self, tool: &Tool<'_>, half_width: f32, half_length: f32, depth_mm: f32) {
         let (count, per_squared) = (self.len(), 1.0 / (half_width * half_width).max(1e-6));

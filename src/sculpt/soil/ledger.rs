@@ -178,13 +178,14 @@ impl Site {
         }
     }
 
-    /// A sweep keeps count of how far it has moved a post. Another tool keeps that count only while it fills a cut.
+    /// A sweep keeps count of how far it has moved a post. Another tool keeps that count only in a sweep's cut.
     fn note_depths(&mut self, is_sweep: bool) {
         wide!({
             let is_sweep = is_sweep;
             for (noted, (&old, &new)) in self.soil[1].iter_mut().zip(self.old.iter().zip(&self.new)) {
-                let sunk = Sunk(*noted).depth(old) + old - new;
-                let now = Sunk::new(new, if is_sweep | ((new > old) & (sunk > 0)) { sunk } else { 0 }).0;
+                let before = Sunk(*noted).depth(old);
+                let sunk = before + old - new;
+                let now = Sunk::new(new, if is_sweep | ((before > 0) & (sunk > 0)) { sunk } else { 0 }).0;
                 *noted = if new == old { *noted } else { now };
             }
         });

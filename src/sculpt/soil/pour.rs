@@ -31,7 +31,7 @@ impl Site {
             let (levels, rooms, new, max) =
                 (&mut self.keys[..count], &mut self.rooms[..count], &self.new[..count], &self.max[..count]);
             let (along, across, squared, fall_mm) =
-                (&self.along[..count], &self.across[..count], tool.radius * tool.radius, fall_mm);
+                (&self.along[..count], &self.across[..count], tool.inside_squared(), fall_mm);
             for post in 0..count {
                 let (x, y, room) = (along[post], across[post], (max[post] - new[post]).max(0));
                 let level = new[post] + round(fall_mm(x, y));

@@ -61,7 +61,7 @@ pub(super) fn reset<T: Copy>(values: &mut Vec<T>, count: usize, value: T) {
 /// How much of a cut of `depth` a post gives, when the top `loose` of it is loose.
 #[inline(always)]
 pub(super) fn yielded(depth: i32, loose: i32, softness: i32) -> i32 {
-    depth.min(loose) + (((depth - loose).max(0) * softness) >> SOFT.ilog2())
+    depth.min(loose) + (((depth - loose).max(0) * softness + SOFT / 2) >> SOFT.ilog2())
 }
 
 /// Calls `copy` with each run of `part` that lies in one row of a tile: where it is in a site over `rect`, and where it
@@ -260,7 +260,7 @@ impl Site {
             let (old, loose, softness) =
                 (&self.old[..count], &self.soil[0][..count], &self.softness[..count]);
             let (along, across, squared) =
-                (&self.along[..count], &self.across[..count], tool.radius * tool.radius);
+                (&self.along[..count], &self.across[..count], tool.inside_squared());
             let (nearest, strength) = (self.nearest.map_or(u32::MAX, |post| post as u32), tool.strength_mm);
             for post in 0..count {
                 let is_inside = along[post] * along[post] + across[post] * across[post] < squared;

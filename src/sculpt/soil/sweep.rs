@@ -87,12 +87,17 @@ impl Tool<'_> {
         self.sink(site, true);
         let (half_width, berm_width) = (self.half_width, self.berm_width);
         let reach = self.half_length + half_width + SweepShape::BERM_SPREAD_CELLS;
+        // Only the part of the sweep that is on the map has slices.
+        let (corner, size) =
+            (site.along.first().copied().unwrap_or(0.0), (site.row + site.len() / site.row + 4) as f32);
+        let first = max(-reach, corner - size);
+        let length = min(reach - first, 2.0 * size).max(0.0);
         let slice_of = |along: f32| {
-            let slice = (along + reach) as i32;
-            (slice as usize, along + reach - slice as f32)
+            let along = min(max(along - first, 0.0), length);
+            (along as i32 as usize, along - along as i32 as f32)
         };
         let mut slices = std::mem::take(&mut site.slices);
-        reset(&mut slices, (2.0 * reach) as usize + 2, 0.0);
+        reset(&mut slices, length as usize + 2, 0.0);
         let mut cut = 0;
         site.for_each_moved(|site, post| {
             let ((slice, share), depth) = (slice_of(site.along[post]), site.old[post] - site.new[post]);

@@ -77,6 +77,12 @@ impl<'a> Tool<'a> {
         Rect::new(x[0], y[0], x[1], y[1]).intersection(self.grid.posts())
     }
 
+    /// A post is inside the radius if the square of its distance is less than this.
+    /// It is a little short, so that a rotation's rounding never brings in the ring that `within` adds.
+    pub(super) fn inside_squared(&self) -> f32 {
+        self.radius * self.radius * (1.0 - 1e-5)
+    }
+
     pub(super) fn falloff(&self) -> Falloff {
         Falloff::new(self.command.falloff, self.command.hardness)
     }
