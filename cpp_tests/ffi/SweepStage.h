@@ -86,6 +86,11 @@ public:
     FGroundShape Shape = GroundBox({1, 2, 1});
     FHostFrame Frame;
     FGroundSolidOptions Solid;
+    FGroundMeshOptions Mesh;
+    FGroundSimplifyOptions Simplify;
+    FGroundPatch Patch;
+    FGroundViewOptions ViewOptions;
+    FGroundCamera Camera;
     FHostBox Box{{5, 5, -99}, {9, 9, 99}};
     FGroundRay Ray{Above, {0.1, 0, -1}};
     FGroundRect Rect{1, 2, 30, 20};
@@ -137,7 +142,7 @@ public:
     }
 
     /// Zeros, and more of them than any good call reads or writes.
-    FPlain Room() { return {Rooms.emplace_back(2048).data()}; }
+    FPlain Room(size_t Words = 2048) { return {Rooms.emplace_back(Words).data()}; }
 
     /// A place for a new handle.
     template <typename T> const T** Out(void (*Release)(const T*)) {
@@ -211,6 +216,13 @@ public:
         const auto Made = Out(orrery_tile_queue_release);
         orrery_tile_queue_create_abi2(&QueueOptions, Made);
         orrery_tile_queue_update(*Made, Query(), &Place, 1);
+        return *Made;
+    }
+
+    const OrreryView* GroundView() {
+        const auto Made = Out(orrery_view_release);
+        orrery_view_create_abi2(&ViewOptions, Made);
+        orrery_view_update(*Made, Query(), &Camera, 1);
         return *Made;
     }
 

@@ -52,7 +52,9 @@ public:
     bool Next(FGroundPatchJob& Out) { return orrery_view_next(Handle.Get(), &Out); }
 
     /// The patches to draw, which cover the map once. Returns how many there are, and writes those that fit.
-    size_t Patches(FGroundPatchDraw* Out, size_t Capacity) const { return orrery_view_patches(Handle.Get(), Out, Capacity); }
+    size_t Patches(FGroundPatchDraw* Out, size_t Capacity) const {
+        return orrery_view_patches(Handle.Get(), Out, Capacity);
+    }
 
     /// Whether the last update left nothing for the next, so that the mesh is within its error.
     bool IsSettled() const { return orrery_view_is_settled(Handle.Get()); }
