@@ -48,3 +48,15 @@ inline std::vector<int32_t> PageOf(const FGround& Ground, FGroundPageXY Page, ui
     }
     return Heights_mm;
 }
+
+inline void BakeFractal(const char* Path, uint32_t Cells, uint32_t Spacing_mm = 1000) {
+    FTerrainPackWriter Writer;
+    Require(FTerrainPackWriter::Create({0, 0, Spacing_mm, Cells, Cells}, Path, Writer), "Create");
+    const auto Posts = [Cells](int32_t Page) { return std::min(kPageCells, Cells - Page * kPageCells) + 1; };
+    for (int32_t Y = 0; Y * kPageCells < Cells; ++Y) {
+        for (int32_t X = 0; X * kPageCells < Cells; ++X) {
+            Require(Writer.AddPage({X, Y}, PageOf(FractalGround(), {X, Y}, Posts(X), Posts(Y)).data()), "AddPage");
+        }
+    }
+    Require(Writer.Finish(), "Finish");
+}

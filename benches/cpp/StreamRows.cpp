@@ -30,23 +30,12 @@ double PeakMiB(const std::function<void()>& Work) {
     return Peak() - Before;
 }
 
-void Bake(const char* Path, uint32_t Cells) {
-    FTerrainPackWriter Writer;
-    Require(FTerrainPackWriter::Create({0, 0, 1000, Cells, Cells}, Path, Writer), "Create");
-    const auto Posts = [Cells](int32_t Page) { return std::min(kPageCells, Cells - Page * kPageCells) + 1; };
-    for (int32_t Y = 0; Y * kPageCells < Cells; ++Y) {
-        for (int32_t X = 0; X * kPageCells < Cells; ++X) {
-            Require(Writer.AddPage({X, Y}, PageOf(FractalGround(), {X, Y}, Posts(X), Posts(Y)).data()), "AddPage");
-        }
-    }
-    Require(Writer.Finish(), "Finish");
-}
-
 double BakePeakMiB = 0;
 
 const FPackFile& Huge() {
     FractalGround();
-    static const FPackFile File([](const char* Path) { BakePeakMiB = PeakMiB([&] { Bake(Path, kHugeCells); }); });
+    static const FPackFile File(
+        [](const char* Path) { BakePeakMiB = PeakMiB([&] { BakeFractal(Path, kHugeCells); }); });
     return File;
 }
 
@@ -194,7 +183,7 @@ const FRows Rows([] {
     AddCoarseRows(kCoarsestLevel);
     AddRow("Stream 32,768: SetInterest, WantedOverlays and Land, walking", "a tenth of the area", 1 / 1.25, [] {
         return FSides{WalkingFrames(Huge()),
-                      WalkingFrames(FPackFile([](const char* Path) { Bake(Path, kTenthCells); }))};
+                      WalkingFrames(FPackFile([](const char* Path) { BakeFractal(Path, kTenthCells); }))};
     });
     AddFigure("Stream 32,768: bake, peak memory", "the limit", 1, "MiB", [] {
         Huge();

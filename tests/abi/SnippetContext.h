@@ -28,7 +28,14 @@ extern uint64_t PlayerId, Seq;
 extern double NowSeconds;
 extern void* Context;
 
+extern FGroundView View;
+
 bool HasTimeLeft();
+FPatchBuffers VerticesOf(uint32_t Slot);
+uint16_t* IndicesOf(uint32_t Slot);
+size_t& IndexCountOf(uint32_t Slot);
+void FreeBuffers(uint32_t Slot);
+void DrawIfVisible(const FGroundPatchDraw& Draw);
 void BuildCollider(const FGroundTileJob& Job, const float* Metres);
 void RemoveCollider(FTileXY Tile);
 void RebuildEverything(const FGroundQuery& Ground);

@@ -218,3 +218,20 @@ fn convert_flips_rows_and_writes_a_rectangle() {
     folder.succeed("convert a.r16 b.r16 --flip-rows --output-rect 1,0,2,2");
     assert_eq!(folder.read("b.r16"), [13u16, 14, 9, 10].map(u16::to_le_bytes).concat());
 }
+
+#[test]
+fn convert_writes_a_mesh_in_metres_with_y_up_and_north_toward_minus_z() {
+    // 300 posts a side, which rise a metre a post to the east.
+    let folder =
+        Folder::holding("ramp.r16", (0..300 * 300).map(|post| u16::to_le_bytes((post % 300) as u16 * 128)));
+    folder.succeed("convert ramp.r16 ramp.glb --scale unreal:100 --error 0.01");
+    let file = folder.read("ramp.glb");
+    let word = |at: usize| u32::from_le_bytes(*file[at..].first_chunk().unwrap()) as usize;
+    assert_eq!((&file[..4], word(8)), (&b"glTF"[..], file.len()));
+    let document: Value = serde_json::from_slice(&file[20..][..word(12)]).unwrap();
+    assert_eq!(document["meshes"].as_array().unwrap().len(), 4);
+    let first = &document["accessors"][0];
+    assert_eq!([&first["min"], &first["max"]], [&json!([0.0, -256.0, -256.0]), &json!([256.0, 0.0, 0.0])]);
+    assert!(first["count"].as_u64().unwrap() < 1100, "a plane needs only its border");
+    assert!(!folder.run("convert ramp.r16 other.png --error 1").status.success());
+}
