@@ -19,7 +19,32 @@ struct FMesh {
     uint16_t Indices[kPatchMaxIndices];
 };
 
-/// Both sides go through the same 64 meshes' worth of memory.
+template <typename T> FSide Copies(const std::shared_ptr<std::vector<T>>& All) {
+    return Timed([=](uint64_t Index) {
+        std::memcpy(&(*All)[Index % 64], &(*All)[(Index + 32) % 64], sizeof(T));
+        Keep(All->data());
+    });
+}
+
+/// Heights, normals, paint and classes as four textures, with no indices.
+FSides Textures() {
+    struct FTextures {
+        uint32_t Heights[kPatchVertices], Normals[kPatchVertices], Paint[kPatchVertices];
+        uint8_t Classes[kPatchVertices];
+    };
+    const auto All = std::make_shared<std::vector<FTextures>>(64);
+    const auto Ours = [=, Mesher = FGroundMesher(FractalGround().MakeWorld()->Query())](uint64_t Index) {
+        FTextures& Out = (*All)[Index % 64];
+        Require(Mesher.Vertices({{int32_t(Index % 7), int32_t(Index / 7 % 7)}}, {.Heights = {Out.Heights},
+                                                                                 .NormalsRgba = {Out.Normals},
+                                                                                 .Paint = {Out.Paint},
+                                                                                 .Classes = {Out.Classes}}),
+                "Vertices");
+    };
+    return {Timed(Ours), Copies(All)};
+}
+
+/// Positions, normals, morphs, paint and classes, interleaved, and indices.
 FSides Patches(uint8_t Level) {
     const auto World = FractalGround().MakeWorld();
     const auto Meshes = std::make_shared<std::vector<FMesh>>(64);
@@ -37,10 +62,7 @@ FSides Patches(uint8_t Level) {
         size_t Count = 0;
         Require(Mesher.Indices(Patch, Mesh.Indices, Count), "Indices");
     };
-    return {Timed(Ours), Timed([=](uint64_t Index) {
-                std::memcpy(&(*Meshes)[Index % 64], &(*Meshes)[(Index + 32) % 64], sizeof(FMesh));
-                Keep(Meshes->data());
-            })};
+    return {Timed(Ours), Copies(Meshes)};
 }
 
 constexpr double kErrorMetres = 0.1;
@@ -48,7 +70,9 @@ constexpr double kErrorMetres = 0.1;
 /// Sixteen squares of some ground, for both simplifiers. Each call returns its number of triangles.
 class FSquares {
 public:
-    FSquares(const FGround& Ground, uint8_t InLevel) : Mesher(Ground.MakeWorld()->Query()), Level(InLevel) {
+    /// meshoptimizer's error is an average. With `bAsMeasured`, we are allowed the most that its mesh really strays.
+    FSquares(const FGround& Ground, uint8_t InLevel, bool bAsMeasured)
+        : Mesher(Ground.MakeWorld()->Query()), Level(InLevel) {
         const uint32_t Cells = 32U << Level, Side = Cells + 1;
         for (uint32_t Square = 0; Square < 16; ++Square) {
             for (uint32_t Post = 0; Post < Side * Side; ++Post) {
@@ -64,11 +88,15 @@ public:
         }
         Indices.resize(Grid.size());
         Positions.resize(Posts[0].size());
+        for (uint32_t Square = 0; Square < 16; ++Square) {
+            Errors[Square] = bAsMeasured ? StrayOf(Posts[Square], Theirs(Square)) : kErrorMetres;
+        }
     }
 
     size_t Ours(uint64_t Index) {
         FSimplifiedBuffers Out{{Positions.data()}, Indices.data(), nullptr, Positions.size() / 3, Indices.size() / 3};
-        Require(Mesher.Simplify({int32_t(Index % 4), int32_t(Index / 4 % 4)}, {kErrorMetres, Level}, Out), "Simplify");
+        Require(Mesher.Simplify({int32_t(Index % 4), int32_t(Index / 4 % 4)}, {Errors[Index % 16], Level}, Out),
+                "Simplify");
         return Out.TriangleCount;
     }
 
@@ -81,11 +109,53 @@ public:
     }
 
 private:
+    /// How far the triangles in `Indices` are above or below any post.
+    double StrayOf(const std::vector<float>& From, size_t Count) const {
+        const int Side = (32 << Level) + 1;
+        double Most = 0;
+        for (size_t First = 0; First < 3 * Count; First += 3) {
+            int X[3], Y[3];
+            for (size_t Corner = 0; Corner < 3; ++Corner) {
+                X[Corner] = int(Indices[First + Corner]) % Side, Y[Corner] = int(Indices[First + Corner]) / Side;
+            }
+            const double Area = (X[1] - X[0]) * (Y[2] - Y[0]) - (X[2] - X[0]) * (Y[1] - Y[0]);
+            for (int Row = std::ranges::min(Y); Area > 0 && Row <= std::ranges::max(Y); ++Row) {
+                for (int Column = std::ranges::min(X); Column <= std::ranges::max(X); ++Column) {
+                    double Off = -From[size_t(Row * Side + Column) * 3 + 2], Least = 0;
+                    for (size_t Corner = 0; Corner < 3; ++Corner) {
+                        const size_t A = (Corner + 1) % 3, B = (Corner + 2) % 3;
+                        const double Share = ((X[A] - Column) * (Y[B] - Row) - (X[B] - Column) * (Y[A] - Row)) / Area;
+                        Off += Share * From[size_t{Indices[First + Corner]} * 3 + 2], Least = std::min(Least, Share);
+                    }
+                    Most = Least < 0 ? Most : std::max(Most, std::abs(Off));
+                }
+            }
+        }
+        return Most;
+    }
+
+    double Errors[16] = {};
     FGroundMesher Mesher;
     uint8_t Level;
     std::vector<float> Posts[16], Positions;
     std::vector<uint32_t> Grid, Indices;
 };
+
+void AddSimplifyRows(const std::string& Name, uint8_t Level, bool bAsMeasured) {
+    AddRow("Mesh simplified, " + Name, "meshoptimizer", 20, [=] {
+        const auto Squares = std::make_shared<FSquares>(FractalGround(), Level, bAsMeasured);
+        return FSides{Timed([=](uint64_t Index) { Squares->Ours(Index); }),
+                      Timed([=](uint64_t Index) { Squares->Theirs(Index); })};
+    });
+    AddFigure("Mesh size, " + Name, "meshoptimizer", 1 / 1.3, "triangles", [=] {
+        FSquares Squares(FractalGround(), Level, bAsMeasured);
+        double Ours = 0, Theirs = 0;
+        for (uint64_t Index = 0; Index < 16; ++Index) {
+            Ours += double(Squares.Ours(Index)) / 16, Theirs += double(Squares.Theirs(Index)) / 16;
+        }
+        return FSides{Figure(Ours), Figure(Theirs)};
+    });
+}
 
 /// A frame's `Update`, and taking its jobs, at 30 m over a streamed map of 65 km. Streaming is not timed.
 FSides Updates(double MetresPerFrame) {
@@ -121,22 +191,11 @@ FSides Updates(double MetresPerFrame) {
 const FRows Rows([] {
     AddRow("Mesh patch, level 0", "memcpy", 0.5, [] { return Patches(0); });
     AddRow("Mesh patch, level 3", "memcpy", 0.5, [] { return Patches(3); });
-    for (const uint8_t Level : {uint8_t{0}, uint8_t{3}}) {
-        const std::string Name = "Mesh simplified, " + std::to_string(32 << Level) + " cells a side";
-        AddRow(Name, "meshoptimizer", 20, [Level] {
-            const auto Squares = std::make_shared<FSquares>(FractalGround(), Level);
-            return FSides{Timed([=](uint64_t Index) { Squares->Ours(Index); }),
-                          Timed([=](uint64_t Index) { Squares->Theirs(Index); })};
-        });
-        AddFigure(Name + ", its size", "meshoptimizer", 1 / 1.3, "triangles", [Level] {
-            FSquares Squares(FractalGround(), Level);
-            double Ours = 0, Theirs = 0;
-            for (uint64_t Index = 0; Index < 16; ++Index) {
-                Ours += double(Squares.Ours(Index)) / 16, Theirs += double(Squares.Theirs(Index)) / 16;
-            }
-            return FSides{Figure(Ours), Figure(Theirs)};
-        });
-    }
+    AddRow("Mesh patch as textures", "memcpy", 0.5, Textures);
+    AddSimplifyRows("32 cells, both told 0.1 m", 0, false);
+    AddSimplifyRows("256 cells, both told 0.1 m", 3, false);
+    AddSimplifyRows("32 cells, same measured error", 0, true);
+    AddSimplifyRows("256 cells, same measured error", 3, true);
     AddRow("Mesh view, 65 km, flying at 30 m/s", "the budget", 1, [] { return Updates(0.5); });
     AddRow("Mesh view, 65 km, still", "the budget", 1, [] { return Updates(0); });
 });

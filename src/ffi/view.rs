@@ -48,9 +48,10 @@ pub unsafe extern "C" fn orrery_view_update(
     cameras: *const GroundCamera,
     count: usize,
 ) -> TerrainStatus {
-    // SAFETY: the caller's array.
     status(|| {
-        exclusive(view, VIEW)?.update(object(query, QUERY)?, unsafe { array(cameras, count, "Cameras") }?)
+        // SAFETY: the caller gives `count` cameras.
+        let cameras = unsafe { array(cameras, count, "Cameras") }?;
+        exclusive(view, VIEW)?.update(object(query, QUERY)?, cameras)
     })
 }
 

@@ -33,6 +33,27 @@ impl Diamond {
     }
 }
 
+/// Visits the diamonds of a square, each after the smaller ones inside it.
+#[inline(always)]
+fn for_each_diamond(cells: i32, mut visit: impl FnMut(Diamond)) {
+    for reach in (0..cells.ilog2()).map(|level| 1 << level) {
+        for y in (0..cells + 1).step_by(reach as usize) {
+            let (first, half) = if y & reach == 0 { (reach, [reach, 0]) } else { (0, [0, reach]) };
+            for x in (first..cells + 1).step_by(2 * reach as usize) {
+                visit(Diamond { middle: [x, y], half });
+            }
+        }
+        for y in (reach..cells).step_by(2 * reach as usize) {
+            for x in (reach..cells).step_by(2 * reach as usize) {
+                visit(Diamond {
+                    middle: [x, y],
+                    half: [reach, if (x ^ y) & (2 * reach) == 0 { reach } else { -reach }],
+                });
+            }
+        }
+    }
+}
+
 impl Rtin {
     #[inline(always)]
     pub fn index(&self, [x, y]: Post) -> usize {
@@ -62,26 +83,74 @@ impl Rtin {
             let index = self.index(post);
             self.errors[index] = NEEDED;
         }
-        for reach in (0..cells.ilog2()).map(|level| 1 << level) {
-            for y in (0..cells + 1).step_by(reach as usize) {
-                let (first, half) = if y & reach == 0 { (reach, [reach, 0]) } else { (0, [0, reach]) };
-                for x in (first..cells + 1).step_by(2 * reach as usize) {
-                    let inner = self.inside_upright([x, y], reach);
-                    self.judge(Diamond { middle: [x, y], half }, inner, tolerance);
+        self.measure_finest(tolerance);
+        for_each_diamond(
+            cells,
+            #[inline(always)]
+            |diamond| {
+                let Diamond { middle: [x, y], half: [a, b] } = diamond;
+                let reach = a.max(b);
+                if a == 0 || b == 0 {
+                    if reach > 1 || !self.is_inside([x, y], 0) {
+                        self.judge(diamond, self.inside_upright([x, y], reach), tolerance);
+                    }
+                    return;
                 }
-            }
-            for y in (reach..cells).step_by(2 * reach as usize) {
-                for x in (reach..cells).step_by(2 * reach as usize) {
-                    let error = |post| self.errors[self.index(post)];
-                    let inner = greater(
-                        greater(error([x - reach, y]), error([x + reach, y])),
-                        greater(error([x, y - reach]), error([x, y + reach])),
-                    );
-                    let half = [reach, if (x ^ y) & (2 * reach) == 0 { reach } else { -reach }];
-                    self.judge(Diamond { middle: [x, y], half }, inner, tolerance);
+                let error = |post| self.errors[self.index(post)];
+                let inner = greater(
+                    greater(error([x - reach, y]), error([x + reach, y])),
+                    greater(error([x, y - reach]), error([x, y + reach])),
+                );
+                if reach == 1 && self.is_inside([x, y], 1) {
+                    self.judge_four_cells(diamond, inner, tolerance);
+                } else {
+                    self.judge(diamond, inner, tolerance);
                 }
+            },
+        );
+    }
+
+    /// Whether a post is further than `margin` from the border.
+    #[inline(always)]
+    fn is_inside(&self, [x, y]: Post, margin: i32) -> bool {
+        x.min(y) > margin && x.max(y) < self.cells - margin
+    }
+
+    /// Half of all posts have the smallest diamond, so those off the border are done a row at a time, in vectors.
+    fn measure_finest(&mut self, tolerance: f32) {
+        let (side, count) = (self.cells as usize + 1, self.cells as usize - 1);
+        for y in 1..side - 1 {
+            let line = |x: usize, y: usize| &self.heights[y * side + x..][..count];
+            let (west, own, east, south, north) =
+                (line(0, y), line(1, y), line(2, y), line(1, y - 1), line(1, y + 1));
+            let (before, after) = if y % 2 == 0 { (west, east) } else { (south, north) };
+            let (first, last, errors) =
+                (line(0, y - 1), line(2, y + 1), &mut self.errors[y * side + 1..][..count]);
+            for x in 0..count {
+                let twist = greater(
+                    (own[x] + last[x] - east[x] - north[x]).abs(),
+                    (own[x] + first[x] - west[x] - south[x]).abs(),
+                );
+                let error = greater(twist, (2.0 * own[x] - before[x] - after[x]).abs()) * 0.5;
+                let error = if error > tolerance { NEEDED } else { error };
+                errors[x] = greater(errors[x], if ((x + y) as u32).is_multiple_of(2) { error } else { 0.0 });
             }
         }
+    }
+
+    /// The next smallest diamond strays most at a post, or where its long side crosses the diagonal of a cell.
+    #[inline(always)]
+    fn judge_four_cells(&mut self, diamond: Diamond, inner: f32, tolerance: f32) {
+        let (Diamond { middle: [x, y], half }, [start, _, end, _]) = (diamond, diamond.corners());
+        let (index, start, end) = (self.index([x, y]), self.height(start), self.height(end));
+        let level = (start + end) * 0.5;
+        let crossing = greater(
+            (self.centre([x - 1, y]) - (start + level) * 0.5).abs(),
+            (self.centre([x, y - 1]) - (end + level) * 0.5).abs(),
+        );
+        let own = greater((self.heights[index] - level).abs(), if half[1] < 0 { crossing } else { 0.0 });
+        let error = greater(greater(inner, self.errors[index]), own);
+        self.errors[index] = error + [0.0, NEEDED][usize::from(error > tolerance)];
     }
 
     /// How far the halves of a diamond whose long side is along an axis stray.
@@ -126,7 +195,7 @@ impl Rtin {
     fn moved_by_fans(&self, diamond: Diamond, own: f32) -> f32 {
         let (Diamond { middle: [x, y], half }, corners) = (diamond, diamond.corners());
         let reach = half[0].max(half[1]);
-        if x.min(y) > reach && x.max(y) < self.cells - reach {
+        if self.is_inside([x, y], reach) {
             return 0.0;
         }
         let sides = [[0, 2], [0, 1], [1, 2], [2, 3], [3, 0]].map(|ends| ends.map(|corner| corners[corner]));
@@ -195,37 +264,53 @@ impl Rtin {
         most
     }
 
-    /// Gives `take` each triangle, anticlockwise with X east and Y north.
-    pub fn for_each_triangle(&self, mut take: impl FnMut([Post; 3])) {
-        let cells = self.cells;
-        self.descend([[cells, cells], [0, 0], [cells, 0]], &mut take);
-        self.descend([[0, 0], [cells, cells], [0, cells]], &mut take);
+    /// The indices of each triangle's posts, anticlockwise with X east and Y north.
+    pub fn triangles(&self) -> Vec<[u32; 3]> {
+        let (cells, side) = (self.cells as u32, self.cells as u32 + 1);
+        let is_needed = |post: u32| self.errors[post as usize] == NEEDED;
+        let (mut all, mut count) = (vec![[0; 3]; (2 * cells * cells + 1) as usize], 0);
+        // Each is written whether or not it is kept, which spares a branch that no CPU can predict.
+        let mut put = |triangle: [u32; 3], is_kept: bool| {
+            all[count] = triangle;
+            count += usize::from(is_kept);
+        };
+        for y in 0..cells {
+            // Where all of a cell is there, it is split as the ground's own is.
+            for first in (y * side + y % 2..y * side + cells).step_by(2) {
+                put([first, first + 1, first + side + 1], is_needed(first + 1));
+                put([first, first + side + 1, first + side], is_needed(first + side));
+            }
+            for first in (y * side + 1 - y % 2..y * side + cells).step_by(2) {
+                let (has_first, has_last) = (is_needed(first), is_needed(first + side + 1));
+                put([first, first + 1, first + side + u32::from(has_last)], has_first);
+                put([first + u32::from(!has_first), first + side + 1, first + side], has_last);
+            }
+        }
+        let index = |post| self.index(post) as u32;
+        for_each_diamond(
+            self.cells,
+            #[inline(always)]
+            |diamond| {
+                let (is_whole, [start, right, end, left]) =
+                    (!is_needed(index(diamond.middle)), diamond.corners());
+                if self.is_inside(diamond.middle, diamond.half[0].max(diamond.half[1])) {
+                    put([index(start), index(right), index(end)], is_whole & is_needed(index(right)));
+                    put([index(end), index(left), index(start)], is_whole & is_needed(index(left)));
+                } else if is_whole {
+                    for half in [[start, right, end], [end, left, start]] {
+                        if self.has(half[1]) && is_needed(index(half[1])) {
+                            self.fan(half, |triangle| put(triangle.map(index), true));
+                        }
+                    }
+                }
+            },
+        );
+        all.truncate(count);
+        all
     }
 
-    /// The long side is from `a` to `b`.
-    fn descend(&self, [mut a, mut b, mut c]: [Post; 3], take: &mut impl FnMut([Post; 3])) {
-        loop {
-            let (middle, is_half_a_cell) =
-                ([(a[0] + b[0]) >> 1, (a[1] + b[1]) >> 1], (a[0] - b[0]).abs() == 1);
-            if is_half_a_cell {
-                let (across, [x, y]) = ([a[0] + b[0] - c[0], a[1] + b[1] - c[1]], middle);
-                // If the whole cell is there, it is split as the ground's own is.
-                return take(
-                    match (
-                        a[0] - b[0] == a[1] - b[1] || self.errors[self.index(across)] != NEEDED,
-                        c == middle,
-                    ) {
-                        (true, _) => [a, b, c],
-                        (_, true) => [[x, y], [x + 1, y], [x + 1, y + 1]],
-                        _ => [[x, y], [x + 1, y + 1], [x, y + 1]],
-                    },
-                );
-            } else if self.errors[self.index(middle)] != NEEDED {
-                break;
-            }
-            self.descend([c, a, middle], take);
-            [a, b, c] = [b, c, middle];
-        }
+    /// Splits a triangle at each post of its side on the border, if it has one.
+    fn fan(&self, [a, b, c]: [Post; 3], mut take: impl FnMut([Post; 3])) {
         let turns = [[a, b, c], [b, c, a], [c, a, b]];
         let Some([mut from, to, apex]) = turns.into_iter().find(|&[a, b, _]| self.is_on_border(a, b)) else {
             return take([a, b, c]);

@@ -85,7 +85,8 @@ impl Snapshot {
 
         let heights = heights_mm.iter().map(|height| (height - heights_mm[0]) as f32).collect();
         let mut rtin = Rtin { cells: cells as i32, heights, errors: vec![0.0; side * side] };
-        if classes[1..] != classes[..classes.len() - 1] {
+        let is_mixed = classes[1..] != classes[..classes.len() - 1];
+        if is_mixed {
             for cell in 0..cells * cells {
                 let is_unlike = |other: usize| options.keep_classes.get() && classes[other] != classes[cell];
                 let (column, row) = (cell % cells, cell / cells);
@@ -99,35 +100,42 @@ impl Snapshot {
         }
         rtin.measure((error_metres * 1000.0).min(1e30) as f32);
 
-        let (placing, flips) = (Placing::new(self, &mesh.frame), mesh.flips());
-        let room = 2 * rtin.errors.iter().filter(|&&error| error == NEEDED).count() + 4 * cells;
-        let (mut posts, mut vertex_of) = (Vec::with_capacity(room), vec![u32::MAX; side * side]);
-        let (mut indices, mut triangle_classes) = (Vec::with_capacity(3 * room), Vec::with_capacity(room));
-        rtin.for_each_triangle(|[a, b, c]| {
-            let [column, row] = [0, 1].map(|axis| (a[axis] + b[axis] + c[axis]) as usize / 3);
-            if !is_cut(row * cells + column) {
-                triangle_classes.push(classes[row * cells + column]);
-                indices.extend(if flips { [a, c, b] } else { [a, b, c] }.map(|post| {
-                    let vertex = &mut vertex_of[rtin.index(post)];
-                    if *vertex == u32::MAX {
-                        *vertex = posts.len() as u32;
-                        posts.push(post);
-                    }
-                    *vertex
-                }));
-            }
-        });
-        let place = |&post: &[i32; 2]| {
-            placing.in_order([
-                placing.along(0, x + post[0] as u32),
-                placing.along(1, y + post[1] as u32),
-                placing.up(heights_mm[rtin.index(post)]),
-            ])
-        };
-        Ok(SimplifiedMesh {
-            positions: posts.iter().map(place).collect(),
-            indices,
-            classes: triangle_classes,
-        })
+        let mut triangles = rtin.triangles();
+        let mut triangle_classes = vec![classes[0]; triangles.len()];
+        if is_mixed || is_cut(0) {
+            triangle_classes.clear();
+            triangles.retain(|posts| {
+                let (columns, rows) =
+                    (posts.map(|post| post % side as u32), posts.map(|post| post / side as u32));
+                let [column, row] = [columns, rows].map(|[a, b, c]| (a + b + c) as usize / 3);
+                let cell = row * cells + column;
+                triangle_classes.extend((!is_cut(cell)).then_some(classes[cell]));
+                !is_cut(cell)
+            });
+        }
+        if mesh.flips() {
+            triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+        }
+        let mut indices = triangles.into_flattened();
+        let positions = keep_used(&mut indices, &heights_mm, [x, y], &Placing::new(self, &mesh.frame));
+        Ok(SimplifiedMesh { positions, indices, classes: triangle_classes })
     }
+}
+
+/// Places those of a square's posts that `indices` names, and makes it name them by their new numbers.
+fn keep_used(indices: &mut [u32], heights_mm: &[i32], [x, y]: [u32; 2], placing: &Placing) -> Vec<[f32; 3]> {
+    let (side, mut vertex_of) = (heights_mm.len().isqrt(), vec![0; heights_mm.len()]);
+    indices.iter().for_each(|&post| vertex_of[post as usize] = 1);
+    let (mut positions, mut count) = (vec![[0.0; 3]; vertex_of.iter().sum::<u32>() as usize + 1], 0);
+    let columns: Vec<f32> = (x..x + side as u32).map(|x| placing.along(0, x)).collect();
+    for ((vertices, heights_mm), y) in vertex_of.chunks_mut(side).zip(heights_mm.chunks(side)).zip(y..) {
+        let row = placing.along(1, y);
+        for ((vertex, &height_mm), &column) in vertices.iter_mut().zip(heights_mm).zip(&columns) {
+            positions[count as usize] = placing.in_order([column, row, placing.up(height_mm)]);
+            (*vertex, count) = (count, count + *vertex);
+        }
+    }
+    positions.pop();
+    indices.iter_mut().for_each(|index| *index = vertex_of[*index as usize]);
+    positions
 }

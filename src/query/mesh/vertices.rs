@@ -200,8 +200,13 @@ impl Snapshot {
         let mut layers = [[[0; ROW]; ROW]; N];
         self.patch_paint(patch, &mut layers);
         let mut texels = [[0; N]; ROW * ROW];
-        for (vertex, texel) in texels.iter_mut().enumerate() {
-            *texel = std::array::from_fn(|layer| layers[layer].as_flattened()[vertex]);
+        // As words, which the compiler interleaves in vectors.
+        for (group, four) in layers.as_chunks::<4>().0.iter().enumerate() {
+            for (vertex, texel) in texels.iter_mut().enumerate() {
+                let weight = |layer: usize| u32::from(four[layer].as_flattened()[vertex]) << (8 * layer);
+                texel.as_chunks_mut().0[group] =
+                    (weight(0) | weight(1) | weight(2) | weight(3)).to_le_bytes();
+            }
         }
         texels.as_chunks::<ROW>().0.iter().enumerate().for_each(|(y, row)| out.write_row(y, ROW, |x| row[x]));
     }

@@ -80,7 +80,7 @@ fn halving_error(ground: &Snapshot, level: u8, at: TileXY) -> u32 {
     const ROW: usize = FAR_TILE_POSTS as usize;
     let mut posts = [0; ROW * ROW];
     ground.copy_far_tile(level.into(), at, &mut posts).expect("the patch is on the map");
-    let ends_inside = |tile: i32, cells: u32| (tile as u32 + 1) * EDIT_TILE_CELLS << level > cells;
+    let ends_inside = |tile: i32, cells: u32| ((tile as u32 + 1) * EDIT_TILE_CELLS) << level > cells;
     allowing_for_rim(
         lod_error_mm(&posts[ROW + 1..], ROW, SIDE, 2),
         ends_inside(at.x, ground.grid.cells_x) || ends_inside(at.y, ground.grid.cells_y),
