@@ -2,6 +2,8 @@
 #include "../io/StorageSupport.h"
 #include "QuerySupport.h"
 
+#include "Native/SculptReplication.h"
+
 #include <map>
 #include <unordered_map>
 
@@ -87,6 +89,12 @@ public:
         }
     }
 
+    double Deepest() const {
+        double Least = 0;
+        ForEachVertex([&](FWorldXYZ Vertex) { Least = std::min(Least, Vertex.Z); });
+        return Least;
+    }
+
     size_t Count() const { return Draws.size(); }
 
 private:
@@ -152,9 +160,7 @@ TEST(View, ACraterShowsWhileItIsLargerThanTheError) {
     FRenderer Renderer;
     const auto DeepestFrom = [&](double Distance) {
         Renderer.Settle(World.Query(), {3001 + Distance, 3003, 0}, 400);
-        double Deepest = 0;
-        Renderer.ForEachVertex([&](FWorldXYZ Vertex) { Deepest = std::min(Deepest, Vertex.Z); });
-        return Deepest;
+        return Renderer.Deepest();
     };
     EXPECT_EQ(DeepestFrom(600), 0);
     const size_t Flat = Renderer.Count();
@@ -165,6 +171,32 @@ TEST(View, ACraterShowsWhileItIsLargerThanTheError) {
         EXPECT_GT(Renderer.Count(), Flat);
     }
     EXPECT_EQ(DeepestFrom(5000), 0);
+}
+
+TEST(View, ItShowsAPredictedStepUntilTheServerRefusesIt) {
+    FTerrainWorld Served = Support::MakeWorld(Support::GridOf(200, 150)),
+                  Own = Support::MakeWorld(Served.Query().Grid()), Predicted;
+    FSculptAuthority Authority;
+    FSculptReplayer Replayer;
+    ASSERT_EQ(FSculptAuthority::Create(
+                  Served, [](void*, uint64_t, const uint8_t*, size_t) {}, nullptr, Authority),
+              kOk);
+    const FSculptCheckpoint Checkpoint = Authority.Checkpoint();
+    ASSERT_EQ(FSculptReplayer::Create(Own, Replayer), kOk);
+    ASSERT_EQ(Replayer.Join(Checkpoint.Data(), Checkpoint.Size()), kOk);
+    ASSERT_EQ(Replayer.PredictedWorld(Predicted), kOk);
+    FRenderer Renderer;
+    const auto Deepest = [&] {
+        Renderer.Settle(Predicted.Query(), {64, 64, 2});
+        EXPECT_TRUE(Renderer.IsWatertight(Predicted.Query().Grid()));
+        return Renderer.Deepest();
+    };
+    EXPECT_EQ(Deepest(), 0);
+    uint64_t Ticket = 0;
+    ASSERT_EQ(Replayer.Predict(Support::Raise(64, 64, 8, -500), nullptr, Ticket), ESculptRefusal::None);
+    EXPECT_EQ(Deepest(), -0.5);
+    ASSERT_EQ(Replayer.Settle(Ticket, 0), kOk);
+    EXPECT_EQ(Deepest(), 0);
 }
 
 TEST(View, ItHandsOutOnlyWhatChangedAndFollowsAnotherWorld) {

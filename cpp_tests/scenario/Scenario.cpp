@@ -7,7 +7,7 @@
 
 namespace {
 
-constexpr uint64_t kPinnedHash = 0x68024EC35E61AD93;
+constexpr uint64_t kPinnedHash = 0x41EC612BD5921748;
 
 void Create(FReplay& Replay) {
     for (int32_t& Height_mm : FReplay::Base_mm) {

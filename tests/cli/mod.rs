@@ -220,7 +220,7 @@ fn convert_flips_rows_and_writes_a_rectangle() {
 }
 
 #[test]
-fn convert_writes_a_mesh_in_metres_with_y_up_and_north_toward_minus_z() {
+fn convert_writes_a_mesh_in_metres_with_y_up_and_rows_along_z() {
     // 300 posts a side, which rise a metre a post to the east.
     let folder =
         Folder::holding("ramp.r16", (0..300 * 300).map(|post| u16::to_le_bytes((post % 300) as u16 * 128)));
@@ -231,7 +231,7 @@ fn convert_writes_a_mesh_in_metres_with_y_up_and_north_toward_minus_z() {
     let document: Value = serde_json::from_slice(&file[20..][..word(12)]).unwrap();
     assert_eq!(document["meshes"].as_array().unwrap().len(), 4);
     let first = &document["accessors"][0];
-    assert_eq!([&first["min"], &first["max"]], [&json!([0.0, -256.0, -256.0]), &json!([256.0, 0.0, 0.0])]);
+    assert_eq!([&first["min"], &first["max"]], [&json!([0.0, -256.0, 0.0]), &json!([256.0, 0.0, 256.0])]);
     assert!(first["count"].as_u64().unwrap() < 1100, "a plane needs only its border");
     assert!(!folder.run("convert ramp.r16 other.png --error 1").status.success());
 }

@@ -83,7 +83,7 @@ fn quarry() -> (Arc<World>, Authority) {
 fn any_command(dice: &mut fastrand::Rng, stroke: u32) -> SculptCommand {
     let place = |dice: &mut fastrand::Rng| dice.i32(-500..CELLS as i32 * SPACING_MM + 500);
     SculptCommand {
-        kind: [SculptKind::UndoStroke, SculptKind::RedoStroke]
+        kind: [SculptKind::UndoStroke, SculptKind::RedoStroke, SculptKind::RedoStroke]
             .get(dice.usize(..30))
             .copied()
             .unwrap_or(SculptKind::Brush),
