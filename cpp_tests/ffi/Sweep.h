@@ -56,6 +56,7 @@ template <> inline constexpr size_t kWildBytes<FFeatureOp> = offsetof(FFeatureOp
 template <> inline constexpr size_t kWildBytes<FSculptRequest> = offsetof(FSculptRequest, Allow);
 template <> inline constexpr size_t kWildBytes<FGroundPublish> = offsetof(FGroundPublish, FeatureTiles);
 template <> inline constexpr size_t kWildBytes<FTerrainLoad> = offsetof(FTerrainLoad, ChangedTiles);
+template <> inline constexpr size_t kWildBytes<FPatchBuffers> = 0;
 
 template <typename T> struct TArgument : FArgument {
     using FTarget = std::remove_cv_t<std::remove_pointer_t<T>>;

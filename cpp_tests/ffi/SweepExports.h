@@ -142,7 +142,7 @@ inline const FExport kExports[] = {
     EXPORT(orrery_query_copy_paint, S.Query(), &S.Rect, 1, S.Room(), Optional(S.Room())),
     EXPORT(orrery_query_copy_paint_rgba, S.Query(), &S.Rect, 1, S.Room(), Optional(S.Room())),
     // GroundTileQueue.h
-    EXPORT(orrery_mesh_vertices, S.Query(), &S.Mesh, &S.Patch, S.Room()),
+    EXPORT(orrery_mesh_vertices, S.Query(), &S.Mesh, &S.Patch, &S.Buffers),
     EXPORT(orrery_mesh_indices_u16, S.Query(), &S.Mesh, &S.Patch, S.Room(kPatchMaxIndices), S.Room()),
     EXPORT(orrery_mesh_indices_u32, S.Query(), &S.Mesh, &S.Patch, S.Room(kPatchMaxIndices), S.Room()),
     EXPORT(orrery_mesh_simplify, S.Query(), &S.Mesh, &S.Simplify, &S.Patch.Tile, S.Room()),

@@ -89,6 +89,8 @@ public:
     FGroundMeshOptions Mesh;
     FGroundSimplifyOptions Simplify;
     FGroundPatch Patch;
+    std::vector<float> Vertices = std::vector<float>(kPatchVertices);
+    FPatchBuffers Buffers{.Heights = {Vertices.data()}};
     FGroundViewOptions ViewOptions;
     FGroundCamera Camera;
     FHostBox Box{{5, 5, -99}, {9, 9, 99}};
