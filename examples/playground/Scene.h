@@ -42,7 +42,7 @@ private:
         DrawPrism(4, {-1.05F, 0, 0.15F}, {1.35F, 0.9F, 0.15F}, Steel);
         for (const float Side : {-1.0F, 1.0F}) {
             DrawPrism(4, {-1.05F, 0.97F * Side, 0.45F}, {1.38F, 0.07F, 0.3F}, Orange);
-            DrawPrism(4, {-1.05F + 1.3F * Side, 0, 0.45F}, {0.06F, 0.9F, 0.3F}, Orange);
+            DrawPrism(4, {-1.05F + 1.3F * Side, 0, 0.45F}, {0.06F, 0.95F, 0.29F}, Orange);
             DrawPrism(4, {2.4F, 0.7F * Side, 0.4F}, {0.03F, 0.17F, 0.1F}, {3, 3, 2});
         }
         for (int Index = 0; Index < 4; ++Index) {

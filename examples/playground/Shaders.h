@@ -5,7 +5,7 @@
 constexpr const char* kCommonShader = R"(#version 330 core
 uniform vec3 Eye, Forward, ToSide, ToTop;
 uniform float Near, HazeMetres;
-const vec3 Sun = normalize(vec3(-0.25, -0.8, 0.5));
+const vec3 Sun = normalize(vec3(0.2, -0.85, 0.48));
 
 vec4 Project(vec3 Point) {
     vec3 Way = Point - Eye;
@@ -26,7 +26,7 @@ vec3 Sky(vec3 Way) {
     return mix(vec3(0.85, 1.0, 1.2), vec3(0.1, 0.3, 0.95), sqrt(max(Way.z, 0))) +
            vec3(1.6, 1.2, 0.7) * (0.4 * pow(max(dot(Way, Sun), 0), 8) + 9 * pow(max(dot(Way, Sun), 0), 2000));
 }
-vec4 Expose(vec3 Light) { return vec4(pow(1 - exp(-1.2 * Light), vec3(1 / 2.2)), 1); }
+vec4 Expose(vec3 Light) { return vec4(pow(1 - exp(-1.1 * max(Light, 0)), vec3(1 / 2.2)), 1); }
 vec4 Shade(vec3 Colour, vec3 Point, vec3 Normal, float Sunlit) {
     vec3 Light = vec3(3.0, 2.6, 2.0) * max(dot(Normal, Sun), 0) * Sunlit + vec3(0.22, 0.3, 0.44) * (1 + 0.6 * Normal.z);
     return Expose(mix(Sky(normalize(Point - Eye)), Colour * Light, exp(-distance(Point, Eye) / HazeMetres)));
@@ -41,8 +41,9 @@ layout(location = 3) in vec3 MorphNormal;
 layout(location = 4) in vec4 PaintBytes;
 layout(location = 5) in vec2 ClassAndLoose;
 uniform float Morph[5];
-out vec3 Point, Normal, Soil;
-out vec4 Paint;
+out vec3 Point;
+centroid out vec3 Normal, Soil;
+centroid out vec4 Paint;
 out vec2 Post;
 void main() {
     float Share = Morph[int(Morphs.y)];
@@ -56,8 +57,9 @@ void main() {
 })";
 
 constexpr const char* kGroundFragmentShader = R"(
-in vec3 Point, Normal, Soil; // How much is loose earth, gravel and rock.
-in vec4 Paint;
+in vec3 Point;
+centroid in vec3 Normal, Soil; // Soil is how much is loose earth, gravel and rock.
+centroid in vec4 Paint;
 in vec2 Post;
 uniform vec3 Brush;
 uniform vec4 Changes[32];
@@ -78,7 +80,7 @@ void main() {
     }
     vec3 Up = normalize(Normal), Dirt = vec3(0.13, 0.075, 0.04);
     vec3 Colour = mix(vec3(0.05, 0.105, 0.018), vec3(0.16, 0.17, 0.04), clamp(0.45 + 0.7 * Broad + 0.4 * Grain, 0, 1));
-    Colour = mix(Colour, 1.3 * Dirt, smoothstep(0.12, 0.2, 1 - Up.z + 0.08 * Grain));
+    Colour = mix(Colour, vec3(0.15, 0.115, 0.055), smoothstep(0.1, 0.2, 1 - Up.z + 0.08 * Grain));
     Colour = mix(Colour, vec3(0.19, 0.18, 0.17), max(Soil.z, smoothstep(0.2, 0.3, 1 - Up.z + 0.15 * Grain)));
     Colour = mat4x3(Colour, Dirt, vec3(0.04, 0.042, 0.048), vec3(0.42, 0.41, 0.38)) * Paint;
     Colour = mix(Colour, vec3(0.22, 0.135, 0.07), smoothstep(0.2, 0.9, Soil.x + Grain) * (Paint.x + Paint.y));
@@ -86,7 +88,7 @@ void main() {
     Colour *= 1 + Grain * (0.9 - 0.6 * (Paint.z + Paint.w));
     if (ShowPatches != 0) {
         vec2 ToEdge = min(Post, 32 - Post) / fwidth(Post);
-        Colour = mix(Colour, 0.2 + 0.2 * cos(1.3 * Level + vec3(0, 2, 4)), 0.6) * min(min(ToEdge.x, ToEdge.y), 1);
+        Colour = mix(Colour, 0.2 + 0.2 * cos(1.3 * Level + vec3(0, 2, 4)), 0.35) * min(min(ToEdge.x, ToEdge.y), 1);
     }
     for (int Index = 0; Index < ChangeCount; ++Index) {
         vec2 Inside = min(Point.xy - Changes[Index].xy, Changes[Index].zw - Point.xy);

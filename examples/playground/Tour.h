@@ -17,10 +17,12 @@ public:
         std::filesystem::create_directories(Folder);
         Game.SavePath = Folder / "tour.terrain";
         Look({-30, 0, 70}, {10, 0, 0});
+        Point({-12, 0, 0});
+        Tap(SDLK_t);
         UseEveryTool();
         BuildSite();
         Drive();
-        Look({-21, -9, 9}, {10, 3, 0});
+        Look({-16, -9, 7}, {14, 1.5F, 0});
         Shoot("site");
         Game.bShowJournal = Game.bShowPatches = Game.bShowCosts = true;
         Look({-55, -30, 40}, {20, 0, 0});
@@ -100,27 +102,38 @@ private:
 
     void Click(const btVector3& At) { Stroke(At, At, 0); }
 
+    bool Differs(const FGroundQuery& Older, EGroundChangeWhat What) const {
+        size_t Tiles = 0;
+        Check(Game.World.Query().ChangedTiles(Older, nullptr, 0, Tiles, {.What = What}));
+        return Tiles != 0;
+    }
+
     /// Each must change the ground, and its undo and redo must be exact.
     void UseEveryTool() {
         const uint64_t Untouched = Game.World.StateHash();
         for (const FTool& Tool : kTools) {
-            // Restore and Erode need something to work on, and rock cannot be dug.
-            const float Y =
-                Tool.Brush <= EBrushKind::Restore && Tool.Use < EUse::Plate ? -20 : 7 * float(&Tool - kTools - 12);
-            const uint64_t Before = Game.World.StateHash();
-            Choose(Tool.Name, Tool.Sign < 0 ? 1.5F : 3, 0.8F * std::min(Scale, 30.0F));
-            Stroke({0, Y, 0}, {14, Y, 0});
+            // Two rows. Erode and Restore need something to work on, so they get the end of Raise's ridge.
+            const bool bMends = Tool.Brush == EBrushKind::Erode || Tool.Brush == EBrushKind::Restore;
+            const auto Index = bMends ? 0 : &Tool - kTools;
+            const btVector3 From(Index < 10 ? 18 : -4, 7 * float(Index % 10) - 32, 0);
+            const FGroundQuery Before = Game.World.Query();
+            Choose(Tool.Name, 2.5F, 0.6F * Scale);
+            Stroke(From, From + btVector3(bMends ? 3 : 12, 0, 0));
             if (Tool.Use == EUse::Road) {
-                Click({20, Y - 8, 0});
+                Click(From + btVector3(20, 8, 0));
                 Tap(SDLK_RETURN);
             }
+            const bool bPaints = Tool.Brush == EBrushKind::Paint || Tool.Brush == EBrushKind::PaintChannel;
+            Expect(Differs(Before, bPaints ? EGroundChangeWhat::None : EGroundChangeWhat::Heights),
+                   Tool.Name + std::string(" changed nothing."));
             const uint64_t After = Game.World.StateHash();
             Tap(SDLK_z);
-            const bool bUndone = Game.World.StateHash() == Before;
+            const bool bUndone = Game.World.StateHash() == Before.StateHash();
             Tap(SDLK_y);
-            Expect(After != Before && bUndone && Game.World.StateHash() == After, Tool.Name + std::string(" failed."));
+            Expect(bUndone && Game.World.StateHash() == After,
+                   Tool.Name + std::string(" was not undone and redone exactly."));
         }
-        Look({-32, 14, 38}, {6, 10, 0});
+        Look({-28, -5, 40}, {8, -5, 0});
         Shoot("tools");
         for (size_t Index = 0; Index < std::size(kTools); ++Index) {
             Tap(SDLK_z);
@@ -138,11 +151,11 @@ private:
         Tap(SDLK_RETURN);
         Look({-30, 0, 70}, {10, 0, 0});
         Choose("Plate", 6, 1);
-        Click({24, 5, 0});
+        Click({27, 5, 0});
         Choose("Blast", 6, 1.6F);
-        Click({-4, 8, 0});
+        Click({3, 5, 0});
         Choose("Dump", 5, 0.25F);
-        Stroke({11, 12, 0}, {13, 14, 0});
+        Stroke({14, 13, 0}, {16, 15, 0});
         Choose("Blade", 3, 0.3F);
         Stroke({22, -8, 0}, {14, -4, 0});
     }
@@ -154,7 +167,7 @@ private:
         Tap(SDLK_TAB);
         Wait(60);
         const btVector3 Start = Game.Truck.Pose().getOrigin();
-        const uint64_t Before = Game.World.StateHash();
+        const FGroundQuery Before = Game.World.Query();
         Key(SDL_KEYDOWN, SDLK_w);
         Wait(170);
         Key(SDL_KEYDOWN, SDLK_a);
@@ -166,7 +179,7 @@ private:
         Wait(90);
         Tap(SDLK_TAB);
         Expect(Game.Truck.Pose().getOrigin().distance(Start) > 5, "The truck did not move.");
-        Expect(Game.Cell > 1 || Game.World.StateHash() != Before, "The truck left no ruts.");
+        Expect(Game.Cell > 1 || Differs(Before, EGroundChangeWhat::Heights), "The truck left no ruts.");
     }
 
     /// The view never settles here, so patches split, merge and morph while the ground changes under them.
