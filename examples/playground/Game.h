@@ -36,6 +36,7 @@ public:
 
     explicit FGame(const char* Heightmap) : World(MakeWorld(Heightmap)) {
         Editor.Radius = std::max(Editor.Radius, 4 * Cell);
+        Editor.Strength = std::clamp(Cell / 4, Editor.Strength, 30.0F);
         Truck.Place(OnGround(SizeX / 2, SizeY / 2), 0);
         Camera.Eye = OnGround(SizeX / 2 - 20, SizeY / 2) + btVector3(0, 0, 10);
         Camera.LookAt(Truck.Pose().getOrigin() + btVector3(0, 0, 4));

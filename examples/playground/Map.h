@@ -5,6 +5,7 @@
 #include "Native/Heightmap.h"
 #include "Native/TerrainWorld.h"
 
+#include <algorithm>
 #include <stdexcept>
 #include <vector>
 
@@ -54,6 +55,9 @@ inline FTerrainWorld MakeWorld(const char* Heightmap) {
     }
     if (Info.bScaleAssumed) { // A picture does not say how high it is.
         Check(ImportHeightmap(Heightmap, {.Scale = HeightmapRange(0, 100)}, World));
+    } else if (Info.bSpacingAssumed) { // Nor does a map tile say how wide: make it five times its relief.
+        const double Spacing = std::max(1.0, 5 * (Info.MaxMetres - Info.MinMetres) / Info.CellsX);
+        Check(ImportHeightmap(Heightmap, {.Spacing_mm = uint32_t(ToMillimetres(Spacing))}, World));
     }
     FGroundMaterial Materials[3];
     Materials[kRockClass].Hardness = kUndiggable;

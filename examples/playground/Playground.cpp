@@ -14,7 +14,7 @@ int main(int Count, char** Arguments) try {
     SDL_SetHint(SDL_HINT_VIDEODRIVER, bTour ? "offscreen" : "x11,wayland,cocoa,windows");
     FApp App(Heightmap);
     if (bTour) {
-        FTour(App, Arguments[2]).Run();
+        FTour(App, Arguments[2]).Run(Heightmap == nullptr);
         return 0;
     }
     for (float Seconds = 0; App.Step(Seconds);) {

@@ -13,15 +13,18 @@ class FTour {
 public:
     FTour(FApp& InApp, std::filesystem::path InFolder) : App(InApp), Folder(std::move(InFolder)) {}
 
-    void Run() {
+    /// The tools and the truck need the valley's gentle floor. Any other map gets only the flight.
+    void Run(bool bValley) {
         std::filesystem::create_directories(Folder);
         Game.SavePath = Folder / "tour.terrain";
-        Look({-30, 0, 70}, {10, 0, 0});
-        Point({-12, 0, 0});
-        Tap(SDLK_t);
-        UseEveryTool();
-        BuildSite();
-        Drive();
+        if (bValley) {
+            Look({-30, 0, 70}, {10, 0, 0});
+            Point({-12, 0, 0});
+            Tap(SDLK_t);
+            UseEveryTool();
+            BuildSite();
+            Drive();
+        }
         Look({-16, -9, 7}, {14, 1.5F, 0});
         Shoot("site");
         Game.bShowJournal = Game.bShowPatches = Game.bShowCosts = true;
@@ -31,6 +34,7 @@ public:
         const uint64_t Saved = Game.World.StateHash();
         Tap(SDLK_F5);
         FlyAndDig();
+        Expect(Game.World.StateHash() != Saved, "The flight sculpted nothing.");
         Tap(SDLK_F9);
         Expect(Game.World.StateHash() == Saved, "The load did not bring back the saved ground.");
         FindCracks();
@@ -87,7 +91,7 @@ private:
 
     void Choose(std::string_view Name, float Radius, float Strength) {
         Game.Editor.Tool = std::ranges::find(kTools, Name, &FTool::Name);
-        Game.Editor.Radius = Radius * Scale;
+        Game.Editor.Radius = std::max(Radius * Scale, 4 * Game.Cell);
         Game.Editor.Strength = Strength;
     }
 
@@ -117,7 +121,7 @@ private:
             const auto Index = bMends ? 0 : &Tool - kTools;
             const btVector3 From(Index < 10 ? 18 : -4, 7 * float(Index % 10) - 32, 0);
             const FGroundQuery Before = Game.World.Query();
-            Choose(Tool.Name, 2.5F, 0.6F * Scale);
+            Choose(Tool.Name, 2.5F, 0.6F);
             Stroke(From, From + btVector3(bMends ? 3 : 12, 0, 0));
             if (Tool.Use == EUse::Road) {
                 Click(From + btVector3(20, 8, 0));
@@ -179,12 +183,12 @@ private:
         Wait(90);
         Tap(SDLK_TAB);
         Expect(Game.Truck.Pose().getOrigin().distance(Start) > 5, "The truck did not move.");
-        Expect(Game.Cell > 1 || Differs(Before, EGroundChangeWhat::Heights), "The truck left no ruts.");
+        Expect(Differs(Before, EGroundChangeWhat::Heights), "The truck left no ruts.");
     }
 
     /// The view never settles here, so patches split, merge and morph while the ground changes under them.
     void FlyAndDig() {
-        Choose("Noise", 14, 2);
+        Choose("Noise", 14, 2 * Scale);
         Look({-60, 0, 30}, {-30, 0, 0});
         Point({-30, 0, 0});
         Button(SDL_MOUSEBUTTONDOWN);
