@@ -43,22 +43,27 @@ struct FApp {
 
     /// False once the window is closed.
     bool Step(float Seconds) {
+        std::vector<SDL_Event> Events;
         for (SDL_Event Event; SDL_PollEvent(&Event) != 0;) {
             if (Event.type == SDL_QUIT) {
                 return false;
             }
             ImGui_ImplSDL2_ProcessEvent(&Event);
-            const bool bClick = Event.type == SDL_MOUSEBUTTONDOWN || Event.type == SDL_MOUSEWHEEL;
-            if (!(bClick && ImGui::GetIO().WantCaptureMouse) &&
-                !(Event.type == SDL_KEYDOWN && ImGui::GetIO().WantTextInput)) {
-                Game.Handle(Event);
-            }
+            Events.push_back(Event);
         }
         SDL_GL_GetDrawableSize(Window, &Game.Camera.Width, &Game.Camera.Height);
         glViewport(0, 0, Game.Camera.Width, Game.Camera.Height);
         ImGui_ImplOpenGL3_NewFrame();
         ImGui_ImplSDL2_NewFrame();
         ImGui::NewFrame();
+        // Only now does the panel know whether a click was its own.
+        for (const SDL_Event& Event : Events) {
+            const bool bClick = Event.type == SDL_MOUSEBUTTONDOWN || Event.type == SDL_MOUSEWHEEL;
+            if (!(bClick && ImGui::GetIO().WantCaptureMouse) &&
+                !(Event.type == SDL_KEYDOWN && ImGui::GetIO().WantTextInput)) {
+                Game.Handle(Event);
+            }
+        }
         ShowPanel(Game);
         ImGui::Render();
         Game.Step(Seconds);
