@@ -17,7 +17,7 @@ FWorldXYZ Wide(FPoint Point) { return {Point[0], Point[1], Point[2]}; }
 
 /// Starts at its least corner, and keeps its winding.
 FTriangle Turned(FTriangle Triangle) {
-    std::ranges::rotate(Triangle, std::ranges::min_element(Triangle));
+    std::rotate(Triangle.begin(), std::ranges::min_element(Triangle), Triangle.end());
     return Triangle;
 }
 
