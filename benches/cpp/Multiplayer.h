@@ -11,7 +11,8 @@
 
 /// A command or a record.
 struct FWire {
-    std::array<uint8_t, kSculptCommandMaxBytes> Bytes{};
+    /// A record of limits is longer than any command.
+    std::array<uint8_t, 128> Bytes{};
     size_t Size = 0;
 
     static FWire Of(const FSculptCommand& Command) {
@@ -33,7 +34,8 @@ struct FServer {
         const auto Sink = [](void* Context, uint64_t, const uint8_t* Record, size_t Size) {
             if (FServer& Self = *static_cast<FServer*>(Context); Self.bKeeps) {
                 FWire& Kept = Self.Records.emplace_back();
-                Kept.Size = std::min(Size, Kept.Bytes.size());
+                Require(Size <= Kept.Bytes.size(), "Keeping a record");
+                Kept.Size = Size;
                 std::copy_n(Record, Kept.Size, Kept.Bytes.begin());
             }
         };

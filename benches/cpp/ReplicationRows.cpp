@@ -179,8 +179,10 @@ FSide PredictedSteps(size_t Lag) {
     return TimedAfter(Answer, [Server, Client, Predicted, Lag, Limits = FSculptLimits{}](uint64_t Index) {
         uint64_t Ticket = 0;
         Require(Client->Replayer.Predict(Script().Commands[Script().At(Index)], &Limits, Ticket), "Predict");
-        for (const FWire& Record : Server->Records) {
+        if (Index >= Lag) {
             Require(Client->Replayer.Settle(Ticket - Lag, Server->Authority.Seq()), "Settle");
+        }
+        for (const FWire& Record : Server->Records) {
             Require(Client->Replayer.Receive(Record.Bytes.data(), Record.Size), "Receive");
         }
         Require(Client->Replayer.Apply(), "Apply");
