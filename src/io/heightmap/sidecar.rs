@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::HeightmapScale;
 use super::raster::{extension_of, read_header_text, sibling};
 use crate::support::error::{Result, ensure, error};
-use crate::support::fs::{Replacement, failed_to, read_file, replace, sync_data};
+use crate::support::fs::{failed_to, read_file, replace, sync_data, write_file};
 
 /// Files that differ only in these could share a `.json`. If it does not say whose it is, it is the first one's.
 const RAW_EXTENSIONS: [&str; 4] = ["raw", "r16", "r8", "r32"];
@@ -118,13 +118,13 @@ pub(super) fn replace_with_sidecar(
         write(out)?;
         // With the samples on disk first, only their rename is left once the sidecar is in place.
         out.flush().and_then(|()| sync_data(out.get_ref())).map_err(failed_to("write", raw))?;
-        Replacement::write_file(&place, format!("{:#}\n", Value::Object(object)).as_bytes())?;
+        write_file(&place, &[format!("{:#}\n", Value::Object(object)).as_bytes()])?;
         is_in_place = true;
         Ok(())
     });
     if outcome.is_err() && is_in_place {
         match old {
-            Some(old) => Replacement::write_file(&place, &old)?,
+            Some(old) => write_file(&place, &[&old])?,
             None => std::fs::remove_file(&place).map_err(failed_to("remove", &place))?,
         }
     }

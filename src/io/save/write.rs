@@ -10,7 +10,7 @@ use crate::ground::{Materials, Page, Subtree};
 use crate::query::Snapshot;
 use crate::support::byte_io::write;
 use crate::support::error::Result;
-use crate::support::fs::Replacement;
+use crate::support::fs::write_file;
 use crate::support::simd::SimdScope;
 use crate::tile::delta::pack_edit;
 
@@ -27,7 +27,7 @@ impl Snapshot {
 
     /// Replaces the file at `path` with [`Self::save`]. Whatever happens, the old save or the new one is there.
     pub fn save_to(&self, path: &Path) -> Result<()> {
-        Replacement::write_file(path, &self.save())
+        write_file(path, &[&self.save()])
     }
 
     pub(crate) fn save_at(&self, seq: u64) -> Vec<u8> {

@@ -11,7 +11,7 @@ use crate::io::save::{CHECKPOINT, CheckpointParts};
 use crate::query::Snapshot;
 use crate::support::byte_io::{Reader, write};
 use crate::support::error::{Result, ensure};
-use crate::support::fs::Replacement;
+use crate::support::fs::write_file;
 
 /// What a checkpoint holds beside its save.
 pub(crate) struct LogState {
@@ -50,7 +50,7 @@ impl Checkpoint {
 
     /// Replaces the file at `path`. Whatever happens, the old checkpoint or the new one is there.
     pub fn save_to(&self, path: &Path) -> Result<()> {
-        Replacement::write_file(path, self.bytes())
+        write_file(path, &[self.bytes()])
     }
 }
 

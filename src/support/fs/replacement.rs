@@ -59,12 +59,6 @@ impl Replacement {
         Ok(())
     }
 
-    pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-        let mut replacement = Self::open(path)?;
-        replacement.append(bytes)?;
-        replacement.commit()
-    }
-
     fn take_file(&mut self) -> Result<NamedTempFile> {
         self.file
             .take()
